@@ -1,0 +1,2 @@
+add_subdirectory(Hardware)
+add_subdirectory(Layout)

@@ -1,0 +1,6 @@
+tile_add_library(TileHardware
+  Target.cpp
+
+  USES
+  TileLayout
+)

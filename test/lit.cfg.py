@@ -1,0 +1,51 @@
+"""Configures lit. `config` is supplied by lit and by lit.site.cfg.py."""
+
+import ctypes
+import os
+import shutil
+
+import lit.formats
+
+config = globals()["config"]
+
+config.name = "TileLayout"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".test", ".py"]
+config.excludes = ["Inputs", "Support", "Unit", "lit.cfg.py"]
+config.test_source_root = os.path.join(config.tile_source_dir, "test")
+config.test_exec_root = os.path.join(config.tile_binary_dir, "test")
+
+path = os.pathsep.join(
+    [
+        os.path.join(config.tile_binary_dir, "bin"),
+        config.llvm_tools_dir,
+        os.environ["PATH"],
+    ]
+)
+config.environment["PATH"] = path
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+config.environment["PYTHONPATH"] = os.path.join(config.test_source_root, "Support")
+
+config.substitutions += [
+    ("%python", config.python),
+    ("%plugin", os.path.join(config.tile_binary_dir, "lib", "TilePlugin.so")),
+    ("%examples", os.path.join(config.tile_source_dir, "examples")),
+    ("%root", config.tile_source_dir),
+]
+
+
+def has_gpu():
+    try:
+        return ctypes.CDLL("libcuda.so.1").cuInit(0) == 0
+    except OSError:
+        return False
+
+
+if has_gpu():
+    config.available_features.add("gpu")
+if shutil.which("ptxas", path=path):
+    config.available_features.add("ptxas")
+if reference := os.environ.get("TILE_REFERENCE_DIR"):
+    config.available_features.add("reference")
+    config.environment["TILE_REFERENCE_DIR"] = reference
+    config.substitutions.append(("%reference", reference))

@@ -1,0 +1,1 @@
+# Each tool is a thin main over a library.
