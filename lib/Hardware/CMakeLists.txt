@@ -1,5 +1,6 @@
 tile_add_library(TileHardware
   Target.cpp
+  Wavefronts.cpp
 
   USES
   TileLayout
