@@ -1,2 +1,3 @@
 add_subdirectory(Hardware)
 add_subdirectory(Layout)
+add_subdirectory(Runtime)

@@ -118,6 +118,13 @@ struct Manifest {
 
   /// Refuses a malformed manifest, and a newer version by name.
   static Expected<Manifest> fromJSON(const llvm::json::Value &json);
+
+  /// The same, from the text of the JSON.
+  static Expected<Manifest> parse(StringRef text);
+
+  /// Checks that the fields are in range and agree with each other. What
+  /// `fromJSON` returns has passed, and all that takes a manifest requires it.
+  Error verify() const;
 };
 
 } // namespace tile
