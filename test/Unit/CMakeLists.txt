@@ -12,3 +12,4 @@ endfunction()
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 add_subdirectory(Hardware)
+add_subdirectory(Runtime)

@@ -1,0 +1,84 @@
+//===- Gpu.h - A GPU and its memory -----------------------------*- C++ -*-===//
+
+#ifndef TILE_RUNTIME_GPU_H
+#define TILE_RUNTIME_GPU_H
+
+#include "tile/Support/LLVM.h"
+
+#include <chrono>
+#include <utility>
+
+namespace tile {
+
+namespace cuda {
+struct Driver;
+} // namespace cuda
+
+/// A CUDA context and its device. Copies name the same context.
+class Gpu {
+public:
+  /// The calling thread's context. If it has none, the primary context of the
+  /// first device, which PyTorch and the CUDA runtime share, becomes current.
+  static Expected<Gpu> getCurrent();
+
+  StringRef getName() const { return name; }
+  /// Ten times the major version plus the minor one.
+  unsigned getComputeCapability() const { return computeCapability; }
+
+  /// Whether code for a target such as "sm_90a" runs here.
+  bool canRun(StringRef target) const;
+
+  /// Waits for the default stream and reports a kernel's fault. A timeout of
+  /// zero waits for ever.
+  Error synchronize(std::chrono::duration<double> timeout) const;
+
+  /// Whether a kernel has faulted or timed out. Only a new process can use the
+  /// GPU after that. This waits for running kernels.
+  bool isLost() const;
+
+private:
+  friend class DeviceBuffer;
+  friend class GpuKernel;
+
+  explicit Gpu(cuda::Driver &driver) : driver(&driver) {}
+
+  Error describeDevice();
+
+  /// Gives a thread without a context this one, and refuses any other.
+  Error enter() const;
+
+  /// Calls `release` within this context, unless that would never return.
+  void release(function_ref<void()> release) const;
+
+  cuda::Driver *driver;
+  void *context = nullptr;
+  std::string name;
+  unsigned computeCapability = 0;
+  unsigned maxSharedBytes = 0;
+};
+
+/// Device memory, aligned to 256 bytes.
+class DeviceBuffer {
+public:
+  /// A copy of `bytes`, which must not be empty.
+  static Expected<DeviceBuffer> upload(const Gpu &gpu, ArrayRef<uint8_t> bytes);
+
+  DeviceBuffer(DeviceBuffer &&other)
+      : gpu(std::move(other.gpu)), address(std::exchange(other.address, 0)) {}
+  ~DeviceBuffer();
+
+  uint8_t *data() const { return reinterpret_cast<uint8_t *>(address); }
+
+  /// Fills `bytes` from the start of the buffer.
+  Error download(MutableArrayRef<uint8_t> bytes) const;
+
+private:
+  explicit DeviceBuffer(const Gpu &gpu) : gpu(gpu) {}
+
+  Gpu gpu;
+  uint64_t address = 0;
+};
+
+} // namespace tile
+
+#endif // TILE_RUNTIME_GPU_H

@@ -1,0 +1,108 @@
+//===- CudaDriver.cpp - The CUDA driver, found at run time ----------------===//
+
+#include "CudaDriver.h"
+
+#include <dlfcn.h>
+
+using namespace tile;
+using namespace tile::cuda;
+
+static StringRef getRemedy(Result result) {
+  switch (result) {
+  case kInvalidValue:
+    return "check that the arrays are on the GPU and that the manifest belongs "
+           "to this code";
+  case kOutOfMemory:
+    return "use smaller arrays, or free the memory that other work holds";
+  case kNotInitialized:
+  case kDeinitialized:
+    return "CUDA works neither after a fork nor during exit; use a new process";
+  case kStubLibrary:
+    return "take the CUDA Toolkit's stubs folder out of LD_LIBRARY_PATH";
+  case kDeviceUnavailable:
+    return "wait for the process that holds the GPU, or choose another with "
+           "CUDA_VISIBLE_DEVICES";
+  case kNoDevice:
+    return "check nvidia-smi and CUDA_VISIBLE_DEVICES";
+  case kInvalidImage:
+  case kNoBinaryForGpu:
+  case kInvalidPtx:
+  case kNotFound:
+    return "compile the kernel again for this GPU";
+  case kJitCompilerNotFound:
+  case kJitCompilationDisabled:
+  case kUnsupportedPtxVersion:
+    return "update the driver, or compile with ptxas on the PATH so that the "
+           "bundle holds a cubin";
+  case kInvalidContext:
+  case kContextIsDestroyed:
+  case kInvalidHandle:
+    return "load the kernel and make the stream in the context that launches";
+  case kLaunchOutOfResources:
+    return "use fewer warps or smaller tiles, to need fewer registers";
+  case kLaunchTimeout:
+    return "shorten the kernel, or use a GPU that drives no display";
+  case kIllegalAddress:
+  case kAssert:
+  case kIllegalInstruction:
+  case kMisalignedAddress:
+  case kInvalidAddressSpace:
+  case kLaunchFailed:
+    return "a kernel faulted, and this process can no longer use the GPU; "
+           "check "
+           "that the arrays are on the GPU and as large as stated, and locate "
+           "the fault with tile-run --device sim";
+  case kSystemDriverMismatch:
+    return "reboot, so that the kernel module matches the driver's libraries";
+  case kStreamCaptureUnsupported:
+  case kStreamCaptureInvalidated:
+  case kStreamCaptureImplicit:
+    return "load the kernel before the graph capture starts, and launch it on "
+           "the capturing stream";
+  default:
+    return "check the GPU with nvidia-smi and try again in a new process";
+  }
+}
+
+Error Driver::check(Result result, const Twine &action) const {
+  if (result == kSuccess)
+    return Error::success();
+  const char *name = nullptr, *cause = nullptr;
+  cuGetErrorName(result, &name);
+  cuGetErrorString(result, &cause);
+  return makeError("cannot {0}: {1} ({2}, {3}); {4}", action,
+                   cause ? cause : "unknown cause", name ? name : "CUDA error",
+                   static_cast<int>(result), getRemedy(result));
+}
+
+static Error load(Driver &driver) {
+  // Never closed: the driver's threads outlive us.
+  void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+  if (!library)
+    return makeError("cannot load the CUDA driver: {0}; install NVIDIA's "
+                     "driver, or run the kernel in the simulator",
+                     dlerror());
+  const char *missing = nullptr;
+  auto bind = [&]<typename Pointer>(Pointer &function, const char *symbol) {
+    function = reinterpret_cast<Pointer>(dlsym(library, symbol));
+    if (!function)
+      missing = symbol;
+  };
+#define TILE_BIND(name, suffix, ...) bind(driver.name, #name suffix);
+  TILE_CUDA_FUNCTIONS(TILE_BIND)
+#undef TILE_BIND
+  if (missing)
+    return makeError(
+        "the CUDA driver lacks {0}; update it to one for CUDA 12.0 "
+        "or later",
+        missing);
+  return driver.check(driver.cuInit(0), "initialise CUDA");
+}
+
+Expected<Driver &> Driver::get() {
+  static Driver driver;
+  static const std::string kFailure = toString(load(driver));
+  if (!kFailure.empty())
+    return llvm::createStringError(kFailure);
+  return driver;
+}

@@ -1,0 +1,137 @@
+//===- Gpu.cpp - A GPU and its memory -------------------------------------===//
+
+#include "tile/Runtime/Gpu.h"
+
+#include "CudaDriver.h"
+
+#include <thread>
+
+using namespace tile;
+
+/// The context is never released, since others in the process may share it.
+static Error enterPrimaryContext(cuda::Driver &driver, cuda::Context &context) {
+  cuda::Device device = 0;
+  cuda::Result result = driver.cuDeviceGet(&device, /*ordinal=*/0);
+  if (!result)
+    result = driver.cuDevicePrimaryCtxRetain(&context, device);
+  if (!result)
+    result = driver.cuCtxSetCurrent(context);
+  return driver.check(result, "open the GPU");
+}
+
+Expected<Gpu> Gpu::getCurrent() {
+  Expected<cuda::Driver &> driver = cuda::Driver::get();
+  if (!driver)
+    return driver.takeError();
+  Gpu gpu(*driver);
+  if (Error error = driver->check(driver->cuCtxGetCurrent(&gpu.context),
+                                  "get the CUDA context"))
+    return error;
+  if (!gpu.context)
+    if (Error error = enterPrimaryContext(*driver, gpu.context))
+      return error;
+  if (Error error = gpu.describeDevice())
+    return error;
+  return gpu;
+}
+
+Error Gpu::describeDevice() {
+  cuda::Device device = 0;
+  cuda::Result result = driver->cuCtxGetDevice(&device);
+  auto get = [&](cuda::DeviceAttribute attribute) {
+    int value = 0;
+    if (!result)
+      result = driver->cuDeviceGetAttribute(&value, attribute, device);
+    return value;
+  };
+  computeCapability = 10 * get(cuda::kComputeCapabilityMajor);
+  computeCapability += get(cuda::kComputeCapabilityMinor);
+  maxSharedBytes = get(cuda::kMaxSharedBytesOptIn);
+  char text[256] = {};
+  if (!result)
+    result = driver->cuDeviceGetName(text, sizeof(text) - 1, device);
+  name = text;
+  return driver->check(result, "query the GPU");
+}
+
+bool Gpu::canRun(StringRef target) const {
+  unsigned wanted = 0;
+  if (!target.consume_front("sm_") || target.consumeInteger(10, wanted))
+    return false;
+  // A suffix asks for instructions that later architectures dropped.
+  return target.empty() ? computeCapability >= wanted
+                        : computeCapability == wanted;
+}
+
+Error Gpu::enter() const {
+  if (driver->isHung)
+    return makeError("an earlier kernel never finished; use a new process");
+  cuda::Context current = nullptr;
+  cuda::Result result = driver->cuCtxGetCurrent(&current);
+  if (!result && !current)
+    result = driver->cuCtxSetCurrent(context);
+  if (current && current != context)
+    return makeError("another CUDA context is current than the one in which "
+                     "the kernel was loaded; load it once for each GPU");
+  return driver->check(result, "enter the CUDA context");
+}
+
+void Gpu::release(function_ref<void()> release) const {
+  cuda::Context current = nullptr;
+  if (driver->isHung || driver->cuCtxGetCurrent(&current) ||
+      driver->cuCtxSetCurrent(context))
+    return;
+  release();
+  driver->cuCtxSetCurrent(current);
+}
+
+Error Gpu::synchronize(std::chrono::duration<double> timeout) const {
+  if (Error error = enter())
+    return error;
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start = Clock::now();
+  while (timeout.count() > 0 &&
+         driver->cuStreamQuery(/*stream=*/nullptr) == cuda::kNotReady) {
+    if (Clock::now() - start > timeout) {
+      driver->isHung = true;
+      return makeError("the kernel has not finished after {0} s; look for a "
+                       "deadlock in the simulator, or allow a longer timeout",
+                       llvm::format("%g", timeout.count()));
+    }
+    std::this_thread::sleep_for(std::chrono::microseconds(100));
+  }
+  // This repeats a fault that the query saw, and flushes what kernels printed.
+  return driver->check(driver->cuCtxSynchronize(), "finish the kernel");
+}
+
+bool Gpu::isLost() const {
+  return llvm::errorToBool(synchronize(std::chrono::seconds(0)));
+}
+
+Expected<DeviceBuffer> DeviceBuffer::upload(const Gpu &gpu,
+                                            ArrayRef<uint8_t> bytes) {
+  if (Error error = gpu.enter())
+    return error;
+  DeviceBuffer buffer(gpu);
+  cuda::Result result = gpu.driver->cuMemAlloc(&buffer.address, bytes.size());
+  if (!result)
+    result =
+        gpu.driver->cuMemcpyHtoD(buffer.address, bytes.data(), bytes.size());
+  if (Error error = gpu.driver->check(result, "copy " + Twine(bytes.size()) +
+                                                  " bytes to the GPU"))
+    return error;
+  return buffer;
+}
+
+DeviceBuffer::~DeviceBuffer() {
+  if (address)
+    gpu.release([&] { gpu.driver->cuMemFree(address); });
+}
+
+Error DeviceBuffer::download(MutableArrayRef<uint8_t> bytes) const {
+  if (Error error = gpu.enter())
+    return error;
+  return gpu.driver->check(
+      gpu.driver->cuMemcpyDtoH(bytes.data(), address, bytes.size()),
+      "copy from the GPU");
+}
