@@ -108,17 +108,13 @@ bool Gpu::isLost() const {
   return llvm::errorToBool(synchronize(std::chrono::seconds(0)));
 }
 
-Expected<DeviceBuffer> DeviceBuffer::upload(const Gpu &gpu,
-                                            ArrayRef<uint8_t> bytes) {
+Expected<DeviceBuffer> DeviceBuffer::allocate(const Gpu &gpu, size_t numBytes) {
   if (Error error = gpu.enter())
     return error;
   DeviceBuffer buffer(gpu);
-  cuda::Result result = gpu.driver->cuMemAlloc(&buffer.address, bytes.size());
-  if (!result)
-    result =
-        gpu.driver->cuMemcpyHtoD(buffer.address, bytes.data(), bytes.size());
-  if (Error error = gpu.driver->check(result, "copy " + Twine(bytes.size()) +
-                                                  " bytes to the GPU"))
+  if (Error error = gpu.driver->check(
+          gpu.driver->cuMemAlloc(&buffer.address, numBytes),
+          "allocate " + Twine(numBytes) + " bytes on the GPU"))
     return error;
   return buffer;
 }
@@ -128,10 +124,19 @@ DeviceBuffer::~DeviceBuffer() {
     gpu.release([&] { gpu.driver->cuMemFree(address); });
 }
 
-Error DeviceBuffer::download(MutableArrayRef<uint8_t> bytes) const {
+Error DeviceBuffer::upload(size_t start, ArrayRef<uint8_t> bytes) const {
   if (Error error = gpu.enter())
     return error;
   return gpu.driver->check(
-      gpu.driver->cuMemcpyDtoH(bytes.data(), address, bytes.size()),
+      gpu.driver->cuMemcpyHtoD(address + start, bytes.data(), bytes.size()),
+      "copy to the GPU");
+}
+
+Error DeviceBuffer::download(size_t start,
+                             MutableArrayRef<uint8_t> bytes) const {
+  if (Error error = gpu.enter())
+    return error;
+  return gpu.driver->check(
+      gpu.driver->cuMemcpyDtoH(bytes.data(), address + start, bytes.size()),
       "copy from the GPU");
 }

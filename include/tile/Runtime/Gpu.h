@@ -60,8 +60,8 @@ private:
 /// Device memory, aligned to 256 bytes.
 class DeviceBuffer {
 public:
-  /// A copy of `bytes`, which must not be empty.
-  static Expected<DeviceBuffer> upload(const Gpu &gpu, ArrayRef<uint8_t> bytes);
+  /// `numBytes` must not be zero.
+  static Expected<DeviceBuffer> allocate(const Gpu &gpu, size_t numBytes);
 
   DeviceBuffer(DeviceBuffer &&other)
       : gpu(std::move(other.gpu)), address(std::exchange(other.address, 0)) {}
@@ -69,8 +69,9 @@ public:
 
   uint8_t *data() const { return reinterpret_cast<uint8_t *>(address); }
 
-  /// Fills `bytes` from the start of the buffer.
-  Error download(MutableArrayRef<uint8_t> bytes) const;
+  /// Copies to or from the buffer, `start` bytes into it.
+  Error upload(size_t start, ArrayRef<uint8_t> bytes) const;
+  Error download(size_t start, MutableArrayRef<uint8_t> bytes) const;
 
 private:
   explicit DeviceBuffer(const Gpu &gpu) : gpu(gpu) {}

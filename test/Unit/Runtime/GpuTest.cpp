@@ -128,10 +128,11 @@ TEST_F(GpuLaunch, StaysInTheContextThatLoadedIt) {
 
 TEST_F(GpuLaunch, CopiesBothWaysAndReportsFaults) {
   Gpu gpu = getGpu();
-  std::vector<uint8_t> sent = {1, 2, 3}, received(3);
-  DeviceBuffer buffer = cantFail(DeviceBuffer::upload(gpu, sent));
-  EXPECT_NO_ERROR(buffer.download(received));
-  EXPECT_EQ(received, sent);
+  std::vector<uint8_t> received(2);
+  DeviceBuffer buffer = cantFail(DeviceBuffer::allocate(gpu, 4));
+  EXPECT_NO_ERROR(buffer.upload(1, {5, 6, 7}));
+  EXPECT_NO_ERROR(buffer.download(2, received));
+  EXPECT_EQ(received, (std::vector<uint8_t>{6, 7}));
 
   EXPECT_NO_ERROR(cantFail(load())->launch(arguments, {1, 1, 1}));
   EXPECT_FALSE(gpu.isLost());

@@ -1,0 +1,11 @@
+tile_add_library(TileHostData
+  Compare.cpp
+  Generate.cpp
+  HostArray.cpp
+  Npy.cpp
+  NpyHeader.cpp
+  Strides.cpp
+
+  USES
+  TileRuntime
+)

@@ -1,0 +1,6 @@
+tile_add_unit_test(HostDataTests
+  HostDataTest.cpp
+
+  USES
+  TileHostData
+)
