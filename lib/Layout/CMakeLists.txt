@@ -1,7 +1,15 @@
 tile_add_library(TileLayout
   BitMatrix.cpp
+  LayoutGrammar.cpp
+  LayoutSpec.cpp
+  ParseLayout.cpp
+  PrintLayout.cpp
+  RecognizeSpec.cpp
   SharedLayout.cpp
+  SharedSpecs.cpp
   Subspace.cpp
   ThreadLayout.cpp
+  ThreadSpecs.cpp
   TileShape.cpp
+  VerifySpec.cpp
 )

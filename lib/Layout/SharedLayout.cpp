@@ -7,6 +7,12 @@
 
 using namespace tile;
 
+/// `order[position]`, where an empty order is row-major.
+static unsigned getDimAt(const TileShape &shape, ArrayRef<int64_t> order,
+                         unsigned position) {
+  return order.empty() ? shape.getRank() - 1 - position : order[position];
+}
+
 SharedLayout::SharedLayout(TileShape tileShape, BitMatrix pieceOffsets,
                            ArrayRef<int64_t> order, ArrayRef<Padding> padding)
     : shape(std::move(tileShape)), offsets(std::move(pieceOffsets)),
@@ -22,8 +28,7 @@ SharedLayout::SharedLayout(TileShape tileShape, BitMatrix pieceOffsets,
   offsetInPiece = *inverse;
 
   for (unsigned position = 0; position < shape.getRank(); ++position) {
-    unsigned dim =
-        order.empty() ? shape.getRank() - 1 - position : order[position];
+    unsigned dim = getDimAt(shape, order, position);
     assert(shape.unpack(mask, dim) == int64_t(lowBits(getPieceBits(dim))) &&
            "a piece must span the lowest bits of each dimension");
     int64_t numPieces = llvm::divideCeil(shape[dim], bit(getPieceBits(dim)));
@@ -32,18 +37,25 @@ SharedLayout::SharedLayout(TileShape tileShape, BitMatrix pieceOffsets,
   }
 }
 
-SharedLayout SharedLayout::getDense(const TileShape &shape,
-                                    ArrayRef<int64_t> order) {
-  // The piece takes whole dimensions up to the first that is no power of two,
-  // and of that one the largest power that divides it.
-  BitMatrix offsets;
-  for (int64_t dim : order) {
-    for (int64_t index = 1; shape[dim] % (2 * index) == 0; index *= 2)
-      offsets.append(shape.pack(dim, index));
-    if (!llvm::isPowerOf2_64(shape[dim]))
+SharedLayout SharedLayout::getRepeated(const TileShape &shape, BitMatrix atom,
+                                       ArrayRef<int64_t> order,
+                                       ArrayRef<Padding> padding) {
+  // The piece doubles along the fastest dimension while that halves the number
+  // of pieces, and goes on to the next dimension once it has covered one.
+  for (unsigned position = 0; position < shape.getRank(); ++position) {
+    unsigned dim = getDimAt(shape, order, position);
+    int64_t extent = shape.unpack(atom.getSupport(), dim) + 1;
+    for (; llvm::divideCeil(shape[dim], extent) % 2 == 0; extent *= 2)
+      atom.append(shape.pack(dim, extent));
+    if (extent < shape[dim])
       break;
   }
-  return SharedLayout(shape, offsets, order);
+  return SharedLayout(shape, std::move(atom), order, padding);
+}
+
+SharedLayout SharedLayout::getDense(const TileShape &shape,
+                                    ArrayRef<int64_t> order) {
+  return getRepeated(shape, {}, order);
 }
 
 SharedLayout SharedLayout::getRing(int64_t numStages, int64_t alignment) const {

@@ -37,9 +37,7 @@ Error TileShape::verify(ArrayRef<int64_t> extents) {
   return Error::success();
 }
 
-int64_t TileShape::getNumElements() const {
-  return llvm::product_of(extents);
-}
+int64_t TileShape::getNumElements() const { return llvm::product_of(extents); }
 
 bool TileShape::hasExcess() const {
   return !llvm::all_of(extents, llvm::isPowerOf2_64);

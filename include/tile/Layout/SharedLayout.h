@@ -35,6 +35,12 @@ public:
   SharedLayout(TileShape shape, BitMatrix offsets, ArrayRef<int64_t> order = {},
                ArrayRef<Padding> padding = {});
 
+  /// The layout that the constructor gives for `atom`, but with pieces merged
+  /// as far as they go. Such layouts are equal if their offsets are.
+  static SharedLayout getRepeated(const TileShape &shape, BitMatrix atom,
+                                  ArrayRef<int64_t> order = {},
+                                  ArrayRef<Padding> padding = {});
+
   /// The layout without swizzle or gaps whose fastest dimension is `order[0]`.
   static SharedLayout getDense(const TileShape &shape, ArrayRef<int64_t> order);
 

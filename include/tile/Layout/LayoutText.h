@@ -1,0 +1,79 @@
+//===- LayoutText.h - The text form of layouts ------------------*- C++ -*-===//
+//
+// Layouts are written as Triton writes its attributes. The grammar stands here
+// once, over a source of tokens, and serves both plain strings and MLIR.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LAYOUT_LAYOUTTEXT_H
+#define TILE_LAYOUT_LAYOUTTEXT_H
+
+#include "tile/Layout/LayoutSpec.h"
+
+namespace tile {
+
+/// A fault in a layout's text.
+class LayoutTextError : public llvm::ErrorInfo<LayoutTextError> {
+public:
+  static char ID;
+
+  LayoutTextError(const char *position, const Twine &text)
+      : position(position), text(text.str()) {}
+
+  /// Points into the text that was parsed, or at its end.
+  const char *getPosition() const { return position; }
+
+  void log(llvm::raw_ostream &os) const override { os << text; }
+  std::error_code convertToErrorCode() const override {
+    return llvm::inconvertibleErrorCode();
+  }
+
+private:
+  const char *position;
+  std::string text;
+};
+
+/// Gives the layout that `#name` stands for. `name` points into the text.
+using AliasResolver = function_ref<Expected<LayoutSpec>(StringRef name)>;
+
+/// Parses and verifies `#tile.kind<...>`, also with the prefixes `#ttg.` and
+/// `#triton_gpu.` and in the spellings of Triton 3.0 to 3.6. Definitions
+/// `#name = ...` may come first; the last layout is the result. Aliases that
+/// `text` does not define go to `resolve`. Every error is a LayoutTextError.
+Expected<LayoutSpec> parseLayout(StringRef text,
+                                 AliasResolver resolve = nullptr);
+
+/// The text `#tile.kind<...>`, with any parent written out.
+std::string printLayout(const LayoutSpec &spec);
+
+/// Slices nest once for each dimension, around an operand and its accumulator.
+constexpr unsigned kMaxLayoutNesting = kMaxRank + 2;
+
+/// The tokens of a layout. A method that finds another token consumes nothing.
+class LayoutTokens {
+public:
+  virtual ~LayoutTokens() = default;
+
+  /// Where the next token starts.
+  virtual const char *getPosition() = 0;
+  virtual bool consume(char punctuation) = 0;
+  virtual std::optional<int64_t> readInteger() = 0;
+  virtual std::optional<StringRef> readKeyword() = 0;
+  virtual std::optional<std::string> readString() = 0;
+
+  /// Reads a whole nested layout, or an alias of one.
+  virtual Expected<LayoutSpec> readLayout() = 0;
+};
+
+/// Parses and verifies the `<...>` that follows the name `kind`, which stands
+/// at `kindPosition`.
+Expected<LayoutSpec> parseLayoutBody(StringRef kind, const char *kindPosition,
+                                     LayoutTokens &tokens);
+
+/// Prints that `<...>`, leaving a parent to `printParent`.
+void printLayoutBody(const LayoutSpec &spec, llvm::raw_ostream &os,
+                     function_ref<void(const LayoutSpec &)> printParent);
+
+} // namespace tile
+
+#endif // TILE_LAYOUT_LAYOUTTEXT_H

@@ -1,0 +1,34 @@
+//===- SpecRules.h - What the layout kinds' sources share -------*- C++ -*-===//
+
+#ifndef TILE_LIB_LAYOUT_SPECRULES_H
+#define TILE_LIB_LAYOUT_SPECRULES_H
+
+#include "tile/Layout/LayoutSpec.h"
+
+namespace tile::detail {
+
+/// A visitor of a variant made of one lambda for each alternative.
+template <typename... Lambdas>
+struct Overloaded : Lambdas... {
+  using Lambdas::operator()...;
+};
+template <typename... Lambdas>
+Overloaded(Lambdas...) -> Overloaded<Lambdas...>;
+
+/// The values as in "[1, 0]".
+std::string toString(ArrayRef<int64_t> values);
+
+/// The smallest extents, all powers of two, that hold each of `bases`.
+Dims getSpannedExtents(ArrayRef<Dims> bases, unsigned rank);
+
+/// `bases` packed as in `shape`, without the bits that it lacks.
+BitMatrix pack(ArrayRef<Dims> bases, const TileShape &shape);
+
+/// The matrices of specs that passed `verify` and fit the rank of `shape`.
+ThreadLayout buildThreadLayout(const LayoutSpec &spec, const TileShape &shape);
+Expected<SharedLayout> buildSharedLayout(const LayoutSpec &spec,
+                                         const TileShape &shape);
+
+} // namespace tile::detail
+
+#endif // TILE_LIB_LAYOUT_SPECRULES_H
