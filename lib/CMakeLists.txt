@@ -1,4 +1,5 @@
 add_subdirectory(CAPI)
+add_subdirectory(Dialect/Tile)
 add_subdirectory(Hardware)
 add_subdirectory(HostData)
 add_subdirectory(Layout)

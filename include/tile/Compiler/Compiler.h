@@ -1,0 +1,74 @@
+//===- Compiler.h - IR in, compiled kernel out ------------------*- C++ -*-===//
+//
+// Every function here reports its failures as MLIR diagnostics.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_COMPILER_COMPILER_H
+#define TILE_COMPILER_COMPILER_H
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "tile/Hardware/Target.h"
+#include "tile/Runtime/Argument.h"
+#include "tile/Runtime/Manifest.h"
+#include "llvm/Support/SourceMgr.h"
+
+namespace tile {
+
+/// Adds the tile dialect and those that kernels and their lowering use.
+void registerDialects(mlir::DialectRegistry &registry);
+
+/// Reads text or bytecode from `path`, or from standard input for "-". The
+/// source joins `sources`, so that diagnostics can quote it.
+mlir::OwningOpRef<mlir::ModuleOp> loadModule(StringRef path,
+                                             llvm::SourceMgr &sources,
+                                             mlir::MLIRContext &context);
+
+/// The kernel called `name`, or the only one if that is empty: a `gpu.func`, or
+/// an `llvm.func` with a manifest if it is already lowered.
+mlir::FailureOr<mlir::FunctionOpInterface> findKernel(mlir::ModuleOp module,
+                                                      StringRef name);
+
+/// The manifest of a lowered kernel. Of one that is not, the part that its
+/// source settles: name, aliasing and parameters.
+mlir::FailureOr<Manifest> getManifest(mlir::FunctionOpInterface kernel);
+
+/// Gives each argument of `kernel` the strongest promise that its value in
+/// `arguments` keeps, and sets `tile.may_alias` if `overlap`.
+void addPromises(mlir::gpu::GPUFuncOp kernel, ArrayRef<Argument> arguments,
+                 bool overlap);
+
+/// A kernel as the simulator takes it.
+struct LoweredKernel {
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  mlir::LLVM::LLVMFuncOp function;
+  Manifest manifest;
+};
+
+/// Runs `tile-lower-to-nvvm` on a copy of `kernel`, which may already be
+/// lowered. Other kernels of its module are left out.
+mlir::FailureOr<LoweredKernel> lowerKernel(mlir::FunctionOpInterface kernel,
+                                           const Target &target);
+
+/// The optimised LLVM IR, or the PTX, of a lowered kernel.
+mlir::FailureOr<std::string> emitLLVM(const LoweredKernel &kernel);
+mlir::FailureOr<std::string> emitPTX(const LoweredKernel &kernel);
+
+/// What ptxas made of a kernel.
+struct Assembly {
+  std::string cubin;
+  unsigned registers = 0;
+  unsigned spilledBytes = 0;
+};
+
+/// The path of ptxas, if there is one.
+std::optional<std::string> findPtxas();
+
+/// Runs ptxas.
+Expected<Assembly> assemble(StringRef ptx, StringRef target);
+
+} // namespace tile
+
+#endif // TILE_COMPILER_COMPILER_H

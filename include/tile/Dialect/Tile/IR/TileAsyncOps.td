@@ -1,0 +1,137 @@
+//===- TileAsyncOps.td - Explicit copies and waits ---------*- tablegen -*-===//
+//
+// What `tile-lower-async` and `tile-insert-barriers` turn tokens and program
+// order into. Unlike the other ops, these need barriers and fences around them.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_ASYNC_OPS_TD
+#define TILE_ASYNC_OPS_TD
+
+include "tile/Dialect/Tile/IR/TileMemoryOps.td"
+
+def Tile_CopyGroup : I32EnumAttr<"CopyGroup", "kind of copy group", [
+    I32EnumAttrCase<"CpAsync", 0, "cp_async">,
+    I32EnumAttrCase<"TmaStore", 1, "tma_store">]> {
+  let cppNamespace = "::tile";
+}
+
+defvar Tile_OrdersMemory = MemoryEffects<[MemRead, MemWrite]>;
+defvar Tile_Completed =
+  Arg<Variadic<Tile_SharedType>, "the allocations whose copies it ends">;
+
+def Tile_CpAsyncOp : Tile_GlobalAccessOp<"cp_async", "Buffer", [
+    AttrSizedOperandSegments, Tile_FillIsElement]> {
+  let summary = "Adds a copy to each thread's open cp.async group";
+  let description = [{
+    Where cp.async cannot serve, the threads copy with plain accesses instead.
+  }];
+  let arguments = (ins
+    Arg<AnyMemRef, "the array to read", [MemRead]>:$memref,
+    Tile_Indices:$indices,
+    Arg<Tile_SharedType, "the buffer to write", [MemWrite]>:$buffer,
+    Tile_Fill:$fill,
+    Tile_Cache:$cache,
+    Tile_Threads:$layout
+  );
+  let assemblyFormat = [{
+    $memref `[` $indices `]` `,` $buffer (`fill` $fill^)? attr-dict `:`
+    type($memref) `->` qualified(type($buffer))
+  }];
+}
+
+def Tile_TmaLoadOp : Tile_GlobalAccessOp<"tma_load", "Buffer", [
+    AttrSizedOperandSegments, Tile_FillIsElement]> {
+  let summary = "Starts a TMA load that completes one phase of an mbarrier";
+  let description = [{
+    Where a test at run time rules TMA out, the block copies with plain
+    accesses, fences and synchronises, and then completes the phase.
+  }];
+  let arguments = (ins
+    Arg<AnyMemRef, "the array to read", [MemRead]>:$memref,
+    Tile_Indices:$indices,
+    Arg<Tile_SharedType, "the buffer to write", [MemWrite]>:$buffer,
+    Arg<Tile_SharedType, "the mbarriers", [MemRead, MemWrite]>:$mbarriers,
+    Arg<I32, "which of them to signal">:$slot,
+    Tile_Fill:$fill
+  );
+  let assemblyFormat = [{
+    $memref `[` $indices `]` `,` $buffer `,` $mbarriers `[` $slot `]`
+    (`fill` $fill^)? attr-dict `:` type($memref) `->` qualified(type($buffer))
+    `,` qualified(type($mbarriers))
+  }];
+}
+
+def Tile_TmaStoreOp : Tile_GlobalAccessOp<"tma_store", "Buffer"> {
+  let summary = "Adds a TMA store to the first thread's open group";
+  let description = [{
+    Where a test at run time rules TMA out, the block copies with plain
+    accesses, fences and synchronises.
+  }];
+  let arguments = (ins
+    Arg<Tile_SharedType, "the buffer to read", [MemRead]>:$buffer,
+    Arg<AnyMemRef, "the array to write", [MemWrite]>:$memref,
+    Tile_Indices:$indices
+  );
+  let assemblyFormat = [{
+    $buffer `,` $memref `[` $indices `]` attr-dict `:` qualified(type($buffer))
+    `->` type($memref)
+  }];
+}
+
+def Tile_CommitGroupOp : Tile_Op<"commit_group", [Tile_OrdersMemory]> {
+  let summary = "Closes the open group of copies, which may be empty";
+  let arguments = (ins Arg<Tile_CopyGroup, "which copies">:$kind);
+  let assemblyFormat = "$kind attr-dict";
+}
+
+def Tile_WaitGroupOp : Tile_Op<"wait_group", [Tile_OrdersMemory]> {
+  let summary = "Waits until at most `pending` groups are in flight";
+  let description = [{
+    Each thread learns only of its own copies, so a barrier must follow before
+    another thread relies on them.
+  }];
+  let arguments = (ins
+    Arg<Tile_CopyGroup, "which copies">:$kind,
+    Arg<ConfinedAttr<I32Attr, [IntNonNegative]>,
+        "the newest groups to leave in flight">:$pending,
+    Tile_Completed:$buffers
+  );
+  let assemblyFormat = [{
+    $kind $pending (`for` $buffers^ `:` qualified(type($buffers)))? attr-dict
+  }];
+}
+
+def Tile_MbarrierInitOp : Tile_Op<"mbarrier_init"> {
+  let summary = "Makes each i64 of a buffer an mbarrier for one arrival";
+  let arguments = (ins
+    Arg<Tile_SharedType, "the mbarriers", [MemWrite]>:$mbarriers
+  );
+  let assemblyFormat = "$mbarriers attr-dict `:` qualified(type($mbarriers))";
+  let hasVerifier = 1;
+}
+
+def Tile_MbarrierWaitOp : Tile_Op<"mbarrier_wait", [Tile_OrdersMemory]> {
+  let summary = "Every thread waits for a phase of an mbarrier";
+  let arguments = (ins
+    Arg<Tile_SharedType, "the mbarriers">:$mbarriers,
+    Arg<I32, "which of them to wait on">:$slot,
+    Arg<I1, "the parity of the phase; the first is false">:$parity,
+    Tile_Completed:$buffers
+  );
+  let assemblyFormat = [{
+    $mbarriers `[` $slot `]` `,` $parity `:` qualified(type($mbarriers))
+    (`for` $buffers^ `:` qualified(type($buffers)))? attr-dict
+  }];
+  let hasVerifier = 1;
+}
+
+def Tile_ProxyFenceOp : Tile_Op<"proxy_fence", [Tile_OrdersMemory]> {
+  let summary = "Orders each thread's plain accesses before later TMA ones";
+  let arguments = (ins
+    Arg<UnitAttr, "covers global memory as well as shared">:$global
+  );
+  let assemblyFormat = "(`global` $global^)? attr-dict";
+}
+
+#endif // TILE_ASYNC_OPS_TD

@@ -1,0 +1,10 @@
+//===- TileOps.td - All ops of the tile dialect ------------*- tablegen -*-===//
+
+#ifndef TILE_OPS_TD
+#define TILE_OPS_TD
+
+include "tile/Dialect/Tile/IR/TileAsyncOps.td"
+include "tile/Dialect/Tile/IR/TileMemoryOps.td"
+include "tile/Dialect/Tile/IR/TileValueOps.td"
+
+#endif // TILE_OPS_TD

@@ -1,0 +1,18 @@
+//===- Cost.h - The unit that plans are compared in -------------*- C++ -*-===//
+
+#ifndef TILE_PLAN_COST_H
+#define TILE_PLAN_COST_H
+
+#include <cstdint>
+
+namespace tile {
+
+/// The cycles of a multiprocessor that one warp's share of some work takes. A
+/// shared wavefront is one.
+using Cost = int64_t;
+
+enum class Direction { Load, Store };
+
+} // namespace tile
+
+#endif // TILE_PLAN_COST_H

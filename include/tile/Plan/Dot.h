@@ -1,0 +1,52 @@
+//===- Dot.h - Matrix products on threads -----------------------*- C++ -*-===//
+//
+// A dot follows its accumulator. Whatever that layout is called, a thread needs
+// the rows of A and the columns of B that its elements lie in. mma.sync serves
+// any accumulator whose lanes 0 and 1 run along N and lanes 2 to 4 along M,
+// since it does not matter which rows and columns those are.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_PLAN_DOT_H
+#define TILE_PLAN_DOT_H
+
+#include "tile/Layout/ThreadLayout.h"
+#include "tile/Plan/Cost.h"
+
+namespace tile {
+
+/// The operand types of mma.sync, each with a K of 32 bytes.
+enum class MmaInput { F16, BF16, TF32, I8 };
+
+unsigned getBitWidth(MmaInput input);
+
+struct DotPlan {
+  /// Empty if the dot is plain multiplies and adds.
+  std::optional<MmaInput> mma;
+  /// Why mma.sync was refused although the types allow it.
+  std::string refusal;
+
+  /// The layouts that the operands must have, register order apart.
+  ThreadLayout a;
+  ThreadLayout b;
+
+  /// For one thread.
+  int64_t numInstructions = 0;
+
+  Cost getCost() const { return mma ? 2 * numInstructions : numInstructions; }
+};
+
+/// Plans a dot with `k` terms for each element of `accumulator`. `input` is
+/// empty for types that mma.sync lacks. The plan keeps the present layout of
+/// `a` or else of `b`, if given, where its order of K can serve.
+DotPlan planDot(const ThreadLayout &accumulator, int64_t k,
+                std::optional<MmaInput> input, const ThreadLayout *a = nullptr,
+                const ThreadLayout *b = nullptr);
+
+/// Whether each thread holds the same elements in both layouts, at the same
+/// register offsets.
+bool haveSameRegisters(const ThreadLayout &left, const ThreadLayout &right);
+
+} // namespace tile
+
+#endif // TILE_PLAN_DOT_H

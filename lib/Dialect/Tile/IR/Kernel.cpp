@@ -1,0 +1,49 @@
+//===- Kernel.cpp - What surrounds a tile op ------------------------------===//
+
+#include "tile/Dialect/Tile/IR/Kernel.h"
+
+#include "mlir/IR/Visitors.h"
+#include "tile/Dialect/Tile/IR/TileDialect.h"
+
+using namespace mlir;
+using namespace tile;
+
+static bool isKernel(FunctionOpInterface function) {
+  if (function.isExternal() || function->hasAttr(kManifestAttrName))
+    return false;
+  return function->hasAttr(kNumWarpsAttrName) ||
+         function
+             ->walk([](Operation *op) {
+               return isa_and_present<TileDialect>(op->getDialect())
+                          ? WalkResult::interrupt()
+                          : WalkResult::advance();
+             })
+             .wasInterrupted();
+}
+
+SmallVector<FunctionOpInterface> tile::getKernels(Operation *root) {
+  SmallVector<FunctionOpInterface> kernels;
+  root->walk<WalkOrder::PreOrder>([&](FunctionOpInterface function) {
+    if (isKernel(function))
+      kernels.push_back(function);
+    return WalkResult::skip();
+  });
+  return kernels;
+}
+
+static unsigned getEnclosing(Operation *op, StringRef name, unsigned fallback) {
+  for (; op; op = op->getParentOp())
+    if (auto value = op->getAttrOfType<IntegerAttr>(name))
+      return value.getValue().getLimitedValue(UINT_MAX);
+  return fallback;
+}
+
+unsigned tile::getNumWarps(Operation *op) {
+  return getEnclosing(op, kNumWarpsAttrName, 4);
+}
+
+unsigned tile::getWarpSize(Operation *op) {
+  return getEnclosing(op, kWarpSizeAttrName, 32);
+}
+
+bool tile::isKept(Operation *op) { return op->hasAttr(kKeepAttrName); }

@@ -1,0 +1,2 @@
+tile_tablegen(tile/Dialect/Tile/Transforms/Passes.td
+  tile/Dialect/Tile/Transforms/Passes.h.inc -gen-pass-decls -name Tile)
