@@ -1,5 +1,13 @@
 tile_add_library(TileLayout
   BitMatrix.cpp
+  CuteComposition.cpp
+  CuteConversion.cpp
+  CuteInverses.cpp
+  CuteLayout.cpp
+  CuteSyntax.cpp
+  CuteText.cpp
+  CuteTiling.cpp
+  CuteToShared.cpp
   LayoutGrammar.cpp
   LayoutSpec.cpp
   ParseLayout.cpp

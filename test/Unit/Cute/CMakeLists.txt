@@ -1,0 +1,6 @@
+tile_add_unit_test(CuteTests
+  CuteTest.cpp
+
+  USES
+  TileLayout
+)
