@@ -19,8 +19,16 @@ tile_tablegen(${ir}/TileOps.td ${ir}/TileOps.h.inc -gen-op-decls)
 tile_tablegen(${ir}/TileOps.td ${ir}/TileOps.cpp.inc -gen-op-defs)
 
 tile_add_library(TileDialect MLIR
+  BufferOps.cpp
+  DotOp.cpp
+  GlobalOps.cpp
   Kernel.cpp
+  OpRules.cpp
+  TileDialect.cpp
   TileOps.cpp
+  TileTypes.cpp
+  ValueOps.cpp
+  Verify.cpp
 
   USES
   TileLayout

@@ -9,6 +9,8 @@
 namespace tile {
 
 constexpr llvm::StringLiteral kAlignAttrName = "tile.align";
+constexpr llvm::StringLiteral kBufferAttrName = "tile.buffer";
+constexpr llvm::StringLiteral kBuffersAttrName = "tile.buffers";
 constexpr llvm::StringLiteral kKeepAttrName = "tile.keep";
 constexpr llvm::StringLiteral kManifestAttrName = "tile.manifest";
 constexpr llvm::StringLiteral kMayAliasAttrName = "tile.may_alias";

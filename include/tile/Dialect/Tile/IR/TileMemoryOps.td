@@ -264,7 +264,8 @@ def Tile_AsyncWaitOp : Tile_Op<"async_wait", [
   let hasVerifier = 1;
 }
 
-def Tile_NoTokenOp : Tile_Op<"no_token", [Pure]> {
+def Tile_NoTokenOp : Tile_Op<"no_token", [Tile_KeepableEffects,
+                                          AlwaysSpeculatableImplTrait]> {
   let summary = "The token of no copy";
   let description = [{
     A wait on it does nothing. It stands where a loop or a branch needs a token

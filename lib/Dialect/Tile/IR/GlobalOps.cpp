@@ -1,0 +1,123 @@
+//===- GlobalOps.cpp - Loads, stores and copies ---------------------------===//
+
+#include "OpRules.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "tile/Dialect/Tile/IR/Verify.h"
+
+using namespace mlir;
+using namespace tile;
+using namespace tile::detail;
+
+static bool isGlobal(Attribute space) {
+  if (auto named = dyn_cast_if_present<gpu::AddressSpaceAttr>(space))
+    return named.getValue() == gpu::AddressSpace::Global;
+  auto number = dyn_cast_if_present<IntegerAttr>(space);
+  return !space || (number && number.getValue().isOne());
+}
+
+static Error verifyAccess(GlobalAccessOp op) {
+  if (Error error = verifyTilesAndOptions(op))
+    return error;
+  MemRefType memref = op.getMemref().getType();
+  auto local = cast<ShapedType>(op.getLocal().getType());
+  if (!memref.isStrided())
+    return makeError("expected a strided memref, got {0}; describe it with "
+                     "strided<[...]>",
+                     Type(memref));
+  if (!isGlobal(memref.getMemorySpace()))
+    return makeError("expected a memref in global memory, got the memory "
+                     "space {0}; shared memory comes from tile.alloc",
+                     memref.getMemorySpace());
+  if (op.getIndices().size() != memref.getShape().size())
+    return makeError("expected {0} indices, got {1}; give one for each "
+                     "dimension of the memref",
+                     memref.getRank(), op.getIndices().size());
+  if (local.getRank() > memref.getRank())
+    return makeError("expected a tile of rank at most {0}, the memref's, got "
+                     "{1}; drop dimensions of the tile",
+                     memref.getRank(), local.getRank());
+  return verifySameElementType(memref, local);
+}
+
+/// Checks a copy and the options that it has for copying with threads.
+static Error verifyCopy(GlobalAccessOp op, std::optional<StringRef> via,
+                        std::optional<StringRef> cache, Attribute layout) {
+  if (Error error = verifyAccess(op))
+    return error;
+  if (Error error = verifyChoice("via", via, {"cp_async", "tma"}))
+    return error;
+  if (Error error = verifyChoice("cache", cache, {"ca", "cg"}))
+    return error;
+  if (!layout)
+    return Error::success();
+  auto buffer = cast<SharedType>(op.getLocal().getType());
+  if (Error error = verifyThreadLayout(layout, buffer.getShape(), op))
+    return makeError("has an invalid layout: {0}", toString(std::move(error)));
+  return Error::success();
+}
+
+static Error verifyMbarriers(SharedType type) {
+  if (type.getRank() == 1 && type.getElementType().isInteger(64))
+    return Error::success();
+  return makeError("expected mbarriers in a 1-D buffer of i64, got {0}; "
+                   "allocate them as !tile.shared<Nxi64>",
+                   Type(type));
+}
+
+void LoadOp::getEffects(Effects &effects) {
+  addEffect<MemoryEffects::Read>(getMemrefMutable(), effects);
+  addKeepEffect(*this, effects);
+}
+
+LogicalResult LoadOp::verify() { return report(*this, verifyAccess(*this)); }
+
+LogicalResult StoreOp::verify() { return report(*this, verifyAccess(*this)); }
+
+LogicalResult AsyncCopyOp::verify() {
+  return report(*this,
+                verifyCopy(*this, getVia(), getCache(), getLayoutAttr()));
+}
+
+LogicalResult AsyncStoreOp::verify() {
+  return report(*this,
+                verifyCopy(*this, getVia(), getCache(), getLayoutAttr()));
+}
+
+LogicalResult AsyncWaitOp::verify() {
+  if (getTokens().empty())
+    return emitOpError("expected at least 1 token, got 0; name the copies to "
+                       "wait for");
+  // Other tokens may be those of no copy, which CSE merges.
+  llvm::SmallDenseSet<Value> seen;
+  for (Value token : getTokens())
+    if (token.getDefiningOp<GlobalAccessOp>() && !seen.insert(token).second)
+      return emitOpError("expected each token at most once, got one twice; "
+                         "drop the second");
+  return report(*this, verifyTilesAndOptions(*this));
+}
+
+void NoTokenOp::getEffects(Effects &effects) { addKeepEffect(*this, effects); }
+
+LogicalResult CpAsyncOp::verify() {
+  return report(*this,
+                verifyCopy(*this, std::nullopt, getCache(), getLayoutAttr()));
+}
+
+LogicalResult TmaLoadOp::verify() {
+  if (Error error = verifyAccess(*this))
+    return report(*this, std::move(error));
+  return report(*this, verifyMbarriers(getMbarriers().getType()));
+}
+
+LogicalResult TmaStoreOp::verify() {
+  return report(*this, verifyAccess(*this));
+}
+
+LogicalResult MbarrierInitOp::verify() {
+  return report(*this, verifyMbarriers(getMbarriers().getType()));
+}
+
+LogicalResult MbarrierWaitOp::verify() {
+  return report(*this, verifyMbarriers(getMbarriers().getType()));
+}
