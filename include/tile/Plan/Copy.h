@@ -21,6 +21,9 @@ struct CopyPlan {
   int64_t wavefronts = 0;
   int64_t idealWavefronts = 0;
 
+  /// Why the copy is not cp.async, if it is not.
+  std::string refusal;
+
   Cost getCost() const { return access.getCost() + wavefronts; }
 };
 

@@ -30,6 +30,16 @@ struct DotPlan {
   ThreadLayout a;
   ThreadLayout b;
 
+  /// What the bits of a register's index and of the lane add to the index along
+  /// K, in both operands. A register of mma.sync holds the first few, and an
+  /// instruction takes one more. A zero column marks terms that must be zeroed.
+  BitMatrix kRegisters;
+  BitMatrix kLanes;
+
+  /// The accumulator registers of one instruction are `first ^ vector(i)`.
+  BitMatrix vector;
+  SmallVector<Bits> firsts;
+
   /// For one thread.
   int64_t numInstructions = 0;
 
@@ -42,6 +52,11 @@ struct DotPlan {
 DotPlan planDot(const ThreadLayout &accumulator, int64_t k,
                 std::optional<MmaInput> input, const ThreadLayout *a = nullptr,
                 const ThreadLayout *b = nullptr);
+
+/// The coordinate in operand `index` (0 is A, 1 is B) of term `k` of the
+/// accumulator's element at `coordinate`.
+Bits getOperandCoordinate(const TileShape &accumulator, Bits coordinate,
+                          const TileShape &operand, unsigned index, int64_t k);
 
 /// Whether each thread holds the same elements in both layouts, at the same
 /// register offsets.

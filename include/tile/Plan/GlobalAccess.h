@@ -22,6 +22,10 @@ struct GlobalView {
   unsigned alignmentBits = 0;
   /// The window's distance from such a multiple in elements, as 64 bits.
   llvm::KnownBits start{64};
+
+  /// The distance of an element from the array's base in bytes, supposing that
+  /// unknown strides are long and unknown bits of the start are zero.
+  uint64_t getTypicalAddress(Bits coordinate) const;
 };
 
 /// For each `first` in `firsts`, one instruction moves `vectorSize` neighbours

@@ -47,6 +47,13 @@ struct SharedView {
   /// The allocation bits that the origin or the other view bits may set.
   Bits getNonlinearSupport() const;
 
+  /// What the linear bits of a view coordinate XOR into its offset.
+  Bits getLinearOffset(Bits coordinate) const;
+
+  /// The view coordinates of the offsets 1, 2, 4, ... as far as they form runs
+  /// of at most `maxBits` that are aligned, and wholly in or out of the view.
+  BitMatrix getRun(unsigned maxBits) const;
+
   /// The offset of an element of the view, with unknown origin bits as zero.
   int64_t getTypicalOffset(Bits coordinate) const;
 };

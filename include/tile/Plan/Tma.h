@@ -7,6 +7,11 @@
 
 namespace tile {
 
+constexpr unsigned kMaxTmaRank = 5;
+constexpr int64_t kMaxTmaBoxExtent = 256;
+/// Global addresses and strides are multiples of this, and swizzles permute it.
+constexpr unsigned kTmaChunkBytes = 16;
+
 /// The tile is a grid of equal boxes, each one instruction.
 struct TmaPlan {
   /// The tile's dimensions in the order of the tensor map, the innermost first.
@@ -19,6 +24,16 @@ struct TmaPlan {
 
   /// The alignment that the allocation needs, in bytes.
   unsigned getAlignment() const { return std::max(128u, 8 * swizzleBytes); }
+
+  /// The address bits that the swizzle flips, where the line's index has them.
+  unsigned getSwizzleMask() const {
+    return swizzleBytes ? swizzleBytes - kTmaChunkBytes : 0;
+  }
+
+  /// Where the byte at `offset` of a dense box lies. This is its own inverse.
+  int64_t swizzle(int64_t offset) const {
+    return offset ^ ((offset >> 3) & getSwizzleMask());
+  }
 };
 
 /// The fewest boxes that move `view` when `innerDim` of it is contiguous in
@@ -27,7 +42,7 @@ Expected<TmaPlan> planTma(const SharedView &view, unsigned innerDim);
 
 /// The layouts worth trying for a buffer that TMA serves, the widest swizzle
 /// first.
-SmallVector<SharedLayout>
+SmallVector<SharedLayout, 0>
 getTmaLayouts(const TileShape &shape, unsigned elementBits, unsigned innerDim);
 
 } // namespace tile

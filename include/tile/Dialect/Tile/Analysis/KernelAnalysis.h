@@ -3,7 +3,6 @@
 #ifndef TILE_DIALECT_TILE_ANALYSIS_KERNELANALYSIS_H
 #define TILE_DIALECT_TILE_ANALYSIS_KERNELANALYSIS_H
 
-#include "mlir/Analysis/DataFlowFramework.h"
 #include "tile/Dialect/Tile/IR/TileOps.h"
 #include "tile/Plan/GlobalAccess.h"
 #include "tile/Plan/SharedView.h"
@@ -16,15 +15,33 @@ struct BufferSource {
   Window window;
 };
 
+/// What is known of a memref, each number as 64 bits and in elements.
+struct KnownMemref {
+  /// A power of two that the address of a root's first element is a multiple
+  /// of, in bytes.
+  uint64_t rootAlignment = 1;
+  /// The distance of the first element from that of its root.
+  llvm::KnownBits offset{64};
+  SmallVector<llvm::KnownBits, 2> sizes;
+  SmallVector<llvm::KnownBits, 2> strides;
+
+  bool operator==(const KnownMemref &other) const = default;
+};
+
+class FactTable;
+
 /// Follows integers, memrefs and buffers through a kernel's ops, loops and
 /// branches. It knows only the values that existed when it was made, and does
 /// not depend on layouts, which may change under it.
 class KernelAnalysis {
 public:
   explicit KernelAnalysis(mlir::Operation *kernel);
+  ~KernelAnalysis();
 
   /// The known bits of a scalar integer, sign-extended to 64.
   llvm::KnownBits getKnownBits(mlir::Value integer) const;
+
+  KnownMemref getKnownMemref(mlir::Value memref) const;
 
   /// What is known of the window that `op` moves.
   GlobalView getGlobalView(GlobalAccessOp op) const;
@@ -41,7 +58,7 @@ public:
   Expected<SharedView> getSharedView(mlir::Value buffer) const;
 
 private:
-  mlir::DataFlowSolver solver;
+  std::unique_ptr<FactTable> facts;
 };
 
 } // namespace tile

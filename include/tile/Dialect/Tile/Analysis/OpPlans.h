@@ -37,6 +37,10 @@ Expected<CopyPlan> planCopy(GlobalAccessOp op, const KernelAnalysis &analysis);
 /// before the launch. The error names the cause and a remedy.
 Error checkTmaSource(GlobalAccessOp op, const KernelAnalysis &analysis);
 
+/// The dimension of the memref that is the innermost for TMA. The copy must
+/// have passed `checkTmaSource`.
+unsigned getTmaInnerDim(GlobalAccessOp op, const KernelAnalysis &analysis);
+
 /// The boxes of a copy, or why TMA cannot serve one side of it.
 Expected<TmaPlan> planTma(GlobalAccessOp op, const KernelAnalysis &analysis);
 

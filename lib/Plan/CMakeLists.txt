@@ -1,0 +1,12 @@
+tile_add_library(TilePlan
+  Copy.cpp
+  Dot.cpp
+  GlobalAccess.cpp
+  Instructions.cpp
+  SharedAccess.cpp
+  SharedView.cpp
+  Tma.cpp
+
+  USES
+  TileHardware
+)

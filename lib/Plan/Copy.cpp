@@ -1,0 +1,84 @@
+//===- Copy.cpp - Threads copying from global to shared memory ------------===//
+
+#include "tile/Plan/Copy.h"
+
+#include "Instructions.h"
+
+using namespace tile;
+
+/// The least that cp.async moves.
+static constexpr unsigned kMinAsyncBits = 32;
+
+/// How many neighbours along `dim` lie side by side in `view`, for all threads.
+static unsigned getSharedVectorSize(const SharedView &view, unsigned dim) {
+  const TileShape &shape = view.window.shape;
+  BitMatrix run = view.getRun(kMaxVectorBits);
+  unsigned numBits = 0;
+  for (; numBits < run.size(); ++numBits) {
+    Bits vector = shape.pack(dim, lowBits(numBits + 1));
+    auto disturbs = [&](Bits unit) {
+      return view.getLinearOffset(unit & ~vector) & bit(numBits);
+    };
+    if (run[numBits] != shape.pack(dim, bit(numBits)) ||
+        llvm::any_of(BitMatrix::identity(shape.getNumBits()), disturbs))
+      break;
+  }
+  return bit(numBits);
+}
+
+static void addWavefronts(CopyPlan &plan, const ThreadLayout &threads,
+                          const GlobalView &source,
+                          const SharedView &destination) {
+  WarpAccess access;
+  access.instruction = !plan.isAsync     ? SharedInstruction::Store
+                       : plan.bypassesL1 ? SharedInstruction::CpAsyncCg
+                                         : SharedInstruction::CpAsyncCa;
+  access.bytes =
+      llvm::divideCeil(plan.access.vectorSize * source.elementBits, 8);
+  for (Bits first : plan.access.firsts) {
+    access.activeLanes = getActiveLanes(threads.shape, threads.lanes, first,
+                                        plan.access.idleThreadBits);
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+      Bits element = first ^ threads.lanes.apply(lane);
+      access.global[lane] = source.getTypicalAddress(element);
+      access.shared[lane] =
+          destination.getTypicalOffset(element) * source.elementBits / 8;
+    }
+    Wavefronts count = countWavefronts(access);
+    plan.wavefronts += count.actual;
+    plan.idealWavefronts += count.ideal;
+  }
+}
+
+CopyPlan tile::planCopy(const ThreadLayout &threads, const GlobalView &source,
+                        const SharedView &destination, bool keepsInL1) {
+  unsigned sharedSize =
+      source.contiguousDim
+          ? getSharedVectorSize(destination, *source.contiguousDim)
+          : kMaxVectorBits;
+  // As in a store, a replicated element must have a single writer.
+  CopyPlan plan{
+      planGlobalAccess(threads, source, Direction::Store, sharedSize)};
+  unsigned bits = plan.access.vectorSize * source.elementBits;
+  if (bits < kMaxVectorBits && plan.access.refusal.empty())
+    plan.access.refusal = formatv(
+        "the buffer keeps only {0} neighbouring element{1} along dimension {2} "
+        "side by side",
+        sharedSize, sharedSize == 1 ? "" : "s", *source.contiguousDim);
+
+  plan.isAsync = bits >= kMinAsyncBits;
+  plan.bypassesL1 = bits == kMaxVectorBits && !keepsInL1;
+  if (!plan.isAsync) {
+    plan.refusal =
+        "cp.async moves at least 4 bytes, but " + plan.access.refusal;
+    if (plan.access.vectorSize > 1) {
+      GlobalAccessPlan single =
+          planGlobalAccess(threads, source, Direction::Store, 1);
+      single.refusal = std::move(plan.access.refusal);
+      single.isLimitedByArray = plan.access.isLimitedByArray;
+      plan.access = std::move(single);
+    }
+  }
+  addWavefronts(plan, threads, source, destination);
+  return plan;
+}
