@@ -24,24 +24,31 @@ static std::string formatElement(uint64_t bits, ElementType type) {
   return std::to_string(llvm::SignExtend64(bits, type.getStorageBits()));
 }
 
-/// Of the finite elements.
-static double getRootMeanSquare(const HostArray &array) {
-  long double sum = 0;
-  int64_t count = 0;
-  array.forEachIndex([&](Index index) {
-    long double value = toDouble(array.get(index), array.getType());
-    if (std::isfinite(value)) {
-      sum += value * value;
-      ++count;
-    }
-  });
-  return count ? std::sqrt(sum / count) : 0;
+static std::string formatBound(float bound) {
+  return bound == 0 ? ""
+                    : formatv(" within {0}", llvm::format("%.3g", bound)).str();
+}
+
+static bool isClose(uint64_t expected, uint64_t actual, float bound,
+                    ElementType type) {
+  if (expected == actual || std::isinf(bound))
+    return true;
+  if (!type.isFloat()) {
+    int64_t want = llvm::SignExtend64(expected, type.bitWidth);
+    int64_t got = llvm::SignExtend64(actual, type.bitWidth);
+    return bound > 0 && std::abs(static_cast<long double>(got) - want) <= bound;
+  }
+  double want = toDouble(expected, type), got = toDouble(actual, type);
+  if (std::isnan(want) || std::isnan(got))
+    return std::isnan(want) && std::isnan(got);
+  return bound > 0 && std::abs(got - want) <= bound;
 }
 
 namespace {
 /// The first few differences, and the box that holds them all.
 struct Differences {
-  void add(Index index, uint64_t expected, uint64_t actual, ElementType type) {
+  void add(Index index, uint64_t expected, uint64_t actual, float bound,
+           ElementType type) {
     if (count == 0)
       low = high = llvm::to_vector(index);
     for (auto [coordinate, lowest, highest] : llvm::zip(index, low, high)) {
@@ -49,10 +56,10 @@ struct Differences {
       highest = std::max(highest, coordinate);
     }
     if (count++ < kMaxListed)
-      list +=
-          formatv("\n  [{0}]: expected {1}, got {2}",
-                  llvm::make_range(index.begin(), index.end()),
-                  formatElement(expected, type), formatElement(actual, type));
+      list += formatv("\n  [{0}]: expected {1}{2}, got {3}",
+                      llvm::make_range(index.begin(), index.end()),
+                      formatElement(expected, type), formatBound(bound),
+                      formatElement(actual, type));
   }
 
   int64_t count = 0;
@@ -62,27 +69,16 @@ struct Differences {
 } // namespace
 
 Error tile::compareArrays(const HostArray &expected, const HostArray &actual,
-                          double tolerance) {
+                          ArrayRef<float> bounds) {
   ElementType type = expected.getType();
-  std::optional<double> scale;
-  auto isClose = [&](double want, double got) {
-    if (std::isnan(want) || std::isnan(got))
-      return std::isnan(want) && std::isnan(got);
-    if (tolerance == 0 || std::isinf(want))
-      return false;
-    if (!scale)
-      scale = getRootMeanSquare(expected);
-    return std::abs(got - want) <= tolerance * (std::abs(want) + *scale);
-  };
-
   Differences differences;
   int64_t total = 0;
   expected.forEachIndex([&](Index index) {
+    float bound = bounds.empty() ? 0 : bounds[total];
     ++total;
     uint64_t want = expected.get(index), got = actual.get(index);
-    if (want != got &&
-        !(type.isFloat() && isClose(toDouble(want, type), toDouble(got, type))))
-      differences.add(index, want, got, type);
+    if (!isClose(want, got, bound, type))
+      differences.add(index, want, got, bound, type);
   });
   if (differences.count == 0)
     return Error::success();

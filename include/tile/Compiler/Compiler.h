@@ -26,6 +26,11 @@ mlir::OwningOpRef<mlir::ModuleOp> loadModule(StringRef path,
                                              llvm::SourceMgr &sources,
                                              mlir::MLIRContext &context);
 
+/// The same, from a file that has been read. `sources` may hold others.
+mlir::OwningOpRef<mlir::ModuleOp>
+parseModule(std::unique_ptr<llvm::MemoryBuffer> file, llvm::SourceMgr &sources,
+            mlir::MLIRContext &context);
+
 /// The kernel called `name`, or the only one if that is empty: a `gpu.func`, or
 /// an `llvm.func` with a manifest if it is already lowered.
 mlir::FailureOr<mlir::FunctionOpInterface> findKernel(mlir::ModuleOp module,

@@ -35,6 +35,10 @@ struct RunOptions {
 
   /// How long to wait for a GPU; zero waits for ever.
   std::chrono::duration<double> timeout{60};
+
+  /// Whether the noise around each array goes to the GPU as well. It shows
+  /// stray writes, but hides stray reads from compute-sanitizer.
+  bool useGuards = true;
 };
 
 struct RunResult {

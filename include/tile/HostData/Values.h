@@ -22,12 +22,11 @@ void fillWithRandom(HostArray &array, uint64_t seed);
 
 /// Fails with a description of where two arrays of one type and shape differ.
 ///
-/// All NaNs are equal. Other elements must have the same bits, or be floats
-/// that differ by at most `tolerance` times the sum of the expected magnitude
-/// and the expected array's root mean square. The second term allows for sums
-/// that cancel.
+/// All NaNs are equal. Other elements must have the same bits, or differ by at
+/// most their entry in `bounds`, which is empty or in row-major order. An
+/// infinite bound admits anything.
 Error compareArrays(const HostArray &expected, const HostArray &actual,
-                    double tolerance = 0);
+                    ArrayRef<float> bounds = {});
 
 } // namespace tile
 

@@ -11,6 +11,10 @@ using namespace tile;
 static constexpr unsigned kHelpColumn = 26;
 static constexpr unsigned kLineWidth = 80;
 
+static bool isOptional(StringRef valueName) {
+  return valueName.starts_with("[=");
+}
+
 void CommandLine::addOption(StringRef name, StringRef valueName, StringRef help,
                             Handler handler) {
   options.push_back({name, valueName.str(), help, std::move(handler)});
@@ -76,7 +80,8 @@ Error CommandLine::parseOption(ArrayRef<char *> &words) {
     return refuseUnknown(name);
   if (option->valueName.empty() && hasValue)
     return makeError("{0} takes no value, got '{1}'", name, value);
-  if (!option->valueName.empty() && !hasValue) {
+  if (!option->valueName.empty() && !isOptional(option->valueName) &&
+      !hasValue) {
     if (words.empty())
       return makeError("{0} needs a value: {0} {1}", name, option->valueName);
     value = words.consume_front();
@@ -133,7 +138,10 @@ static void printOption(StringRef synopsis, StringRef help) {
 void CommandLine::printHelp() const {
   llvm::outs() << introduction.trim('\n') << "\n\nOptions:\n";
   for (const Option &option : options)
-    printOption((option.name + " " + option.valueName).str(), option.help);
+    printOption((option.name + (isOptional(option.valueName) ? "" : " ") +
+                 option.valueName)
+                    .str(),
+                option.help);
   printOption("--help", "Print this text");
   printOption("--version", "Print the version");
   llvm::outs() << "\nExamples:\n" << examples.trim('\n') << '\n';

@@ -147,18 +147,18 @@ TEST(Values, ComparisonSaysWhere) {
   fillWithIota(b);
   b.set({1, 4}, -1);
   b.set({3, 2}, 0);
-  EXPECT_EQ(toString(compareArrays(a, b, /*tolerance=*/100)),
+  EXPECT_EQ(toString(compareArrays(a, b)),
             "2 of 24 elements differ, from [1, 2] to [3, 4]\n"
             "  [1, 4]: expected 10, got -1\n"
             "  [3, 2]: expected 20, got 0");
 }
 
 TEST(Values, ComparesFloats) {
-  auto matches = [](uint64_t want, uint64_t got, double tolerance) {
+  auto matches = [](uint64_t want, uint64_t got, float bound) {
     HostArray a = getMatrix("f16", 1, 1), b = getMatrix("f16", 1, 1);
     a.set({0, 0}, want);
     b.set({0, 0}, got);
-    return !errorToBool(compareArrays(a, b, tolerance));
+    return !errorToBool(compareArrays(a, b, bound));
   };
   EXPECT_TRUE(matches(0x7e00, 0xffff, 0));
   EXPECT_FALSE(matches(0x0000, 0x8000, 0));
@@ -166,6 +166,7 @@ TEST(Values, ComparesFloats) {
   EXPECT_TRUE(matches(0x3c00, 0x3c01, 1e-3));
   EXPECT_FALSE(matches(0x3c00, 0x3c08, 1e-3));
   EXPECT_FALSE(matches(0x3c00, 0x7e00, 1e9));
+  EXPECT_TRUE(matches(0x3c00, 0x7e00, INFINITY));
   EXPECT_FALSE(matches(0x7c00, 0x3c00, 1e9));
 }
 

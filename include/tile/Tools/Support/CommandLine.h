@@ -37,7 +37,8 @@ public:
   void addChoice(StringRef name, ArrayRef<StringRef> choices, StringRef help,
                  std::string &result);
 
-  /// `handler` is called for each occurrence, in order.
+  /// `handler` is called for each occurrence, in order. A value name such as
+  /// "[=FORMAT]" makes the value optional.
   void addOption(StringRef name, StringRef valueName, StringRef help,
                  Handler handler);
 

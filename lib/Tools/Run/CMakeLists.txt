@@ -1,0 +1,10 @@
+tile_add_library(TileRunTool MLIR
+  Arguments.cpp
+  Options.cpp
+  RunTool.cpp
+  Statistics.cpp
+
+  USES
+  TileExecution
+  TileToolSupport
+)
