@@ -1,1 +1,2 @@
 # Each tool is a thin main over a library.
+add_subdirectory(pack)

@@ -1,0 +1,40 @@
+# The self-contained build that scripts/pack ships: one library with its own
+# copy of LLVM and MLIR, and a launcher for each tool. It links the objects of
+# the ordinary build, so it costs one link.
+set(pack ${PROJECT_BINARY_DIR}/pack/tilelayout)
+set(tools Compile Fuzz Layout Opt Run)
+
+# MLIR's CMake targets lead to its shared library, so name the archives by path.
+file(GLOB mlir_archives ${LLVM_LIBRARY_DIR}/libMLIR*.a)
+execute_process(COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-config --link-static
+    --libfiles bitwriter frontendopenmp irreader linker native nvptx orcjit
+    passes perfjitevents
+  OUTPUT_VARIABLE llvm_archives)
+separate_arguments(llvm_archives UNIX_COMMAND "${llvm_archives}")
+
+add_custom_target(tile-pack)
+set(api TileCAPIRuntime)
+foreach(tool IN LISTS tools)
+  if(NOT TARGET Tile${tool}Tool)
+    continue()
+  endif()
+  list(APPEND api Tile${tool}Tool)
+  string(TOLOWER tile-${tool} name)
+  add_executable(packed-${name} EXCLUDE_FROM_ALL Launcher.cpp)
+  target_compile_definitions(packed-${name} PRIVATE
+    TILE_TOOL_ENTRY=run${tool}Tool)
+  target_link_libraries(packed-${name} PRIVATE TileLayoutPacked)
+  target_link_options(packed-${name} PRIVATE -s LINKER:--as-needed)
+  set_target_properties(packed-${name} PROPERTIES OUTPUT_NAME ${name}
+    RUNTIME_OUTPUT_DIRECTORY ${pack}/bin BUILD_WITH_INSTALL_RPATH ON
+    INSTALL_RPATH $ORIGIN/../lib)
+  add_dependencies(tile-pack packed-${name})
+endforeach()
+
+tile_add_c_library(TileLayoutPacked API ${api}
+  UPSTREAM ${mlir_archives} ${llvm_archives})
+target_link_libraries(TileLayoutPacked PRIVATE z zstd)
+target_link_options(TileLayoutPacked PRIVATE -s -static-libgcc
+  -static-libstdc++ LINKER:-z,pack-relative-relocs)
+set_target_properties(TileLayoutPacked PROPERTIES OUTPUT_NAME TileLayout
+  LIBRARY_OUTPUT_DIRECTORY ${pack}/lib EXCLUDE_FROM_ALL ON SKIP_BUILD_RPATH ON)
