@@ -24,11 +24,16 @@ path = os.pathsep.join(
 )
 config.environment["PATH"] = path
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
-config.environment["PYTHONPATH"] = os.path.join(config.test_source_root, "Support")
+config.environment["PYTHONPATH"] = os.pathsep.join(
+    os.path.join(config.tile_source_dir, folder)
+    for folder in ["test/Support", "python"]
+)
 
 config.substitutions += [
     ("%python", config.python),
     ("%plugin", os.path.join(config.tile_binary_dir, "lib", "TilePlugin.so")),
+    ("%mock_cuda", f"env LD_LIBRARY_PATH={config.test_exec_root}/MockCuda"),
+    ("%runtime", os.path.join(config.tile_binary_dir, "lib", "libTileRuntime.so")),
     ("%examples", os.path.join(config.tile_source_dir, "examples")),
     ("%root", config.tile_source_dir),
 ]

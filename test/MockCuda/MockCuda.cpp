@@ -86,6 +86,18 @@ static void pokeLastPointer(const std::vector<uint64_t> &scalars,
   reinterpret_cast<uint8_t *>(*last)[distance] ^= 0xff;
 }
 
+static void logLaunch(const MockCuda::Launch &launch, const char *path) {
+  FILE *log = std::fopen(path, "a");
+  std::fprintf(log, "grid %u,%u,%u threads %u stream %zu maps %zu parameters",
+               launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0],
+               reinterpret_cast<size_t>(launch.stream),
+               launch.tensorMaps.size());
+  for (uint64_t value : launch.scalars)
+    std::fprintf(log, " %zu", static_cast<size_t>(value));
+  std::fputc('\n', log);
+  std::fclose(log);
+}
+
 // NOLINTBEGIN(readability-identifier-naming): these are the driver's names.
 extern "C" {
 
@@ -254,6 +266,8 @@ int cuLaunchKernel(Module *function, unsigned gridX, unsigned gridY,
     else
       std::memcpy(&launch.scalars.emplace_back(), *parameters++, bytes);
   }
+  if (const char *path = std::getenv("MOCK_CUDA_LOG"))
+    logLaunch(launch, path);
   if (!mock.poke.empty())
     pokeLastPointer(launch.scalars, std::atoi(mock.poke.c_str()));
   return kSuccess;

@@ -44,6 +44,7 @@ struct MockCuda {
   std::string poke;
 
   std::vector<std::string> loadedImages;
+  /// Each also adds a line to the file MOCK_CUDA_LOG.
   std::vector<Launch> launches;
   std::map<uint64_t, size_t> allocations;
   int numModules = 0;

@@ -1,0 +1,1 @@
+"""TileLayout from Python. Nothing here is public yet."""
