@@ -1,6 +1,7 @@
 //===- LayoutSpec.cpp - The named kinds of layout -------------------------===//
 
 #include "SpecRules.h"
+#include "tile/Layout/CuteText.h"
 
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/MathExtras.h"
@@ -83,6 +84,42 @@ Expected<SharedLayout> tile::toSharedLayout(const LayoutSpec &spec,
   if (Error error = verifyOn(spec, shape))
     return error;
   return buildSharedLayout(spec, shape);
+}
+
+SharedLayout tile::getRingLayout(const SharedLayout &stage, int64_t numStages,
+                                 unsigned elementBits) {
+  bool isSwizzled = !llvm::all_of(stage.getOffsets(), llvm::isPowerOf2_64);
+  return stage.getRing(numStages, (isSwizzled ? 1024 : 128) * 8 / elementBits);
+}
+
+/// The rank of one stage. A CuTe layout fits any buffer, but one with several
+/// modes is meant for as many dimensions.
+static std::optional<unsigned> getStageRank(const LayoutSpec &spec) {
+  const auto *cute = spec.getIf<CuteSpec>();
+  if (!cute)
+    return spec.getRank();
+  unsigned rank = llvm::cantFail(parseCuteLayout(cute->text)).layout.getRank();
+  return rank > 1 ? std::optional(rank) : std::nullopt;
+}
+
+Expected<SharedLayout> tile::toBufferLayout(const LayoutSpec &spec,
+                                            const TileShape &shape,
+                                            unsigned elementBits) {
+  if (Error error = spec.verify())
+    return error;
+  const auto *nvmma = spec.getIf<NvmmaSpec>();
+  if (nvmma && nvmma->elementBitWidth != elementBits)
+    return makeError("expected elementBitWidth = {0} as in the buffer's type, "
+                     "got {1}; change one of them",
+                     elementBits, nvmma->elementBitWidth);
+  std::optional<unsigned> rank = getStageRank(spec);
+  if (!rank || *rank + 1 != shape.getRank())
+    return toSharedLayout(spec, shape);
+  Expected<SharedLayout> stage =
+      toSharedLayout(spec, TileShape(shape.getExtents().drop_front()));
+  if (!stage)
+    return stage;
+  return getRingLayout(*stage, shape[0], elementBits);
 }
 
 Bases tile::toBases(const BitMatrix &matrix, const TileShape &shape) {

@@ -59,6 +59,10 @@ void tile::printLayoutBody(const LayoutSpec &spec, llvm::raw_ostream &os,
   os << '>';
 }
 
+llvm::hash_code tile::hash_value(const LayoutSpec &spec) {
+  return llvm::hash_value(printLayout(spec));
+}
+
 std::string tile::printLayout(const LayoutSpec &spec) {
   std::string text;
   llvm::raw_string_ostream os(text);

@@ -48,9 +48,45 @@ static std::optional<BlockedSpec> findBlocked(const ThreadLayout &layout) {
   return std::nullopt;
 }
 
+/// Every accumulator of `rank` dimensions over `numWarps` warps.
+static SmallVector<MmaSpec> getAccumulators(unsigned rank, int64_t numWarps) {
+  SmallVector<MmaSpec> specs;
+  for (int64_t m = numWarps; m >= 1; m /= 2) {
+    if (rank == 2)
+      specs.push_back({2, 0, {m, numWarps / m}, {16, 8}});
+    for (int64_t n = numWarps / m; rank == 3 && n >= 1; n /= 2)
+      specs.push_back({2, 0, {numWarps / m / n, m, n}, {1, 16, 8}});
+  }
+  for (int64_t m = numWarps; rank == 2 && m >= 4; m /= 2)
+    for (int64_t n = 256; n >= 8; n /= 2)
+      specs.push_back({3, 0, {m, numWarps / m}, {16, n, 16}});
+  return specs;
+}
+
+static std::optional<LayoutSpec> findFragments(const ThreadLayout &layout) {
+  auto fits = [&](const LayoutSpec &spec) {
+    return buildThreadLayout(spec, layout.shape) == layout;
+  };
+  SmallVector<MmaSpec> accumulators =
+      getAccumulators(layout.shape.getRank(), layout.getNumWarps());
+  for (const MmaSpec &mma : accumulators)
+    if (fits(mma))
+      return mma;
+  for (const MmaSpec &mma : accumulators) {
+    ParentSpec parent(mma);
+    for (int64_t opIdx = 0; opIdx < (mma.versionMajor == 2 ? 2 : 1); ++opIdx)
+      for (int64_t kWidth = 1; kWidth <= 64; kWidth *= 2)
+        if (DotOperandSpec operand = {opIdx, parent, kWidth}; fits(operand))
+          return operand;
+  }
+  return std::nullopt;
+}
+
 LayoutSpec tile::toSpec(const ThreadLayout &layout) {
   if (std::optional<BlockedSpec> blocked = findBlocked(layout))
     return *blocked;
+  if (std::optional<LayoutSpec> fragments = findFragments(layout))
+    return *fragments;
   auto bases = [&](const BitMatrix &m) { return toBases(m, layout.shape); };
   return LinearSpec{bases(layout.registers), bases(layout.lanes),
                     bases(layout.warps)};

@@ -1,6 +1,8 @@
 //===- SharedSpecs.cpp - The matrix of each kind of shared layout ---------===//
 
 #include "SpecRules.h"
+#include "tile/Layout/CuteConversion.h"
+#include "tile/Layout/CuteText.h"
 
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/MathExtras.h"
@@ -126,5 +128,6 @@ Expected<SharedLayout> detail::buildSharedLayout(const LayoutSpec &spec,
                        toString(shape.getExtents()), toString(padded->shape));
     return buildPieces(padded->offsets, padded->order, padded->padding, shape);
   }
-  return makeError("cute layouts cannot lay out a buffer yet");
+  return toSharedLayout(
+      llvm::cantFail(parseCuteLayout(std::get<CuteSpec>(spec).text)), shape);
 }

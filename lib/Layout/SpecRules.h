@@ -24,8 +24,7 @@ Dims getSpannedExtents(ArrayRef<Dims> bases, unsigned rank);
 /// `bases` packed as in `shape`, without the bits that it lacks.
 BitMatrix pack(ArrayRef<Dims> bases, const TileShape &shape);
 
-/// The matrices of specs that passed `verify` and fit the rank of `shape`.
-ThreadLayout buildThreadLayout(const LayoutSpec &spec, const TileShape &shape);
+/// The matrix of a spec that passed `verify` and fits the rank of `shape`.
 Expected<SharedLayout> buildSharedLayout(const LayoutSpec &spec,
                                          const TileShape &shape);
 

@@ -168,8 +168,8 @@ static ThreadLayout buildLinear(const LinearSpec &spec,
   return result.finish(order.getArrayRef());
 }
 
-ThreadLayout detail::buildThreadLayout(const LayoutSpec &spec,
-                                       const TileShape &shape) {
+ThreadLayout tile::buildThreadLayout(const LayoutSpec &spec,
+                                     const TileShape &shape) {
   if (const auto *blocked = spec.getIf<BlockedSpec>())
     return buildBlocked(*blocked, shape);
   if (const auto *mma = spec.getIf<MmaSpec>())

@@ -1,6 +1,7 @@
 //===- VerifySpec.cpp - The rules of each layout kind ---------------------===//
 
 #include "SpecRules.h"
+#include "tile/Layout/CuteText.h"
 #include "tile/Layout/Subspace.h"
 
 #include "llvm/Support/MathExtras.h"
@@ -306,7 +307,12 @@ static Error verifyKind(const PaddedSpec &spec) {
   return verifyPieces(spec.offsets, spec.order);
 }
 
-static Error verifyKind(const CuteSpec &spec) { return Error::success(); }
+static Error verifyKind(const CuteSpec &spec) {
+  Expected<SwizzledLayout> atom = parseCuteLayout(spec.text);
+  if (atom)
+    return Error::success();
+  return makeError("in the CuTe layout: {0}", llvm::toString(atom.takeError()));
+}
 
 Error LayoutSpec::verify() const {
   return std::visit([](const auto &kind) { return verifyKind(kind); }, *this);

@@ -173,13 +173,31 @@ struct LayoutSpec : std::variant<BlockedSpec, MmaSpec, DotOperandSpec,
   Error verify() const;
 };
 
+// NOLINTNEXTLINE(readability-identifier-naming): LLVM's hashing finds it.
+llvm::hash_code hash_value(const LayoutSpec &spec);
+
 /// The matrix that `spec` names on `shape`. These check all rules.
 Expected<ThreadLayout> toThreadLayout(const LayoutSpec &spec,
                                       const TileShape &shape);
 Expected<SharedLayout> toSharedLayout(const LayoutSpec &spec,
                                       const TileShape &shape);
 
-/// A spec that names exactly `layout`: blocked if one does, else linear.
+/// A ring of `stage`s. Each starts at a multiple of 128 bytes, or of 1024 if it
+/// is swizzled, so that TMA can serve any of them.
+SharedLayout getRingLayout(const SharedLayout &stage, int64_t numStages,
+                           unsigned elementBits);
+
+/// Like `toSharedLayout`, but if `shape` has one dimension more than `spec`,
+/// the first counts the stages of a ring.
+Expected<SharedLayout> toBufferLayout(const LayoutSpec &spec,
+                                      const TileShape &shape,
+                                      unsigned elementBits);
+
+/// `toThreadLayout` of a spec and a shape that are known to pass its checks.
+ThreadLayout buildThreadLayout(const LayoutSpec &spec, const TileShape &shape);
+
+/// A spec that names exactly `layout`: the first of blocked, nvidia_mma, dot_op
+/// and linear to fit.
 LayoutSpec toSpec(const ThreadLayout &layout);
 
 /// A spec that puts every element where `layout` does, which is not a ring:

@@ -25,6 +25,8 @@ tile_add_library(TileDialect MLIR
   Kernel.cpp
   OpRules.cpp
   TileDialect.cpp
+  Layouts.cpp
+  TileAttrs.cpp
   TileOps.cpp
   TileTypes.cpp
   ValueOps.cpp

@@ -4,8 +4,7 @@
 #define TILE_DIALECT_TILE_IR_LAYOUTS_H
 
 #include "tile/Dialect/Tile/IR/TileDialect.h"
-#include "tile/Layout/SharedLayout.h"
-#include "tile/Layout/ThreadLayout.h"
+#include "tile/Layout/LayoutSpec.h"
 
 namespace tile {
 
@@ -18,6 +17,13 @@ mlir::Attribute getLayoutAttr(mlir::Type type);
 
 /// The tile or buffer `type` with `layout`, which may be null, as its layout.
 mlir::Type withLayout(mlir::Type type, mlir::Attribute layout);
+
+/// The kind and the fields of `layout`. Null if it is null or no layout.
+const LayoutSpec *getLayoutSpec(mlir::Attribute layout);
+
+/// The attribute of `spec`, which must pass `verify`.
+mlir::Attribute getLayoutAttr(mlir::MLIRContext *context,
+                              const LayoutSpec &spec);
 
 /// The matrix that `layout` gives a tile of `shape`, or why it gives none, as
 /// when it is no thread layout.
@@ -35,11 +41,6 @@ Expected<SharedLayout> getSharedLayout(mlir::Attribute layout,
 
 /// The matrix of a verified allocation type. Without a layout it is row-major.
 SharedLayout getSharedLayout(SharedType type);
-
-/// A ring of `stage`s. Each starts at a multiple of 128 bytes, or of 1024 if it
-/// is swizzled, so that TMA can serve any of them.
-SharedLayout getRingLayout(const SharedLayout &stage, int64_t numStages,
-                           unsigned elementBits);
 
 /// An attribute that gives exactly `layout` on its shape: a named kind where
 /// one does, else `linear` or `shared_linear`.

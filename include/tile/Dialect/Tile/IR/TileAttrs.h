@@ -4,8 +4,9 @@
 #define TILE_DIALECT_TILE_IR_TILEATTRS_H
 
 #include "mlir/IR/BuiltinAttributes.h"
-#include "tile/Layout/SharedLayout.h"
-#include "tile/Layout/ThreadLayout.h"
+#include "mlir/IR/OpImplementation.h"
+#include "mlir/IR/TensorEncoding.h"
+#include "tile/Layout/LayoutSpec.h"
 
 #include "tile/Dialect/Tile/IR/TileAttrInterfaces.h.inc"
 
