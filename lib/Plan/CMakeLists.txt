@@ -5,6 +5,8 @@ tile_add_library(TilePlan
   Instructions.cpp
   SharedAccess.cpp
   SharedView.cpp
+  Slice.cpp
+  SliceRepair.cpp
   Tma.cpp
 
   USES

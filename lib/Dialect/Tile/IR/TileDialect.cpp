@@ -116,7 +116,7 @@ LogicalResult TileDialect::verifyOperationAttribute(Operation *op,
                           kBuffersAttrName, kSharedBytesAttrName},
                          name))
     return verifyKernelAttribute(op, attribute);
-  if (name == kKeepAttrName)
+  if (name == kKeepAttrName || name == kMayFallBackAttrName)
     return expectValue(op, attribute, isa<UnitAttr>(value), "without a value");
   if (name == kBufferAttrName)
     return expectValue(op, attribute, getCount(value) >= 0, "a buffer's index");

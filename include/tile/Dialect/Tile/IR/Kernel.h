@@ -14,6 +14,7 @@ constexpr llvm::StringLiteral kBuffersAttrName = "tile.buffers";
 constexpr llvm::StringLiteral kKeepAttrName = "tile.keep";
 constexpr llvm::StringLiteral kManifestAttrName = "tile.manifest";
 constexpr llvm::StringLiteral kMayAliasAttrName = "tile.may_alias";
+constexpr llvm::StringLiteral kMayFallBackAttrName = "tile.may_fall_back";
 constexpr llvm::StringLiteral kMultipleOfAttrName = "tile.multiple_of";
 constexpr llvm::StringLiteral kNumWarpsAttrName = "tile.num_warps";
 constexpr llvm::StringLiteral kSharedBytesAttrName = "tile.shared_bytes";
