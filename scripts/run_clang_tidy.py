@@ -2,6 +2,9 @@
 
 A clean result is recorded under a hash of all that decides it, with the
 checkout's path left out, so that it also holds in another checkout.
+
+Nearly all of clang-tidy's time goes into one walk over the upstream headers,
+so the files of a folder are checked together, as one translation unit.
 """
 
 import argparse
@@ -20,6 +23,13 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 CLANG_TIDY = ["clang-tidy-22", "--quiet", "-p", str(BUILD)]
 INCLUDE = re.compile(rb'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
+# The name that a line defines at file scope, as clang-format lays code out.
+DEFINITION = re.compile(
+    rb"^(?:(?:class|struct|enum|enum class|using) (?!namespace)(\w+)"
+    rb"|(?:static|constexpr|const)\s[^;={]*?(\w+)(?:\[\d*\])?\s*[=({;])",
+    re.MULTILINE,
+)
+MAX_BATCH = 16
 
 
 @functools.cache
@@ -60,15 +70,41 @@ def get_commands() -> dict[Path, str]:
     return {file: commands[file] for file in commands if not file.is_relative_to(BUILD)}
 
 
-def lint(source: Path, record: Path) -> bool:
+def form_batches(sources: list[Path], commands: dict[Path, str]) -> list[list[Path]]:
+    """Groups files with one folder and one set of flags whose names do not clash."""
+    batches: list[tuple[object, set[bytes], list[Path]]] = []
+    for source in sources:
+        kind = source.parent, commands[source].partition(" -o ")[0]
+        names = {a or b for a, b in DEFINITION.findall(read(source))}
+        for other_kind, taken, files in batches:
+            if kind == other_kind and len(files) < MAX_BATCH and not names & taken:
+                taken |= names
+                files.append(source)
+                break
+        else:
+            batches.append((kind, names, [source]))
+    return sorted((files for *_, files in batches), key=len, reverse=True)
+
+
+def lint(batch: list[Path], records: dict[Path, Path]) -> bool:
+    *others, last = batch
+    includes = [f"--extra-arg=-include{file}" for file in others]
     result = subprocess.run(
-        [*CLANG_TIDY, str(source)], capture_output=True, text=True, errors="replace"
+        [*CLANG_TIDY, *includes, str(last)],
+        capture_output=True,
+        text=True,
+        errors="replace",
     )
     if result.returncode == 0:
-        record.touch()
-    else:
-        print(f"{source}:\n{result.stdout}{result.stderr}", flush=True)
-    return result.returncode == 0
+        for file in batch:
+            records[file].touch()
+        return True
+    if others and "[clang-diagnostic-" in result.stdout:
+        # Files that compile alone may not compile together.
+        middle = len(batch) // 2
+        return lint(batch[:middle], records) & lint(batch[middle:], records)
+    print(result.stdout + result.stderr, flush=True)
+    return False
 
 
 def main() -> int:
@@ -85,10 +121,13 @@ def main() -> int:
         source: options.cache / compute_key(source, commands[source], version)
         for source in sources
     }
-    stale = {file: record for file, record in records.items() if not record.exists()}
-    print(f"{len(stale)} of {len(sources)} files to check", flush=True)
+    stale = [source for source in sources if not records[source].exists()]
+    batches = form_batches(stale, commands)
+    print(f"{len(stale)} of {len(sources)} files to check, in {len(batches)} batches")
+    sys.stdout.flush()
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return 0 if all(list(pool.map(lint, stale, stale.values()))) else 1
+        results = [pool.submit(lint, batch, records) for batch in batches]
+    return 0 if all(result.result() for result in results) else 1
 
 
 if __name__ == "__main__":
