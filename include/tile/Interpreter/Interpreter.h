@@ -5,8 +5,6 @@
 // targets. docs/testing.md gives its arithmetic and its checks.
 //
 //===----------------------------------------------------------------------===//
-//
-//===----------------------------------------------------------------------===//
 
 #ifndef TILE_INTERPRETER_INTERPRETER_H
 #define TILE_INTERPRETER_INTERPRETER_H
@@ -44,7 +42,7 @@ struct Tolerances {
 /// updated in place.
 ///
 /// Fails with an error diagnostic if the arguments do not suit the kernel, if
-/// it holds an unknown op, or at the first misuse of a buffer or a token. The
+/// it reaches an unknown op, or at the first misuse of a buffer or a token. The
 /// arrays' contents are then unspecified.
 llvm::LogicalResult interpret(mlir::gpu::GPUFuncOp kernel,
                               ArrayRef<Argument> arguments, Grid grid,

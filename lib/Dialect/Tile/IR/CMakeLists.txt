@@ -23,6 +23,7 @@ tile_add_library(TileDialect MLIR
   DotOp.cpp
   GlobalOps.cpp
   Kernel.cpp
+  PrintFormat.cpp
   OpRules.cpp
   TileDialect.cpp
   Layouts.cpp

@@ -1,0 +1,15 @@
+tile_add_library(TileInterpreter MLIR
+  Block.cpp
+  Dot.cpp
+  Elementwise.cpp
+  Interpreter.cpp
+  Memory.cpp
+  Print.cpp
+  Values.cpp
+
+  USES
+  TileDialect
+)
+# A dot's inner loop is nearly all of a long run.
+set_source_files_properties(Dot.cpp PROPERTIES COMPILE_OPTIONS -O2
+  SKIP_PRECOMPILE_HEADERS ON)

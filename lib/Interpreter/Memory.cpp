@@ -1,0 +1,233 @@
+//===- Memory.cpp - Arrays, buffers and windows of them -------------------===//
+
+#include "Memory.h"
+
+#include "llvm/Support/Endian.h"
+
+using namespace mlir;
+using namespace tile;
+using namespace tile::interpreter;
+
+//===----------------------------------------------------------------------===//
+// Memory
+//===----------------------------------------------------------------------===//
+
+Memory::Memory(void *data, Type elementType)
+    : data(static_cast<uint8_t *>(data)), format(elementType),
+      storageBits(
+          format.getWidth() == 1 ? 8 : llvm::PowerOf2Ceil(format.getWidth())) {}
+
+Memory::Memory(AllocOp allocation)
+    : allocation(allocation), ownStorage(allocation.getType().getNumElements()),
+      written(ownStorage.size()),
+      data(reinterpret_cast<uint8_t *>(ownStorage.data())),
+      format(allocation.getType()), storageBits(64) {}
+
+uint64_t Memory::get(int64_t position) const {
+  using namespace llvm::support::endian;
+  int64_t bit = position * storageBits;
+  const uint8_t *bytes = data + (bit >> 3);
+  return format.truncate(storageBits == 64   ? read64le(bytes)
+                         : storageBits == 32 ? read32le(bytes)
+                         : storageBits == 16 ? read16le(bytes)
+                                             : *bytes >> (bit & 7));
+}
+
+float Memory::getError(int64_t position) const {
+  auto page = errorPages.find(position >> kPageBits);
+  return page == errorPages.end()
+             ? 0
+             : page->second[position & ((1 << kPageBits) - 1)];
+}
+
+void Memory::set(int64_t position, uint64_t bits, float error) {
+  using namespace llvm::support::endian;
+  int64_t bit = position * storageBits;
+  uint8_t *bytes = data + (bit >> 3);
+  if (storageBits == 64) {
+    write64le(bytes, bits);
+  } else if (storageBits == 32) {
+    write32le(bytes, bits);
+  } else if (storageBits == 16) {
+    write16le(bytes, bits);
+  } else {
+    unsigned mask = ((1u << storageBits) - 1) << (bit & 7);
+    *bytes = (*bytes & ~mask) | bits << (bit & 7);
+  }
+  if (allocation)
+    written.set(position);
+  if (error != 0 || (hasErrors() && getError(position) != 0)) {
+    std::vector<float> &page = errorPages[position >> kPageBits];
+    page.resize(1 << kPageBits);
+    page[position & ((1 << kPageBits) - 1)] = error;
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Strided arrays and views
+//===----------------------------------------------------------------------===//
+
+Strided Strided::getRowMajor(ArrayRef<int64_t> sizes) {
+  Strided array{0, Indices(sizes), Indices(sizes.size(), 1)};
+  for (size_t dim = sizes.size(); dim > 1; --dim)
+    array.strides[dim - 2] = array.strides[dim - 1] * sizes[dim - 1];
+  return array;
+}
+
+// The arithmetic is unsigned because a view that is never used may hold any
+// numbers.
+Strided Strided::slice(ArrayRef<int64_t> offsets, ArrayRef<int64_t> newSizes,
+                       ArrayRef<int64_t> steps) const {
+  Strided result{offset, Indices(newSizes), strides};
+  for (auto [dim, stride] : llvm::enumerate(strides)) {
+    result.offset += uint64_t(offsets[dim]) * stride;
+    if (!steps.empty())
+      result.strides[dim] = uint64_t(steps[dim]) * stride;
+  }
+  return result;
+}
+
+Strided Strided::permute(ArrayRef<int64_t> order) const {
+  Strided result{offset};
+  for (int64_t dim : order) {
+    result.sizes.push_back(sizes[dim]);
+    result.strides.push_back(strides[dim]);
+  }
+  return result;
+}
+
+void Strided::dropDimension(unsigned dim) {
+  sizes.erase(sizes.begin() + dim);
+  strides.erase(strides.begin() + dim);
+}
+
+View View::slice(Operation *op, ArrayRef<int64_t> offsets,
+                 ArrayRef<int64_t> sizes, ArrayRef<int64_t> steps) const {
+  View result{memory, array.slice(offsets, sizes, steps), strayOp, strayReason};
+  if (strayOp || llvm::any_of(sizes, [](int64_t size) { return size <= 0; }))
+    return result;
+  for (auto [dim, extent] : llvm::enumerate(array.sizes)) {
+    int64_t first = offsets[dim], step = steps.empty() ? 1 : steps[dim];
+    __int128 last = first + __int128(sizes[dim] - 1) * step;
+    if (first >= 0 && first < extent && last >= 0 && last < extent)
+      continue;
+    result.strayOp = op;
+    result.strayReason =
+        formatv("expected indices from 0 to {0} in dimension {1} of its "
+                "source, got {2}",
+                extent - 1, dim, first);
+    if (last != first)
+      result.strayReason += formatv(" to {0}", int64_t(last));
+    break;
+  }
+  return result;
+}
+
+//===----------------------------------------------------------------------===//
+// Windows
+//===----------------------------------------------------------------------===//
+
+Window::Window(const Strided &array, ArrayRef<int64_t> start,
+               ArrayRef<int64_t> tileShape)
+    : start(start), shape(start.size() - tileShape.size(), 1) {
+  llvm::append_range(shape, tileShape);
+  rows.push_back({0, array.offset});
+  for (auto [dim, extent] : llvm::enumerate(shape)) {
+    // The indices from `first` up to `end` are inside the array.
+    int64_t origin = start[dim], size = array.sizes[dim];
+    if (size <= 0 || origin <= -extent || origin >= size) {
+      rows.clear();
+      return;
+    }
+    int64_t first = std::max<int64_t>(-origin, 0);
+    int64_t end = std::min<__int128>(extent, __int128(size) - origin);
+    if (dim + 1 == shape.size()) {
+      rowLength = end - first;
+      stride = array.strides[dim];
+      end = first + 1;
+    }
+    std::vector<Row> next;
+    for (const Row &row : rows)
+      for (int64_t i = first; i < end; ++i)
+        next.push_back({row.element * extent + i,
+                        row.position + (origin + i) * array.strides[dim]});
+    rows = std::move(next);
+  }
+}
+
+Window::Window(const Strided &array)
+    : Window(array, Indices(array.sizes.size(), 0), array.sizes) {}
+
+std::optional<std::pair<int64_t, int64_t>> Window::getBounds() const {
+  if (rows.empty())
+    return std::nullopt;
+  int64_t least = rows[0].position, greatest = least;
+  for (const Row &row : rows) {
+    least = std::min(least, row.position);
+    greatest = std::max(greatest, row.position);
+  }
+  int64_t reach = (rowLength - 1) * stride;
+  return std::pair(least + std::min<int64_t>(reach, 0),
+                   greatest + std::max<int64_t>(reach, 0));
+}
+
+std::string Window::describe(int64_t element) const {
+  Indices indices = start;
+  for (size_t dim = shape.size(); dim-- > 0; element /= shape[dim])
+    indices[dim] += element % shape[dim];
+  return formatv("[{0}]", llvm::make_range(indices.begin(), indices.end()));
+}
+
+//===----------------------------------------------------------------------===//
+// Accesses
+//===----------------------------------------------------------------------===//
+
+Access::Access(std::shared_ptr<Memory> target, Window elements, bool isWrite)
+    : memory(std::move(target)), window(std::move(elements)), isWrite(isWrite) {
+  if (auto bounds = window.getBounds()) {
+    begin = memory->getAddress(bounds->first);
+    end = memory->getAddress(bounds->second + 1);
+  }
+}
+
+void Access::read(Tile &tile) const {
+  bool hasErrors = memory->hasErrors() || !tile.errors.empty();
+  window.forEach([&](int64_t element, int64_t position) {
+    tile.bits[element] = memory->get(position);
+    if (hasErrors)
+      tile.setError(element, memory->getError(position));
+  });
+}
+
+void Access::write(const Tile &tile) const {
+  window.forEach([&](int64_t element, int64_t position) {
+    memory->set(position, tile.bits[element], tile.getError(element));
+  });
+}
+
+std::optional<int64_t> Access::findOverlap(const Access &other) const {
+  if (end <= other.begin || other.end <= begin)
+    return std::nullopt;
+  // Overlapping arguments may differ in their types.
+  std::vector<std::pair<uint64_t, uint64_t>> ranges;
+  other.window.forEach([&](int64_t, int64_t position) {
+    ranges.emplace_back(other.memory->getAddress(position),
+                        other.memory->getAddress(position + 1));
+  });
+  llvm::sort(ranges);
+  std::optional<int64_t> found;
+  window.forEach([&](int64_t element, int64_t position) {
+    auto next = llvm::partition_point(ranges, [&](auto range) {
+      return range.second <= memory->getAddress(position);
+    });
+    if (!found && next != ranges.end() &&
+        next->first < memory->getAddress(position + 1))
+      found = element;
+  });
+  return found;
+}
+
+std::string Access::describe(int64_t element) const {
+  return formatv("element {0} of the {1}", window.describe(element),
+                 memory->getAllocation() ? "buffer" : "memref");
+}

@@ -1,0 +1,65 @@
+//===- Values.cpp - Tiles and the formats of their elements ---------------===//
+
+#include "Values.h"
+
+#include "mlir/IR/TypeUtilities.h"
+
+#include <bit>
+#include <cmath>
+
+using namespace mlir;
+using namespace tile::interpreter;
+
+Format::Format(Type type) {
+  type = getElementTypeOrSelf(type);
+  if (type.isIntOrFloat())
+    width = type.getIntOrFloatBitWidth();
+  if (auto floatType = dyn_cast<FloatType>(type))
+    semantics = &floatType.getFloatSemantics();
+}
+
+APFloat Format::toAPFloat(uint64_t bits) const {
+  return APFloat(*semantics, APInt(width, bits));
+}
+
+// APFloat is too slow for the operands of a large dot, hence the common cases.
+double Format::toDouble(uint64_t bits) const {
+  if (semantics == &APFloat::IEEEdouble())
+    return std::bit_cast<double>(bits);
+  if (semantics == &APFloat::IEEEsingle())
+    return std::bit_cast<float>(uint32_t(bits));
+  if (semantics == &APFloat::BFloat())
+    return std::bit_cast<float>(uint32_t(bits << 16));
+  if (semantics == &APFloat::IEEEhalf() && (bits & 0x7c00) != 0x7c00) {
+    // Moved to a double's fields, it lacks only the difference of the biases.
+    return std::bit_cast<double>(bits >> 15 << 63 | (bits & 0x7fff) << 42) *
+           0x1p1008;
+  }
+  return toAPFloat(bits).convertToDouble();
+}
+
+uint64_t Format::fromDouble(double value) const {
+  if (semantics == &APFloat::IEEEdouble())
+    return std::bit_cast<uint64_t>(value);
+  if (semantics == &APFloat::IEEEsingle())
+    return std::bit_cast<uint32_t>(float(value));
+  APFloat result(value);
+  bool losesInfo = false;
+  result.convert(*semantics, APFloat::rmNearestTiesToEven, &losesInfo);
+  return result.bitcastToAPInt().getZExtValue();
+}
+
+double Format::getUlp(double value) const {
+  double leastNormal =
+      std::ldexp(1.0, APFloat::semanticsMinExponent(*semantics));
+  return std::ldexp(std::max(std::abs(value), leastNormal),
+                    1 - int(APFloat::semanticsPrecision(*semantics)));
+}
+
+void Tile::setError(size_t index, double error) {
+  if (error == 0 && errors.empty())
+    return;
+  errors.resize(bits.size());
+  float bound = std::isnan(error) ? INFINITY : float(error);
+  errors[index] = bound < error ? std::nextafter(bound, INFINITY) : bound;
+}
