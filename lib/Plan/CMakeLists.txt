@@ -1,8 +1,10 @@
 tile_add_library(TilePlan
+  Candidates.cpp
   Copy.cpp
   Dot.cpp
   GlobalAccess.cpp
   Instructions.cpp
+  Search.cpp
   SharedAccess.cpp
   SharedView.cpp
   Slice.cpp

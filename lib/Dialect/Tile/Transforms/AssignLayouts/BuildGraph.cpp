@@ -1,0 +1,247 @@
+//===- BuildGraph.cpp - Finds the nodes and edges of a kernel -------------===//
+
+#include "LayoutGraph.h"
+
+#include "../KernelRules.h"
+#include "../TileConverter.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/IntEqClasses.h"
+#include "llvm/ADT/MapVector.h"
+
+using namespace mlir;
+using namespace tile;
+using namespace tile::detail;
+
+int64_t tile::detail::getWeight(Block *block) {
+  constexpr int64_t kTypicalTrips = 32, kMaxTrips = 1024, kMaxWeight = 1 << 24;
+  int64_t weight = 1;
+  for (Operation *op = block->getParentOp(); op; op = op->getParentOp()) {
+    if (!isa<scf::ForOp, scf::WhileOp>(op))
+      continue;
+    int64_t trips = kTypicalTrips;
+    if (auto loop = dyn_cast<scf::ForOp>(op))
+      if (std::optional<APInt> count = loop.getStaticTripCount())
+        trips = std::max<int64_t>(count->getLimitedValue(kMaxTrips), 1);
+    weight = std::min(weight * trips, kMaxWeight);
+  }
+  return weight;
+}
+
+/// The values that an `scf` op forces to one type form a *slot*. One of them
+/// stands for it: a result, or for what enters an `scf.while`, an argument.
+static Value getSlot(BlockArgument argument) {
+  Operation *op = argument.getOwner()->getParentOp();
+  if (auto loop = dyn_cast<scf::ForOp>(op))
+    return loop.getTiedLoopResult(argument);
+  if (argument.getOwner() == cast<scf::WhileOp>(op).getBeforeBody())
+    return argument;
+  return op->getResult(argument.getArgNumber());
+}
+
+/// The slot that `use` feeds, if its owner is an `scf` op.
+static Value getSlot(OpOperand &use) {
+  Operation *user = use.getOwner();
+  unsigned index = use.getOperandNumber();
+  if (auto loop = dyn_cast<scf::ForOp>(user))
+    return loop.getTiedLoopResult(&use);
+  if (isa<scf::ConditionOp>(user))
+    return user->getParentOp()->getResult(index - 1);
+  if (!isa<scf::WhileOp, scf::YieldOp>(user))
+    return {};
+  Operation *op = isa<scf::YieldOp>(user) ? user->getParentOp() : user;
+  if (auto loop = dyn_cast<scf::WhileOp>(op))
+    return loop.getBeforeArguments()[index];
+  return op->getResult(index);
+}
+
+/// Whether `op` is elementwise and has wider elements than its `tile`.
+static bool isNarrowFor(Operation *op, Value tile) {
+  auto isWider = [&](Value other) {
+    return isTile(other.getType()) &&
+           getElementBits(other) > getElementBits(tile);
+  };
+  return op && isElementwise(op) &&
+         (llvm::any_of(op->getOperands(), isWider) ||
+          llvm::any_of(op->getResults(), isWider));
+}
+
+namespace {
+class GraphBuilder {
+public:
+  GraphBuilder(LayoutGraph &graph, const RelationContext &context)
+      : graph(graph), context(context) {}
+
+  void addBlock(Block &block);
+  void mergeGroups();
+  void addEdges();
+
+private:
+  unsigned addNode(std::unique_ptr<Relation> relation, Value sample,
+                   int64_t weight);
+  void define(Value tile, unsigned node, bool isComputed = false);
+  void addSlots(Operation *op);
+  void addOp(Operation *op, int64_t weight);
+  bool mayMerge(OpOperand &use, unsigned producer, unsigned consumer) const;
+
+  LayoutGraph &graph;
+  const RelationContext &context;
+  DenseMap<Value, unsigned> producers;
+};
+} // namespace
+
+unsigned GraphBuilder::addNode(std::unique_ptr<Relation> relation, Value sample,
+                               int64_t weight) {
+  LayoutNode &node = graph.nodes.emplace_back();
+  node.relation = std::move(relation);
+  node.sample = sample;
+  node.weight = weight;
+  return graph.nodes.size() - 1;
+}
+
+void GraphBuilder::define(Value tile, unsigned node, bool isComputed) {
+  producers[tile] = node;
+  graph.nodes[node].tiles.push_back(
+      {tile, getWeight(tile.getParentBlock()), isComputed});
+  if (Attribute layout = getLayoutAttr(tile.getType()))
+    graph.nodes[node].written = layout;
+}
+
+void GraphBuilder::addSlots(Operation *op) {
+  int64_t weight = getWeight(&op->getRegion(0).front());
+  auto add = [&](Value tile, Value slot) {
+    define(tile, tile == slot
+                     ? addNode(std::make_unique<Relation>(), tile, weight)
+                     : producers.at(slot));
+  };
+  for (Value result : op->getResults())
+    if (isTile(result.getType()))
+      add(result, result);
+  for (Region &region : op->getRegions())
+    for (BlockArgument argument : region.getArguments())
+      if (isTile(argument.getType()))
+        add(argument, getSlot(argument));
+}
+
+void GraphBuilder::addOp(Operation *op, int64_t weight) {
+  auto isTileValue = [](Value value) { return isTile(value.getType()); };
+  SmallVector<Value> tiles(
+      llvm::make_filter_range(op->getResults(), isTileValue));
+  std::unique_ptr<Relation> relation;
+  bool isTileOp = isa_and_present<TileDialect>(op->getDialect());
+  if (isTileOp)
+    relation = createRelation(op, context);
+  else if (!tiles.empty() && isElementwise(op))
+    relation = std::make_unique<Relation>();
+  if (!relation)
+    return;
+
+  llvm::append_range(tiles,
+                     llvm::make_filter_range(op->getOperands(), isTileValue));
+  Value sample = tiles.empty() ? cast<GlobalAccessOp>(op).getLocal() : tiles[0];
+  unsigned index = addNode(std::move(relation), sample, weight);
+  LayoutNode &node = graph.nodes[index];
+  node.op = isTileOp ? op : nullptr;
+  if (tiles.empty())
+    node.written = op->getAttr("layout");
+  for (OpOperand &operand : op->getOpOperands()) {
+    if (!isTileValue(operand.get()))
+      continue;
+    graph.uses.push_back({&operand, {index, node.relation->getPort(operand)}});
+    if (!node.written && node.relation->isBoundBy(operand))
+      node.written = getLayoutAttr(operand.get().getType());
+  }
+  for (Value result : llvm::make_filter_range(op->getResults(), isTileValue))
+    define(result, index, /*isComputed=*/!isTileOp);
+}
+
+void GraphBuilder::addBlock(Block &block) {
+  int64_t weight = getWeight(&block);
+  for (Operation &op : block) {
+    bool isStructured = isa<scf::ForOp, scf::IfOp, scf::WhileOp>(op);
+    if (isStructured)
+      addSlots(&op);
+    else
+      addOp(&op, weight);
+    for (OpOperand &operand : op.getOpOperands())
+      if (Value slot =
+              isTile(operand.get().getType()) ? getSlot(operand) : nullptr)
+        graph.uses.push_back({&operand, {producers.at(slot), 0}});
+    if (isStructured)
+      for (Region &region : op.getRegions())
+        for (Block &nested : region)
+          addBlock(nested);
+  }
+}
+
+/// A conversion is cheapest on narrow elements and outside loops, so no other
+/// place within a run of elementwise ops needs to be tried.
+bool GraphBuilder::mayMerge(OpOperand &use, unsigned producer,
+                            unsigned consumer) const {
+  const LayoutNode &from = graph.nodes[producer], &to = graph.nodes[consumer];
+  return !from.op && !to.op && !from.written && !to.written &&
+         from.weight == to.weight &&
+         from.weight == getWeight(use.get().getParentBlock()) &&
+         !isNarrowFor(use.getOwner(), use.get()) &&
+         !isNarrowFor(use.get().getDefiningOp(), use.get());
+}
+
+void GraphBuilder::mergeGroups() {
+  llvm::IntEqClasses groups(graph.nodes.size());
+  for (auto [use, port] : graph.uses)
+    if (auto producer = producers.find(use->get());
+        producer != producers.end() &&
+        mayMerge(*use, producer->second, port.node))
+      groups.join(producer->second, port.node);
+  groups.compress();
+
+  std::vector<LayoutNode> merged(groups.getNumClasses());
+  for (auto [index, node] : llvm::enumerate(graph.nodes)) {
+    LayoutNode &group = merged[groups[index]];
+    if (group.relation)
+      group.tiles.append(node.tiles);
+    else
+      group = std::move(node);
+  }
+  graph.nodes = std::move(merged);
+  for (auto &[tile, node] : producers)
+    node = groups[node];
+  for (auto &[use, port] : graph.uses)
+    port.node = groups[port.node];
+}
+
+void GraphBuilder::addEdges() {
+  llvm::MapVector<Value, SmallVector<Port, 1>> consumers;
+  for (auto [use, port] : graph.uses)
+    if (!isRematerializable(use->get()) &&
+        port != Port{producers.at(use->get()), 0})
+      consumers[use->get()].push_back(port);
+
+  for (auto &[tile, ports] : consumers) {
+    llvm::sort(ports);
+    ports.erase(llvm::unique(ports), ports.end());
+    LayoutEdge edge = {{producers.at(tile), 0},
+                       {},
+                       getElementBits(tile),
+                       getWeight(tile.getParentBlock())};
+    // Uses that agree share one conversion. A node between them and the
+    // producer lets the search count it once.
+    if (ports.size() > 1) {
+      edge.to = {addNode(std::make_unique<Relation>(), tile, edge.weight), 0};
+      graph.edges.push_back(edge);
+      edge.from = edge.to;
+    }
+    for (Port port : ports) {
+      edge.to = port;
+      graph.edges.push_back(edge);
+    }
+  }
+}
+
+LayoutGraph::LayoutGraph(Operation *kernel, const RelationContext &context,
+                         const Target &target)
+    : pool(target), numWarps(context.numWarps) {
+  GraphBuilder builder(*this, context);
+  builder.addBlock(kernel->getRegion(0).front());
+  builder.mergeGroups();
+  builder.addEdges();
+}

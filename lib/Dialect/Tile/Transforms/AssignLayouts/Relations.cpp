@@ -1,0 +1,226 @@
+//===- Relations.cpp - What each op asks of its tiles' layouts ------------===//
+
+#include "Relation.h"
+
+#include "../KernelRules.h"
+#include "../SliceRoutes.h"
+#include "BufferChoices.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "tile/Dialect/Tile/Analysis/OpPlans.h"
+#include "tile/Dialect/Tile/IR/Layouts.h"
+#include "tile/Plan/Candidates.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace tile;
+using namespace tile::detail;
+
+namespace {
+/// A conversion that the user wrote. Its cost is that of the edge into it.
+struct ConvertRelation : Relation {
+  bool isBoundBy(OpOperand &) const override { return false; }
+};
+
+/// An access to memory that is contiguous along one dimension.
+class MemoryRelation : public Relation {
+public:
+  SmallVector<ThreadLayout, 3> getFavourites() const override {
+    return {favourite};
+  }
+
+  Proposals propose(unsigned, const ThreadLayout &layout) const override {
+    Proposals proposals = {{layout}};
+    for (ThreadLayout &blend : blendLayouts(favourite, layout, elementBits))
+      proposals.push_back({std::move(blend)});
+    return proposals;
+  }
+
+protected:
+  MemoryRelation(ThreadLayout favourite, unsigned elementBits)
+      : favourite(std::move(favourite)), elementBits(elementBits) {}
+
+  ThreadLayout favourite;
+  unsigned elementBits;
+};
+
+class GlobalRelation : public MemoryRelation {
+public:
+  GlobalRelation(const GlobalView &view, Direction direction, unsigned numWarps)
+      : MemoryRelation(getCoalescedLayout(view, numWarps), view.elementBits),
+        view(view), direction(direction) {}
+
+  Cost getCost(const PortLayouts &layouts) const override {
+    return planGlobalAccess(*layouts[0], view, direction).getCost();
+  }
+
+private:
+  GlobalView view;
+  Direction direction;
+};
+
+class LocalRelation : public MemoryRelation {
+public:
+  LocalRelation(Value tile, Value buffer, const RelationContext &context)
+      : MemoryRelation(getVectorLayout(getTileShape(tile),
+                                       context.buffers.guessInnerDim(buffer),
+                                       kMaxVectorBits / getElementBits(tile),
+                                       context.numWarps),
+                       getElementBits(tile)) {}
+};
+
+/// The threads of a cp.async.
+class CopyRelation : public Relation {
+public:
+  CopyRelation(GlobalView view, unsigned numWarps)
+      : view(std::move(view)), numWarps(numWarps) {}
+
+  /// A written buffer layout may allow only narrower vectors than the array.
+  SmallVector<ThreadLayout, 3> getFavourites() const override {
+    SmallVector<ThreadLayout, 3> layouts;
+    GlobalView narrowed = view;
+    for (unsigned bits : {128u, 64u, 32u, view.elementBits}) {
+      narrowed.alignmentBits =
+          std::clamp(bits, view.elementBits,
+                     std::max(view.elementBits, view.alignmentBits));
+      layouts.push_back(getCoalescedLayout(narrowed, numWarps));
+    }
+    return layouts;
+  }
+
+private:
+  GlobalView view;
+  unsigned numWarps;
+};
+
+/// An op whose operands each have a port of their own.
+struct RearrangeRelation : Relation {
+  unsigned getPort(OpOperand &operand) const override {
+    return 1 + operand.getOperandNumber();
+  }
+};
+
+class TransposeRelation : public RearrangeRelation {
+public:
+  explicit TransposeRelation(TransposeOp op) : order(op.getPermutation()) {}
+
+  Proposals propose(unsigned port, const ThreadLayout &layout) const override {
+    if (port == 0)
+      return {{layout, layout.permute(invertPermutationVector(order))}};
+    return {{layout.permute(order), layout}};
+  }
+
+private:
+  SmallVector<int64_t> order;
+};
+
+/// A slice or a concatenation: a choice of registers, or else a trip through
+/// shared memory, which takes its operands in any layout.
+class SliceRelation : public RearrangeRelation {
+public:
+  explicit SliceRelation(Operation *op) : op(op) {}
+
+  Proposals propose(unsigned port, const ThreadLayout &layout) const override {
+    Proposals proposals;
+    if (std::optional<FreeRoute> route = findFreeRoute(op, port, layout))
+      proposals.emplace_back(route->begin(), route->end());
+    if (port == 0)
+      proposals.emplace_back(1 + op->getNumOperands()).front() = layout;
+    return proposals;
+  }
+
+  Cost getCost(const PortLayouts &layouts) const override {
+    return layouts[1] ? 0 : estimateSharedRoute(op, *layouts[0]);
+  }
+
+private:
+  Operation *op;
+};
+
+/// The ports are the accumulator, A and B.
+class DotRelation : public Relation {
+public:
+  DotRelation(DotOp op, unsigned numWarps)
+      : k(op.getA().getType().getShape().back()), input(getMmaInput(op)) {
+    if (op.getType().getEncoding())
+      accumulators = {getThreadLayout(op.getType())};
+    else if (input)
+      accumulators = getMmaAccumulators(getTileShape(op), numWarps);
+    else
+      accumulators = {getFmaAccumulator(getTileShape(op), numWarps)};
+  }
+
+  unsigned getPort(OpOperand &operand) const override {
+    return (operand.getOperandNumber() + 1) % 3;
+  }
+
+  SmallVector<ThreadLayout, 3> getFavourites() const override {
+    return accumulators;
+  }
+
+  Proposals propose(unsigned port, const ThreadLayout &layout) const override {
+    Proposals proposals;
+    for (const ThreadLayout &accumulator :
+         port == 0 ? ArrayRef(layout) : ArrayRef(accumulators)) {
+      DotPlan plan =
+          planDot(accumulator, k, input, port == 1 ? &layout : nullptr,
+                  port == 2 ? &layout : nullptr);
+      // No conversion costs as much as giving up the tensor cores, and another
+      // order of K serves only the operand that it leaves in place.
+      bool isWorthTrying =
+          port == 0
+              ? plan.refusal.empty() || llvm::is_contained(accumulators, layout)
+              : haveSameRegisters(port == 1 ? plan.a : plan.b, layout);
+      if (isWorthTrying)
+        proposals.push_back({accumulator, plan.a, plan.b});
+    }
+    return proposals;
+  }
+
+  Cost getCost(const PortLayouts &layouts) const override {
+    return planDot(*layouts[0], k, input, &*layouts[1], &*layouts[2]).getCost();
+  }
+
+private:
+  int64_t k;
+  std::optional<MmaInput> input;
+  SmallVector<ThreadLayout, 3> accumulators;
+};
+} // namespace
+
+std::unique_ptr<Relation>
+tile::detail::createRelation(Operation *op, const RelationContext &context) {
+  using std::make_unique;
+  unsigned numWarps = context.numWarps;
+  auto getView = [&] {
+    return context.analysis.getGlobalView(cast<GlobalAccessOp>(op));
+  };
+  if (isa<AsyncCopyOp, CpAsyncOp>(op) && !usesTma(op))
+    return make_unique<CopyRelation>(getView(), numWarps);
+  if (llvm::none_of(op->getOperandTypes(), isTile) &&
+      llvm::none_of(op->getResultTypes(), isTile))
+    return nullptr;
+  return llvm::TypeSwitch<Operation *, std::unique_ptr<Relation>>(op)
+      .Case([&](LoadOp) {
+        return make_unique<GlobalRelation>(getView(), Direction::Load,
+                                           numWarps);
+      })
+      .Case([&](StoreOp) {
+        return make_unique<GlobalRelation>(getView(), Direction::Store,
+                                           numWarps);
+      })
+      .Case([&](LocalLoadOp load) {
+        return make_unique<LocalRelation>(load, load.getBuffer(), context);
+      })
+      .Case([&](LocalStoreOp store) {
+        return make_unique<LocalRelation>(store.getValue(), store.getBuffer(),
+                                          context);
+      })
+      .Case([](ConvertLayoutOp) { return make_unique<ConvertRelation>(); })
+      .Case([](TransposeOp transpose) {
+        return make_unique<TransposeRelation>(transpose);
+      })
+      .Case<ExtractSliceOp, ConcatOp>(
+          [](Operation *slice) { return make_unique<SliceRelation>(slice); })
+      .Case([&](DotOp dot) { return make_unique<DotRelation>(dot, numWarps); })
+      .Default([](Operation *) { return make_unique<Relation>(); });
+}

@@ -1,0 +1,173 @@
+//===- CheckKernels.cpp - The ops and types that a kernel may have --------===//
+
+#include "KernelRules.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Interfaces/CallInterfaces.h"
+#include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Dialect/Tile/IR/Layouts.h"
+#include "tile/Dialect/Tile/IR/Verify.h"
+#include "tile/Dialect/Tile/Transforms/Passes.h"
+#include "tile/Hardware/Target.h"
+
+namespace tile {
+#define GEN_PASS_DEF_CHECKKERNELSPASS
+#include "tile/Dialect/Tile/Transforms/Passes.h.inc"
+} // namespace tile
+
+using namespace mlir;
+using namespace tile;
+using namespace tile::detail;
+
+static bool belongsToBlock(Type type) {
+  return isa<TensorType, SharedType, TokenType>(type);
+}
+
+bool tile::detail::isElementwise(Operation *op) {
+  return isa_and_present<arith::ArithDialect, math::MathDialect>(
+             op->getDialect()) &&
+         op->hasTrait<OpTrait::Elementwise>();
+}
+
+bool tile::detail::involvesTiles(Operation *op) {
+  return isa_and_present<TileDialect>(op->getDialect()) ||
+         llvm::any_of(op->getOperandTypes(), belongsToBlock) ||
+         llvm::any_of(op->getResultTypes(), belongsToBlock);
+}
+
+static LogicalResult checkSignature(FunctionOpInterface kernel) {
+  for (BlockArgument argument : kernel.getArguments())
+    if (belongsToBlock(argument.getType()))
+      return emitError(argument.getLoc())
+             << "expected a memref or a scalar as argument "
+             << argument.getArgNumber() << " of a kernel, got "
+             << argument.getType() << "; pass a memref and use tile.load";
+  for (Type type : kernel.getResultTypes())
+    if (belongsToBlock(type))
+      return emitError(kernel.getLoc())
+             << "a kernel cannot return " << type
+             << "; write it to a memref argument with tile.store";
+  uint64_t numThreads = uint64_t(getNumWarps(kernel)) * getWarpSize(kernel);
+  if (numThreads > kMaxThreadsPerBlock)
+    return emitError(kernel.getLoc())
+           << "expected at most " << kMaxThreadsPerBlock
+           << " threads in a block, got " << numThreads
+           << "; lower tile.num_warps";
+  if (!kernel.getFunctionBody().hasOneBlock())
+    return emitError(kernel.getLoc())
+           << "expected a kernel body of 1 block, got "
+           << kernel.getFunctionBody().getBlocks().size()
+           << "; write branches and loops with scf.if, scf.for and scf.while";
+  return success();
+}
+
+static LogicalResult checkTile(TensorType type, Operation *op) {
+  auto tile = dyn_cast<RankedTensorType>(type);
+  if (!tile || !tile.hasStaticShape())
+    return emitError(op->getLoc())
+           << "expected a tile with a static shape, got " << type
+           << "; give each extent as a number";
+  if (Error error = verifyTile(tile, op))
+    return emitError(op->getLoc())
+           << "invalid tile: " << toString(std::move(error));
+
+  uint64_t numThreads = getNumWarps(op) * getWarpSize(op);
+  uint64_t share = llvm::divideCeil(tile.getNumElements(), numThreads);
+  if (share > kMaxElementsPerThread)
+    return emitError(op->getLoc())
+           << "expected at most " << kMaxElementsPerThread
+           << " elements of a tile in each thread, got " << share << " ("
+           << tile.getNumElements() << " over " << numThreads
+           << " threads); loop over smaller tiles, or raise tile.num_warps";
+  if (tile.getEncoding() && isTooLarge(getThreadLayout(tile)))
+    return emitError(op->getLoc())
+           << "expected at most " << kMaxElementsPerThread
+           << " elements of a tile in each thread, but its layout gives each "
+           << getThreadLayout(tile).countLiveRegisters()
+           << "; spread the threads over the long dimensions, or leave the "
+              "layout out";
+  return success();
+}
+
+static bool isStructured(Operation *op) {
+  return isa<scf::ForOp, scf::IfOp, scf::WhileOp>(op);
+}
+
+static LogicalResult checkIsSupported(Operation *op,
+                                      FunctionOpInterface kernel) {
+  // A terminator stands or falls with its parent.
+  if (op->hasTrait<OpTrait::IsTerminator>())
+    return success();
+  if (!isa_and_present<TileDialect>(op->getDialect()) && !isElementwise(op) &&
+      !isStructured(op) && !isa<arith::ConstantOp, tensor::SplatOp>(op))
+    return emitError(op->getLoc())
+           << "'" << op->getName()
+           << "' is not supported on tiles, buffers or tokens; use tile ops, "
+              "elementwise arith and math ops, arith.constant, tensor.splat, "
+              "scf.for, scf.if or scf.while";
+  if (auto constant = dyn_cast<arith::ConstantOp>(op);
+      constant && !isa<DenseElementsAttr>(constant.getValue()))
+    return emitError(op->getLoc())
+           << "expected the elements of a constant tile as dense<...>; write "
+              "them out, or load them from a memref";
+  for (Operation *parent = op->getParentOp(); parent != kernel;
+       parent = parent->getParentOp()) {
+    if (isStructured(parent))
+      continue;
+    InFlightDiagnostic error = emitError(op->getLoc())
+                               << "tiles are not supported inside '"
+                               << parent->getName()
+                               << "'; use scf.for, scf.if or scf.while";
+    error.attachNote(parent->getLoc()) << "the enclosing op is here";
+    return error;
+  }
+  return success();
+}
+
+LogicalResult tile::detail::checkOpsAndTypes(FunctionOpInterface kernel) {
+  if (failed(checkSignature(kernel)))
+    return failure();
+  DenseSet<Type> seen;
+  auto check = [&](Operation *op) -> LogicalResult {
+    if (isa<CallOpInterface>(op))
+      return emitError(op->getLoc())
+             << "a kernel cannot make calls; inline the callee first, for "
+                "example with --inline";
+    if (!involvesTiles(op))
+      return success();
+    if (failed(checkIsSupported(op, kernel)))
+      return failure();
+    // The type of each block argument is also that of an operand or a result.
+    for (Type type : op->getResultTypes())
+      if (isTile(type) && seen.insert(type).second &&
+          failed(checkTile(cast<TensorType>(type), op)))
+        return failure();
+    return success();
+  };
+  WalkResult result = kernel.getFunctionBody().walk<WalkOrder::PreOrder>(
+      [&](Operation *op) { return WalkResult(check(op)); });
+  return failure(result.wasInterrupted());
+}
+
+LogicalResult tile::detail::checkCanPlan(FunctionOpInterface kernel) {
+  if (getWarpSize(kernel) != kWarpSize)
+    return emitError(kernel.getLoc())
+           << "expected warps of " << kWarpSize << " lanes, got "
+           << getWarpSize(kernel) << "; run tile-retarget-warps first";
+  return checkOpsAndTypes(kernel);
+}
+
+namespace {
+struct CheckKernels : tile::impl::CheckKernelsPassBase<CheckKernels> {
+  void runOnOperation() override {
+    for (FunctionOpInterface kernel : getKernels(getOperation()))
+      if (failed(checkOpsAndTypes(kernel)) || failed(checkUniformity(kernel)) ||
+          failed(checkLifetimes(kernel, KernelAnalysis(kernel))))
+        signalPassFailure();
+    markAllAnalysesPreserved();
+  }
+};
+} // namespace

@@ -1,0 +1,233 @@
+//===- ExpandConversions.cpp - Makes data movement explicit ---------------===//
+
+#include "KernelRules.h"
+#include "PerformanceRemarks.h"
+#include "SharedBudget.h"
+#include "SliceRoutes.h"
+#include "TileConverter.h"
+
+#include "tile/Dialect/Tile/Analysis/OpPlans.h"
+#include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Dialect/Tile/Transforms/Passes.h"
+#include "tile/Plan/Conversion.h"
+
+namespace tile {
+#define GEN_PASS_DEF_EXPANDCONVERSIONSPASS
+#include "tile/Dialect/Tile/Transforms/Passes.h.inc"
+} // namespace tile
+
+using namespace mlir;
+using namespace tile;
+using namespace tile::detail;
+
+static ThreadLayout getLayout(Value tile) {
+  return getThreadLayout(tile.getType());
+}
+
+static LogicalResult checkDot(DotOp op) {
+  if (isa<SharedType>(op.getA().getType()) ||
+      isa<SharedType>(op.getB().getType()))
+    return emitError(op.getLoc()) << "expected a dot of tiles, got one of a "
+                                     "buffer; run tile-select-dots first";
+  DotPlan plan = planDot(op);
+  if (isTooLarge(plan.a) || isTooLarge(plan.b))
+    return emitError(op.getLoc())
+           << "expected at most " << kMaxElementsPerThread
+           << " elements of a dot's operand in each thread, got "
+           << std::max(plan.a.countLiveRegisters(), plan.b.countLiveRegisters())
+           << "; loop over shorter pieces of K, or raise tile.num_warps";
+  return checkForcedDot(op);
+}
+
+/// Checks that `op` has its layouts, and that they allow what it asks for.
+static LogicalResult check(Operation *op, const KernelAnalysis &analysis) {
+  for (Type type : op->getResultTypes())
+    if (isTile(type) && !getLayoutAttr(type))
+      return emitError(op->getLoc()) << "expected a layout on " << type
+                                     << "; run tile-assign-layouts first";
+  if (auto dot = dyn_cast<DotOp>(op))
+    return checkDot(dot);
+  if (isa<AsyncCopyOp, AsyncStoreOp>(op))
+    return checkForcedCopy(cast<GlobalAccessOp>(op), analysis);
+  return success();
+}
+
+namespace {
+/// Converts around each op whose layouts disagree. It takes the ops in program
+/// order.
+class Expansion {
+public:
+  Expansion(SharedBudget &budget, const Target &target)
+      : budget(budget), target(target) {}
+
+  void expand(Operation *op);
+
+private:
+  void convertOperand(OpOperand &use, const ThreadLayout &layout);
+  void produce(OpResult result, Attribute layout);
+  void produce(OpResult result, const ThreadLayout &layout);
+  void expandElementwise(Operation *op);
+  void expandSlice(Operation *op);
+  Cost getCost(Operation *op, const FreeRoute &route) const;
+
+  SharedBudget &budget;
+  const Target &target;
+  TileConverter converter;
+};
+} // namespace
+
+void Expansion::convertOperand(OpOperand &use, const ThreadLayout &layout) {
+  if (!haveSameRegisters(getLayout(use.get()), layout))
+    converter.convert(use, getLayoutAttr(use.get().getContext(), layout));
+}
+
+/// Makes the op of `result` give `layout`, and converts that for its users.
+void Expansion::produce(OpResult result, Attribute layout) {
+  Type wanted = result.getType();
+  if (getLayoutAttr(wanted) == layout)
+    return;
+  result.setType(withLayout(wanted, layout));
+  OpBuilder builder(result.getOwner()->getNextNode());
+  auto conversion =
+      ConvertLayoutOp::create(builder, result.getLoc(), wanted, result);
+  result.replaceAllUsesExcept(conversion, conversion);
+}
+
+void Expansion::produce(OpResult result, const ThreadLayout &layout) {
+  if (!haveSameRegisters(getLayout(result), layout))
+    produce(result, getLayoutAttr(result.getContext(), layout));
+}
+
+/// Only casts can disagree. They convert on their narrower side.
+void Expansion::expandElementwise(Operation *op) {
+  Value leader = op->getResult(0);
+  if (!isTile(leader.getType()))
+    return;
+  for (Value operand : op->getOperands())
+    if (isTile(operand.getType()) && !isRematerializable(operand) &&
+        getElementBits(operand) > getElementBits(leader))
+      leader = operand;
+  Attribute layout = getLayoutAttr(leader.getType());
+  for (OpOperand &use : op->getOpOperands())
+    if (isTile(use.get().getType()))
+      converter.convert(use, layout);
+  for (OpResult result : op->getResults())
+    produce(result, layout);
+}
+
+/// The cost of the conversions that put `op` on `route`.
+Cost Expansion::getCost(Operation *op, const FreeRoute &route) const {
+  Value result = op->getResult(0);
+  auto convert = [&](const ThreadLayout &from, const ThreadLayout &to) {
+    return planConversion(from, to, getElementBits(result), target,
+                          budget.getScratchBytes(op))
+        .cost;
+  };
+  Cost cost = convert(route[0], getLayout(result));
+  for (auto [use, layout] :
+       llvm::zip_equal(op->getOpOperands(), llvm::drop_begin(route)))
+    if (!converter.isFree(use, getLayoutAttr(op->getContext(), layout)))
+      cost += convert(getLayout(use.get()), layout);
+  return cost;
+}
+
+void Expansion::expandSlice(Operation *op) {
+  // Smaller parts would be too many, and this much always has to fit.
+  constexpr unsigned kMinPartBytes = 1024;
+  OpResult result = op->getResult(0);
+  FreeRoute present = {getLayout(result)};
+  llvm::append_range(present, llvm::map_range(op->getOperands(), getLayout));
+  if (isFreeRoute(op, present))
+    return;
+
+  std::optional<FreeRoute> best;
+  Cost bestCost = estimateSharedRoute(op, present[0]);
+  for (unsigned index : {1, 0}) {
+    std::optional<FreeRoute> route = findFreeRoute(op, index, present[index]);
+    if (Cost cost = route ? getCost(op, *route) : bestCost; cost < bestCost)
+      std::tie(best, bestCost) = std::tie(route, cost);
+  }
+  if (best) {
+    for (auto [use, layout] :
+         llvm::zip_equal(op->getOpOperands(), llvm::drop_begin(*best)))
+      convertOperand(use, layout);
+    return produce(result, best->front());
+  }
+
+  Value moved = buildSharedRoute(
+      op, std::max(budget.getScratchBytes(op), kMinPartBytes), target);
+  OpBuilder builder(op);
+  result.replaceAllUsesWith(builder.createOrFold<ConvertLayoutOp>(
+      op->getLoc(), result.getType(), moved));
+  budget.forget(op);
+  op->erase();
+}
+
+void Expansion::expand(Operation *op) {
+  if (isElementwise(op))
+    return expandElementwise(op);
+  if (isa<ExtractSliceOp, ConcatOp>(op))
+    return expandSlice(op);
+  if (auto dot = dyn_cast<DotOp>(op)) {
+    DotPlan plan = planDot(dot);
+    convertOperand(dot.getAMutable(), plan.a);
+    convertOperand(dot.getBMutable(), plan.b);
+  } else if (auto transpose = dyn_cast<TransposeOp>(op);
+             transpose && isTile(transpose.getType())) {
+    produce(
+        op->getResult(0),
+        getLayout(transpose.getSource()).permute(transpose.getPermutation()));
+  }
+}
+
+/// Gives `op` exactly the scratch that its plan needs.
+static void supplyScratch(ConvertLayoutOp op, unsigned maxBytes,
+                          const Target &target) {
+  unsigned present =
+      op.getScratch() ? op.getScratch().getType().getNumElements() : 0;
+  unsigned needed =
+      planConversion(getLayout(op.getSource()), getLayout(op),
+                     getElementBits(op), target, present ? present : maxBytes)
+          .scratchBytes;
+  if (needed == present)
+    return;
+  op.getScratchMutable().clear();
+  if (needed == 0)
+    return;
+  OpBuilder builder(op);
+  op.getScratchMutable().assign(AllocOp::create(
+      builder, op.getLoc(), SharedType::get({needed}, builder.getI8Type())));
+}
+
+static LogicalResult expandConversions(FunctionOpInterface kernel) {
+  FailureOr<Target> target = getTarget(kernel);
+  if (failed(target) || failed(checkCanPlan(kernel)))
+    return failure();
+  KernelAnalysis analysis(kernel);
+  std::vector<Operation *> ops;
+  kernel.walk<WalkOrder::PreOrder>([&](Operation *op) { ops.push_back(op); });
+  for (Operation *op : ops)
+    if (failed(check(op, analysis)))
+      return failure();
+  emitPerformanceRemarks(kernel, analysis);
+
+  SharedBudget budget(kernel, analysis, *target);
+  Expansion expansion(budget, *target);
+  for (Operation *op : ops)
+    expansion.expand(op);
+  kernel.walk([&](ConvertLayoutOp op) {
+    supplyScratch(op, budget.getScratchBytes(op), *target);
+  });
+  return success();
+}
+
+namespace {
+struct ExpandConversions
+    : tile::impl::ExpandConversionsPassBase<ExpandConversions> {
+  void runOnOperation() override {
+    for (FunctionOpInterface kernel : getKernels(getOperation()))
+      if (failed(expandConversions(kernel)))
+        signalPassFailure();
+  }
+};
+} // namespace

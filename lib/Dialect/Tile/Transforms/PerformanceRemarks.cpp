@@ -1,0 +1,192 @@
+//===- PerformanceRemarks.cpp - Says where a kernel loses time ------------===//
+
+#include "PerformanceRemarks.h"
+
+#include "KernelRules.h"
+#include "tile/Dialect/Tile/Analysis/OpPlans.h"
+#include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Plan/Candidates.h"
+#include "llvm/ADT/StringSet.h"
+
+using namespace mlir;
+using namespace tile;
+using namespace tile::detail;
+
+namespace {
+class Remarks {
+public:
+  explicit Remarks(const KernelAnalysis &analysis) : analysis(analysis) {}
+
+  void visit(Operation *op);
+
+private:
+  void emit(Operation *op, const std::string &text);
+  void visitAccess(GlobalAccessOp op, const GlobalAccessPlan &plan);
+  void visitCopy(GlobalAccessOp op);
+  void visitTma(GlobalAccessOp op);
+  void visitDot(DotOp op);
+  bool isStridedInMemory(Value tile, unsigned dim) const;
+
+  const KernelAnalysis &analysis;
+  /// The pieces of an op that was split share its location and its remarks.
+  DenseMap<Location, llvm::StringSet<>> emitted;
+};
+} // namespace
+
+void Remarks::emit(Operation *op, const std::string &text) {
+  if (emitted[op->getLoc()].insert(text).second)
+    emitRemark(op->getLoc(), text);
+}
+
+static std::string formatBytes(unsigned bits) {
+  return formatv("{0} byte{1}", bits / 8, bits == 8 ? "" : "s");
+}
+
+/// What would let `op` use wider vectors than `size` elements.
+static std::string getArrayRemedy(GlobalAccessOp op, const GlobalView &view,
+                                  unsigned size) {
+  unsigned rank = view.shape.getRank();
+  unsigned numLeading = op.getIndices().size() - rank;
+  if (!view.contiguousDim) {
+    for (unsigned dim : llvm::reverse(llvm::seq(rank)))
+      if (!view.strides[dim].isConstant())
+        return formatv("the stride of dimension {0} is known only at run "
+                       "time, so if it is 1, write that in the memref's type",
+                       numLeading + dim);
+    return "let the tile span the array's contiguous dimension";
+  }
+  unsigned widerBits = 2 * size * view.elementBits;
+  if (widerBits <= view.alignmentBits)
+    return "start the window at a multiple of 16 bytes";
+  for (auto [dim, stride] : llvm::enumerate(view.strides))
+    if (dim != view.contiguousDim && stride.isConstant() &&
+        stride.countMinTrailingZeros() <= llvm::Log2_32(size))
+      return formatv("the stride of dimension {0} is {1} bytes, so pad it to a "
+                     "multiple of 16",
+                     numLeading + dim,
+                     stride.getConstant().getSExtValue() * view.elementBits /
+                         8);
+  return "align the array to 16 bytes, and promise that with tile.align = 16";
+}
+
+NarrowAccess tile::detail::explainWidth(GlobalAccessOp op,
+                                        const GlobalView &view,
+                                        const GlobalAccessPlan &plan,
+                                        unsigned wantedBits) {
+  // A chosen layout is only as wide as the array allows, which hides the cause.
+  ThreadLayout widest = getVectorLayout(
+      view.shape, view.contiguousDim.value_or(view.shape.getRank() - 1),
+      kMaxVectorBits / view.elementBits, getNumWarps(op));
+  GlobalAccessPlan limit =
+      plan.isLimitedByArray ? plan
+                            : planGlobalAccess(widest, view, Direction::Load);
+  if (limit.isLimitedByArray &&
+      limit.vectorSize * view.elementBits < wantedBits)
+    return {true,
+            limit.refusal + "; " + getArrayRemedy(op, view, limit.vectorSize)};
+  return {false,
+          formatv("{0}; keep {1} side by side in each thread and in the buffer",
+                  plan.refusal, formatBytes(wantedBits))};
+}
+
+void Remarks::visitAccess(GlobalAccessOp op, const GlobalAccessPlan &plan) {
+  GlobalView view = analysis.getGlobalView(op);
+  unsigned bits = plan.vectorSize * view.elementBits;
+  NarrowAccess narrow = explainWidth(op, view, plan, 2 * bits);
+  if (narrow.isLimitedByArray)
+    emit(op, formatv("each access moves {0} instead of 16, because {1}",
+                     formatBytes(bits), narrow.text));
+  if (plan.testsAlignment)
+    emit(op, formatv("the window is not known to start at a multiple of {0}, "
+                     "so the kernel tests that and falls back to single "
+                     "elements; promise it with tile.multiple_of on the "
+                     "arguments that the indices come from",
+                     formatBytes(bits)));
+}
+
+void Remarks::visitCopy(GlobalAccessOp op) {
+  std::optional<CopyPlan> plan =
+      llvm::expectedToOptional(planCopy(op, analysis));
+  if (!plan)
+    return;
+  if (plan->isAsync)
+    return visitAccess(op, plan->access);
+  emit(op,
+       "this copy uses plain loads and stores and does not overlap other work: "
+       "cp.async moves at least 4 bytes, but " +
+           explainWidth(op, analysis.getGlobalView(op), plan->access, 32).text);
+}
+
+void Remarks::visitTma(GlobalAccessOp op) {
+  GlobalView view = analysis.getGlobalView(op);
+  Value index = op.getIndices()[getTmaInnerDim(op, analysis)];
+  if (analysis.getKnownBits(index).countMinTrailingZeros() <
+      llvm::Log2_32(8 * kTmaChunkBytes / view.elementBits))
+    emit(op, "the window is not known to start at a multiple of 16 bytes, so "
+             "the kernel tests that and falls back from TMA to plain accesses; "
+             "promise it with tile.multiple_of on the arguments that the "
+             "indices come from");
+}
+
+/// Whether `tile` is known to come from memory that is not contiguous along
+/// its dimension `dim`.
+bool Remarks::isStridedInMemory(Value tile, unsigned dim) const {
+  while (Operation *op = tile.getDefiningOp()) {
+    if (auto load = dyn_cast<LoadOp>(op))
+      return analysis.getGlobalView(load).contiguousDim != dim;
+    if (auto load = dyn_cast<LocalLoadOp>(op)) {
+      std::optional<SharedView> view =
+          llvm::expectedToOptional(analysis.getSharedView(load.getBuffer()));
+      return view &&
+             std::abs(view->getTypicalOffset(view->window.shape.pack(dim, 1)) -
+                      view->getTypicalOffset(0)) > 1;
+    }
+    if (auto transpose = dyn_cast<TransposeOp>(op))
+      dim = transpose.getPermutation()[dim];
+    else if (!isa<ConvertLayoutOp, ExtractSliceOp>(op))
+      break;
+    tile = op->getOperand(0);
+  }
+  return false;
+}
+
+void Remarks::visitDot(DotOp op) {
+  DotPlan plan = planDot(op);
+  if (!plan.refusal.empty())
+    emit(op, formatv("this dot uses plain multiplies and adds, because {0}; "
+                     "leave the accumulator's layout out",
+                     plan.refusal));
+  if (plan.mma != MmaInput::I8)
+    return;
+  for (unsigned index : {0, 1})
+    if (isStridedInMemory(op->getOperand(index),
+                          op.getType().getRank() - 1 - index))
+      emit(op, formatv("operand {0} takes a slower path, because it is not "
+                       "contiguous along K and ldmatrix transposes only 16-bit "
+                       "elements; store it with K as its contiguous dimension",
+                       index == 0 ? "A" : "B"));
+}
+
+void Remarks::visit(Operation *op) {
+  if (auto dot = dyn_cast<DotOp>(op))
+    return visitDot(dot);
+  if (!isa<LoadOp, StoreOp, AsyncCopyOp, AsyncStoreOp>(op))
+    return;
+  auto access = cast<GlobalAccessOp>(op);
+  if (usesTma(op))
+    visitTma(access);
+  else if (isa<AsyncCopyOp>(op))
+    visitCopy(access);
+  else if (isa<LoadOp, StoreOp>(op))
+    visitAccess(
+        access,
+        planGlobalAccess(getThreadLayout(access.getLocal().getType()),
+                         analysis.getGlobalView(access),
+                         isa<LoadOp>(op) ? Direction::Load : Direction::Store));
+}
+
+void tile::detail::emitPerformanceRemarks(Operation *kernel,
+                                          const KernelAnalysis &analysis) {
+  Remarks remarks(analysis);
+  kernel->walk([&](Operation *op) { remarks.visit(op); });
+}

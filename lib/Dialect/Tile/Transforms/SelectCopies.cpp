@@ -1,0 +1,154 @@
+//===- SelectCopies.cpp - Chooses the mechanism of each copy --------------===//
+
+#include "KernelRules.h"
+#include "PerformanceRemarks.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "tile/Dialect/Tile/Analysis/OpPlans.h"
+#include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Dialect/Tile/IR/Layouts.h"
+#include "tile/Dialect/Tile/Transforms/Passes.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace tile {
+#define GEN_PASS_DEF_SELECTCOPIESPASS
+#include "tile/Dialect/Tile/Transforms/Passes.h.inc"
+} // namespace tile
+
+using namespace mlir;
+using namespace tile;
+using namespace tile::detail;
+
+bool tile::detail::usesTma(Operation *op) {
+  if (auto copy = dyn_cast<AsyncCopyOp>(op))
+    return copy.getVia() == "tma";
+  if (auto store = dyn_cast<AsyncStoreOp>(op))
+    return store.getVia() == "tma";
+  return isa<TmaLoadOp, TmaStoreOp>(op);
+}
+
+bool tile::detail::requiresCpAsync(Operation *op) {
+  auto copy = dyn_cast<AsyncCopyOp>(op);
+  return copy && !usesTma(op) && (copy.getVia() || copy.getCache()) &&
+         !op->hasAttr(kMayFallBackAttrName);
+}
+
+/// Reports why `op` cannot use `mechanism`, and points at its array.
+static LogicalResult refuse(GlobalAccessOp op, StringRef mechanism,
+                            const Twine &reason,
+                            const KernelAnalysis &analysis) {
+  InFlightDiagnostic error = emitError(op.getLoc())
+                             << "cannot copy with " << mechanism << ": "
+                             << reason.str();
+  for (Value root : analysis.getRoots(op.getMemref()))
+    error.attachNote(root.getLoc()) << "the array is declared here";
+  return error;
+}
+
+LogicalResult tile::detail::checkForcedCopy(GlobalAccessOp op,
+                                            const KernelAnalysis &analysis) {
+  if (usesTma(op)) {
+    if (Error error = planTma(op, analysis).takeError())
+      return refuse(op, "TMA", toString(std::move(error)), analysis);
+    return success();
+  }
+  if (!requiresCpAsync(op))
+    return success();
+  Expected<CopyPlan> plan = planCopy(op, analysis);
+  if (!plan)
+    return emitError(op.getLoc()) << toString(plan.takeError());
+  auto copy = cast<AsyncCopyOp>(*op);
+  bool needsWhole = copy.getCache() == "cg";
+  if (plan->isAsync && (!needsWhole || plan->bypassesL1))
+    return success();
+  NarrowAccess narrow = explainWidth(op, analysis.getGlobalView(op),
+                                     plan->access, needsWhole ? 128 : 32);
+  return refuse(
+      op, needsWhole ? "cp.async.cg" : "cp.async",
+      formatv("it moves {0} bytes at a time, but {1}, or leave {2} out",
+              needsWhole ? "16" : "4, 8 or 16", narrow.text,
+              copy.getCache() ? "via and cache" : "via"),
+      analysis);
+}
+
+template <typename CopyOp>
+static LogicalResult checkForcedTma(CopyOp op, const Target &target,
+                                    const KernelAnalysis &analysis) {
+  if (!target.hasTma())
+    return emitError(op.getLoc())
+           << "cannot copy with TMA: expected a target of sm_90a or later, got "
+           << target.name << "; compile for sm_90a, or leave via out";
+  if (op.getCache() || op.getLayout())
+    return emitError(op.getLoc())
+           << "cannot copy with TMA: '" << (op.getCache() ? "cache" : "layout")
+           << "' describes a copy by threads; leave either it or via out";
+  if (Error error = checkTmaSource(op, analysis))
+    return refuse(op, "TMA", toString(std::move(error)), analysis);
+  return success();
+}
+
+static LogicalResult select(AsyncCopyOp op) {
+  if (!op.getVia() && !op.getCache())
+    op->setAttr(kMayFallBackAttrName, UnitAttr::get(op.getContext()));
+  op.setVia("cp_async");
+  return success();
+}
+
+static LogicalResult select(AsyncStoreOp op) {
+  if (op.getVia() || op.getCache())
+    return emitError(op.getLoc())
+           << "cannot copy with cp.async: it only reads global memory; leave "
+           << (op.getVia() ? "via" : "cache")
+           << " out for plain stores, or write via = \"tma\"";
+
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  Value token = NoTokenOp::create(builder);
+  if (Value condition = op.getCondition())
+    builder.setInsertionPointToStart(
+        scf::IfOp::create(builder, condition, /*withElseRegion=*/false)
+            .thenBlock());
+  SharedType buffer = op.getBuffer().getType();
+  auto load = LocalLoadOp::create(builder,
+                                  RankedTensorType::get(buffer.getShape(),
+                                                        buffer.getElementType(),
+                                                        op.getLayoutAttr()),
+                                  op.getBuffer());
+  auto store = StoreOp::create(builder, load, op.getMemref(), op.getIndices());
+  if (isKept(op)) {
+    load->setAttr(kKeepAttrName, builder.getUnitAttr());
+    store->setAttr(kKeepAttrName, builder.getUnitAttr());
+  }
+  op.replaceAllUsesWith(token);
+  op.erase();
+  return success();
+}
+
+static LogicalResult selectCopies(FunctionOpInterface kernel) {
+  FailureOr<Target> target = getTarget(kernel);
+  if (failed(target))
+    return failure();
+  // Few kernels force TMA, and the others do without the analysis.
+  std::optional<KernelAnalysis> analysis;
+  WalkResult result = kernel.walk([&](Operation *op) -> WalkResult {
+    return llvm::TypeSwitch<Operation *, LogicalResult>(op)
+        .Case<AsyncCopyOp, AsyncStoreOp>([&](auto copy) {
+          if (!usesTma(copy))
+            return select(copy);
+          if (!analysis)
+            analysis.emplace(kernel);
+          return checkForcedTma(copy, *target, *analysis);
+        })
+        .Default(success());
+  });
+  return failure(result.wasInterrupted());
+}
+
+namespace {
+struct SelectCopies : tile::impl::SelectCopiesPassBase<SelectCopies> {
+  void runOnOperation() override {
+    for (FunctionOpInterface kernel : getKernels(getOperation()))
+      if (failed(selectCopies(kernel)))
+        signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,41 @@
+//===- SharedBudget.h - The shared memory that scratch may take -*- C++ -*-===//
+
+#ifndef TILE_LIB_DIALECT_TILE_TRANSFORMS_SHAREDBUDGET_H
+#define TILE_LIB_DIALECT_TILE_TRANSFORMS_SHAREDBUDGET_H
+
+#include "tile/Dialect/Tile/Analysis/KernelAnalysis.h"
+#include "tile/Hardware/Target.h"
+
+namespace tile::detail {
+
+/// Estimates what a kernel's buffers leave of the target's shared memory. A
+/// buffer counts from its allocation to its last use or its last copy's wait.
+class SharedBudget {
+public:
+  SharedBudget(mlir::Operation *kernel, const KernelAnalysis &analysis,
+               const Target &target);
+
+  /// The most scratch for `op`. An op that is newer than this object gets the
+  /// figure of the next op in its block that is not.
+  unsigned getScratchBytes(mlir::Operation *op) const;
+
+  /// Must be called before `op` is erased.
+  void forget(mlir::Operation *op) { positions.erase(op); }
+
+private:
+  struct Range {
+    unsigned first;
+    unsigned last;
+  };
+
+  void number(mlir::Operation *op);
+  unsigned findEnd(AllocOp allocation, mlir::Operation *user) const;
+
+  /// The numbers of each op and of the ops within it, in program order.
+  llvm::DenseMap<mlir::Operation *, Range> positions;
+  std::vector<int64_t> freeBytes;
+};
+
+} // namespace tile::detail
+
+#endif // TILE_LIB_DIALECT_TILE_TRANSFORMS_SHAREDBUDGET_H
