@@ -17,6 +17,14 @@ tile_add_library(TileTransforms MLIR
   SharedBudget.cpp
   SliceRoutes.cpp
   TileConverter.cpp
+  AccessGraph.cpp
+  AllocateShared.cpp
+  Conflicts.cpp
+  Footprint.cpp
+  IndexForm.cpp
+  InsertBarriers.cpp
+  LowerAsync.cpp
+  TokenFlow.cpp
 
   USES
   TileAnalysis

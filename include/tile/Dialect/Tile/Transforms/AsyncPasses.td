@@ -7,16 +7,62 @@ include "mlir/Pass/PassBase.td"
 
 def LowerAsyncPass : Pass<"tile-lower-async"> {
   let summary = "Turns tokens into groups and mbarriers";
-  let dependentDialects = ["::tile::TileDialect"];
+  let description = [{
+    A forward analysis finds which token may stand for which copy in flight.
+
+    A cp.async copy or a TMA store commits a group, also when it is skipped. A
+    wait leaves in flight the fewest groups committed since on any path, and is
+    left out if an earlier wait has ended its copies.
+
+    A TMA load takes the lowest free mbarrier, and its token becomes that
+    mbarrier's bit. Two masks, of busy mbarriers and of their parities, are
+    passed through the control flow. There are as many mbarriers as loads can be
+    in flight; a 33rd load first waits for an earlier one.
+
+    A load that is never waited for is drained where its token is dropped, and
+    a store before its buffer is written. Every copy is drained before the
+    region of its allocation ends. Each wait lists the allocations whose copies
+    it ends, which keeps their bytes from being reused before.
+  }];
+  let dependentDialects = ["::tile::TileDialect", "::mlir::math::MathDialect"];
 }
 
 def AllocateSharedPass : Pass<"tile-allocate-shared"> {
   let summary = "Gives each buffer its bytes";
+  let description = [{
+    A buffer is live from its first access to its last, through any view, and
+    throughout each loop that accesses it but does not allocate it. Buffers that
+    are never live together may share bytes. Each takes the lowest free offset
+    that is a multiple of 128 bytes, or of its swizzle's period if TMA serves
+    it. The pass tries them by alignment, by size and by lifetime, and keeps the
+    tightest packing.
+
+    `tile.shared_bytes` on the kernel becomes the total. A value that is already
+    there reserves that many bytes at the start, and offsets that are already
+    there stay. A total above the target's limit is an error that lists the
+    buffers.
+  }];
   let dependentDialects = ["::tile::TileDialect"];
 }
 
 def InsertBarriersPass : Pass<"tile-insert-barriers"> {
   let summary = "Inserts the barriers and proxy fences that program order needs";
+  let description = [{
+    From each access to shared or global memory, the pass searches back along
+    every path for an access that it conflicts with, until it meets a barrier
+    or, for TMA, a fence before a barrier. A copy counts at the wait that ends
+    it. Two accesses conflict if one writes, their bytes may overlap, and
+    different threads may touch them. Indices are compared as linear forms
+    modulo a constant, which tells apart the stages of a ring and the windows of
+    successive iterations.
+
+    Inner loops are ordered first. A barrier goes as late as it can, but before
+    a loop whose iterations do not need it and before the `scf.if` of a copy. A
+    fence joins a barrier that is already there. Insertions that later ones have
+    made needless are taken back.
+
+    Barriers and fences in the input count, so a second run adds nothing.
+  }];
   let dependentDialects = ["::tile::TileDialect"];
 }
 

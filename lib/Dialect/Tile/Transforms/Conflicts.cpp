@@ -1,0 +1,131 @@
+//===- Conflicts.cpp - Which accesses must be ordered ---------------------===//
+
+#include "Conflicts.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "tile/Dialect/Tile/IR/Layouts.h"
+#include "tile/Plan/SharedAccess.h"
+
+using namespace mlir;
+using namespace tile;
+
+static bool isTma(const Access &access) {
+  return isa<TmaLoadOp, TmaStoreOp>(access.op);
+}
+
+static bool mayTouch(const Footprint &footprint,
+                     const llvm::SmallDenseSet<Value> &roots) {
+  return roots.contains(Value()) ||
+         llvm::any_of(footprint.places, [&](const Footprint::Place &place) {
+           return place.root ? roots.contains(place.root) : !roots.empty();
+         });
+}
+
+Conflicts::Conflicts(Operation *kernel, const Target &target)
+    : target(target), analysis(kernel), footprints(kernel, analysis) {
+  kernel->walk([&](Operation *op) {
+    for (Value memory : getAccessedMemory(op)) {
+      if (isa<SharedType>(memory.getType()) || !mayWrite(op, memory))
+        continue;
+      Footprint footprint = footprints.get(op, memory);
+      for (const Footprint::Place &place : footprint.places) {
+        written.insert(place.root);
+        if (isa<TmaStoreOp>(op))
+          writtenByTma.insert(place.root);
+      }
+    }
+  });
+}
+
+SmallVector<Access, 1> Conflicts::getAccesses(Operation *op) {
+  // The allocations that a wait lists are only kept alive by it.
+  SmallVector<Value, 2> operands;
+  if (auto wait = dyn_cast<MbarrierWaitOp>(op))
+    operands = {wait.getMbarriers()};
+  else if (!isa<WaitGroupOp>(op))
+    operands = getAccessedMemory(op);
+
+  SmallVector<Access, 1> accesses;
+  for (Value memory : operands) {
+    Footprint footprint = footprints.get(op, memory);
+    if (footprint.isShared() || mayTouch(footprint, written))
+      accesses.push_back({op, std::move(footprint), mayWrite(op, memory),
+                          getOwners(op, memory)});
+  }
+  return accesses;
+}
+
+Type Conflicts::getOwners(Operation *op, Value memory) const {
+  Value tile;
+  if (isa<LoadOp, LocalLoadOp>(op))
+    tile = op->getResult(0);
+  else if (auto store = dyn_cast<StoreOp>(op))
+    tile = store.getValue();
+  else if (auto store = dyn_cast<LocalStoreOp>(op); store && !store.getFrom())
+    tile = store.getValue();
+  if (!tile || !getLayoutAttr(tile.getType()) ||
+      getStorageBits(cast<ShapedType>(tile.getType()).getElementType()) < 8)
+    return {};
+  ThreadLayout threads = getThreadLayout(tile.getType());
+  if (threads.getReplicaThreadBits() || threads.getWarpSize() != kWarpSize)
+    return {};
+  if (!isa<SharedType>(memory.getType()))
+    return tile.getType();
+
+  // In ldmatrix and stmatrix, lanes touch each other's elements.
+  auto view = expectedToOptional(analysis.getSharedView(memory));
+  Direction direction =
+      isa<LocalLoadOp>(op) ? Direction::Load : Direction::Store;
+  if (!view || planSharedAccess(threads, *view, direction, target).kind !=
+                   SharedAccessKind::Plain)
+    return {};
+  return tile.getType();
+}
+
+/// Whether each element that both touch is touched by one thread only.
+bool Conflicts::haveSameThreads(const Access &earlier, const Access &later,
+                                const Lag &lag) {
+  // The first thread stores all scalars.
+  if (isa<memref::StoreOp>(earlier.op) && isa<memref::StoreOp>(later.op))
+    return true;
+  Value memory = earlier.footprint.memory;
+  if (!earlier.owners || earlier.owners != later.owners ||
+      memory != later.footprint.memory || lag.changes(memory))
+    return false;
+  if (earlier.footprint.isShared())
+    return true;
+  return llvm::all_of_zip(
+      cast<GlobalAccessOp>(earlier.op).getIndices(),
+      cast<GlobalAccessOp>(later.op).getIndices(),
+      [&](Value a, Value b) { return footprints.isSameIndex(a, b, lag); });
+}
+
+Ordering Conflicts::getNeed(const Access &earlier, const Access &later,
+                            const Lag &lag) {
+  // Every thread sees a TMA load end on its mbarrier, whose set-up the load was
+  // itself ordered after.
+  if (isa<TmaLoadOp>(earlier.op) || isa<MbarrierWaitOp>(later.op))
+    return Ordering::None;
+  if ((!earlier.isWrite && !later.isWrite) ||
+      !footprints.mayOverlap(earlier.footprint, later.footprint, lag) ||
+      haveSameThreads(earlier, later, lag))
+    return Ordering::None;
+  if (!later.footprint.isShared())
+    return isTma(earlier) || isTma(later) ? Ordering::GlobalFence
+                                          : Ordering::Barrier;
+  // A thread that is late for one phase of an mbarrier must not miss it.
+  if (isa<MbarrierWaitOp>(earlier.op))
+    return Ordering::Barrier;
+  return isTma(later) && !isTma(earlier) ? Ordering::SharedFence
+                                         : Ordering::Barrier;
+}
+
+Ordering Conflicts::getMaxNeed(const Access &later) const {
+  if (isa<MbarrierWaitOp>(later.op))
+    return Ordering::None;
+  if (later.footprint.isShared())
+    return isTma(later) ? Ordering::SharedFence : Ordering::Barrier;
+  return isTma(later) || mayTouch(later.footprint, writtenByTma)
+             ? Ordering::GlobalFence
+             : Ordering::Barrier;
+}

@@ -1,0 +1,59 @@
+//===- Conflicts.h - Which accesses must be ordered -------------*- C++ -*-===//
+
+#ifndef TILE_LIB_DIALECT_TILE_TRANSFORMS_CONFLICTS_H
+#define TILE_LIB_DIALECT_TILE_TRANSFORMS_CONFLICTS_H
+
+#include "Footprint.h"
+#include "tile/Hardware/Target.h"
+
+namespace tile {
+
+/// What lies, or must lie, between two accesses. Each includes those before it.
+enum class Ordering : uint8_t {
+  None,
+  Barrier,
+  /// A proxy fence, and a barrier after it.
+  SharedFence,
+  GlobalFence,
+};
+
+/// A read or a write of one operand of an op.
+struct Access {
+  mlir::Operation *op;
+  Footprint footprint;
+  bool isWrite;
+  /// The tile whose layout gives each element the one thread that touches it.
+  /// Null where there is no such layout.
+  mlir::Type owners;
+};
+
+/// Says what program order asks of each pair of a kernel's accesses.
+class Conflicts {
+public:
+  Conflicts(mlir::Operation *kernel, const Target &target);
+
+  /// The accesses of `op` itself, but for reads of arguments that nothing
+  /// writes.
+  SmallVector<Access, 1> getAccesses(mlir::Operation *op);
+
+  /// What must lie between the end of `earlier` and the start of `later`.
+  Ordering getNeed(const Access &earlier, const Access &later, const Lag &lag);
+
+  /// A bound on `getNeed` for any earlier access.
+  Ordering getMaxNeed(const Access &later) const;
+
+private:
+  mlir::Type getOwners(mlir::Operation *op, mlir::Value memory) const;
+  bool haveSameThreads(const Access &earlier, const Access &later,
+                       const Lag &lag);
+
+  Target target;
+  KernelAnalysis analysis;
+  Footprints footprints;
+  /// The arguments that any op writes, and that TMA does. Null stands for all.
+  llvm::SmallDenseSet<mlir::Value> written, writtenByTma;
+};
+
+} // namespace tile
+
+#endif // TILE_LIB_DIALECT_TILE_TRANSFORMS_CONFLICTS_H

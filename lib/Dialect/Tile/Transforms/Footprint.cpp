@@ -1,0 +1,231 @@
+//===- Footprint.cpp - The memory that an op touches ----------------------===//
+
+#include "Footprint.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Dialect/Tile/IR/Layouts.h"
+
+#include <numeric>
+
+using namespace mlir;
+using namespace tile;
+
+using Place = Footprint::Place;
+using Span = Footprint::Span;
+
+/// A write of less than a byte may update the whole word around it.
+constexpr unsigned kWordBits = 32;
+
+int64_t tile::getNumBytes(AllocOp allocation) {
+  SharedType type = allocation.getType();
+  return llvm::divideCeil(getSharedLayout(type).getSize() *
+                              getStorageBits(type.getElementType()),
+                          8);
+}
+
+bool tile::isBranch(Operation *op) {
+  return isa<scf::IfOp, scf::IndexSwitchOp>(op) ||
+         (isa<scf::ExecuteRegionOp>(op) && op->getRegion(0).hasOneBlock());
+}
+
+SmallVector<Value, 2> tile::getAccessedMemory(Operation *op) {
+  // A kept view has effects only so that it is not removed.
+  if (isa<StageOp, SubviewOp, TransposeOp, RegionBranchOpInterface>(op) ||
+      op->hasTrait<OpTrait::IsTerminator>())
+    return {};
+  SmallVector<Value, 2> memory;
+  for (Value operand : op->getOperands())
+    if (isa<SharedType, BaseMemRefType>(operand.getType()))
+      memory.push_back(operand);
+  if (!memory.empty() && isMemoryEffectFree(op))
+    memory.clear();
+  return memory;
+}
+
+bool tile::mayWrite(Operation *op, Value memory) {
+  auto effects = dyn_cast<MemoryEffectOpInterface>(op);
+  return !effects || effects.getEffectOnValue<MemoryEffects::Write>(memory);
+}
+
+static bool isPacked(Value memory) {
+  Type element = cast<ShapedType>(memory.getType()).getElementType();
+  return element.isIntOrFloat() && getStorageBits(element) < 8;
+}
+
+Footprints::Footprints(Operation *kernel, const KernelAnalysis &analysis)
+    : analysis(analysis), forms(analysis),
+      argumentsMayAlias(kernel->hasAttr(kMayAliasAttrName)), kernel(kernel) {
+  kernel->walk([&](AllocOp op) { allocationBytes[op] = getNumBytes(op); });
+}
+
+Footprint Footprints::get(Operation *op, Value memory) {
+  return isa<SharedType>(memory.getType()) ? getOfBuffer(op, memory)
+                                           : getOfMemref(op, memory);
+}
+
+/// Turns `span` of a view that starts at `offset` into a span of its source.
+void Footprints::narrow(Span &span, OpFoldResult offset, int64_t step) {
+  IndexForm first = forms.get(offset);
+  first.add(span.first, step);
+  span.first = first;
+  span.step = span.count > 1 ? span.step * step : 1;
+}
+
+/// The spans of a view of which only some bits of the origin are known.
+static SmallVector<Span, 3> getSpans(const Window &window) {
+  SmallVector<Span, 3> spans;
+  for (const llvm::KnownBits &origin : window.origin) {
+    unsigned numKnown =
+        std::min((origin.Zero | origin.One).countr_one(), kMaxCoordinateBits);
+    int64_t modulus = int64_t(1) << numKnown;
+    spans.push_back({{int64_t(origin.One.getZExtValue() % modulus), modulus}});
+  }
+  for (auto [viewDim, dim] : llvm::enumerate(window.dims)) {
+    spans[dim].count = window.shape[viewDim];
+    spans[dim].step = spans[dim].count > 1 ? window.steps[viewDim] : 1;
+  }
+  return spans;
+}
+
+/// Forgets the spans along which neighbours may share a word.
+static void widenToWords(Place &place) {
+  auto type = cast<SharedType>(place.root.getType());
+  SharedLayout layout = getSharedLayout(type);
+  unsigned bits = getStorageBits(type.getElementType());
+  for (auto [dim, span] : llvm::enumerate(place.spans))
+    if (layout.getPieceBits(dim) || !layout.getPadding().empty() ||
+        layout.getPieceStride(dim) * bits % kWordBits)
+      span = {{.modulus = 1}};
+}
+
+Footprint Footprints::getOfBuffer(Operation *op, Value buffer) {
+  SmallVector<Span, 3> spans;
+  for (int64_t extent : cast<SharedType>(buffer.getType()).getShape())
+    spans.push_back({.count = extent});
+  if (auto wait = dyn_cast<MbarrierWaitOp>(op))
+    spans.back() = {forms.get(wait.getSlot())};
+  if (auto load = dyn_cast<TmaLoadOp>(op); load && buffer != load.getBuffer())
+    spans.back() = {forms.get(load.getSlot())};
+
+  Value base = buffer;
+  while (true) {
+    if (auto stage = base.getDefiningOp<StageOp>()) {
+      spans.insert(spans.begin(), {forms.get(stage.getIndex())});
+    } else if (auto view = base.getDefiningOp<SubviewOp>()) {
+      for (auto [span, offset, step] :
+           llvm::zip_equal(spans, view.getMixedOffsets(), view.getSteps()))
+        narrow(span, offset, step);
+    } else if (auto transpose = base.getDefiningOp<TransposeOp>()) {
+      SmallVector<Span, 3> permuted = spans;
+      for (auto [span, dim] :
+           llvm::zip_equal(permuted, transpose.getPermutation()))
+        spans[dim] = span;
+    } else {
+      break;
+    }
+    base = base.getDefiningOp()->getOperand(0);
+  }
+
+  Footprint footprint{buffer};
+  if (base.getDefiningOp<AllocOp>())
+    footprint.places.push_back({base, base, spans});
+  else
+    for (BufferSource &source : analysis.getSources(buffer))
+      footprint.places.push_back(
+          {source.allocation, source.allocation, getSpans(source.window)});
+  if (isPacked(buffer))
+    llvm::for_each(footprint.places, widenToWords);
+  if (footprint.places.empty())
+    footprint.places.emplace_back();
+  return footprint;
+}
+
+Footprint Footprints::getOfMemref(Operation *op, Value memref) {
+  ValueRange indices;
+  ArrayRef<int64_t> shape;
+  if (auto access = dyn_cast<GlobalAccessOp>(op)) {
+    indices = access.getIndices();
+    shape = cast<ShapedType>(access.getLocal().getType()).getShape();
+  } else if (auto load = dyn_cast<memref::LoadOp>(op)) {
+    indices = load.getIndices();
+  } else if (auto store = dyn_cast<memref::StoreOp>(op)) {
+    indices = store.getIndices();
+  }
+  SmallVector<Span, 3> spans;
+  if (!isPacked(memref))
+    for (Value index : indices)
+      spans.push_back({forms.get(index)});
+  for (auto [span, extent] : llvm::zip(llvm::reverse(spans), reverse(shape)))
+    span.count = extent;
+
+  Value base = memref;
+  while (!spans.empty()) {
+    auto view = base.getDefiningOp<memref::SubViewOp>();
+    if (!view || !view.hasUnitStride())
+      break;
+    llvm::SmallBitVector dropped = view.getDroppedDims();
+    for (auto [dim, offset] : llvm::enumerate(view.getMixedOffsets())) {
+      if (dropped[dim])
+        spans.insert(spans.begin() + dim, Span());
+      narrow(spans[dim], offset, 1);
+    }
+    base = view.getSource();
+  }
+
+  Footprint footprint{memref};
+  for (Value root : analysis.getRoots(memref)) {
+    bool isDistinct = !argumentsMayAlias && isa<BlockArgument>(root) &&
+                      root.getParentBlock() == &kernel->getRegion(0).front();
+    footprint.places.push_back({isDistinct ? root : Value(), base, spans});
+  }
+  if (footprint.places.empty())
+    footprint.places.push_back({Value(), base, spans});
+  return footprint;
+}
+
+static bool mayMeet(const Span &earlier, const Span &later, const Lag &lag) {
+  Distance distance = Distance::get(earlier.first, later.first, lag);
+  int64_t grain = distance.step;
+  for (const Span *span : {&earlier, &later})
+    if (span->count > 1)
+      grain = std::gcd(grain, span->step);
+  return (!grain || distance.constant % grain == 0) &&
+         distance.mayLieIn(-(later.count - 1) * later.step,
+                           (earlier.count - 1) * earlier.step);
+}
+
+bool Footprints::mayOverlap(const Footprint &earlier, const Footprint &later,
+                            const Lag &lag) const {
+  bool isShared = earlier.isShared();
+  if (isShared != later.isShared())
+    return false;
+  auto overlap = [&](const Place &a, const Place &b) {
+    // Each execution of an alloc gives the same bytes.
+    if (a.base && a.base == b.base && (isShared || !lag.changes(a.base)))
+      return llvm::all_of(llvm::zip(a.spans, b.spans), [&](auto spans) {
+        return mayMeet(std::get<0>(spans), std::get<1>(spans), lag);
+      });
+    if (!a.root || !b.root || a.root == b.root)
+      return true;
+    if (!isShared)
+      return false;
+    auto startA = a.root.getDefiningOp<AllocOp>().getOffset();
+    auto startB = b.root.getDefiningOp<AllocOp>().getOffset();
+    return startA && startB &&
+           *startA < *startB + allocationBytes.lookup(b.root) &&
+           *startB < *startA + allocationBytes.lookup(a.root);
+  };
+  for (const Place &a : earlier.places)
+    for (const Place &b : later.places)
+      if (overlap(a, b))
+        return true;
+  return false;
+}
+
+bool Footprints::isSameIndex(Value earlier, Value later, const Lag &lag) {
+  return (earlier == later && !lag.changes(earlier)) ||
+         Distance::get(forms.get(earlier), forms.get(later), lag).isZero();
+}
