@@ -103,7 +103,7 @@ def _to_int64s(values: Sequence[int]) -> "ctypes.Array[c_int64]":
     # ctypes would drop the high bits in silence.
     for value in values:
         if not -(2**63) <= operator.index(value) < 2**63:
-            raise ValueError(f"{value} does not fit 64 bits")
+            raise LaunchError(f"{value} does not fit 64 bits")
     return (c_int64 * len(values))(*values)
 
 
@@ -129,7 +129,8 @@ def _convert_scalar(value: Any, type_name: str) -> _Argument:
         bits = int.from_bytes(struct.pack(_FLOAT_FORMATS[type_name], value), "little")
     else:
         bits = operator.index(value)
-    if not -(2**63) <= bits < 2**64:
+    width = _count_storage_bits(type_name)
+    if not -(2 ** (width - 1)) <= bits < 2**width:
         raise ValueError(f"{value} does not fit {type_name}")
     return _Argument(scalar=bits)
 
