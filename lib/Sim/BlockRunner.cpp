@@ -1,0 +1,280 @@
+//===- BlockRunner.cpp - Schedules warps and their paths ------------------===//
+
+#include "BlockRunner.h"
+
+using namespace tile;
+using namespace tile::sim;
+
+BlockRunner::BlockRunner(Launch &launch, const std::atomic<bool> &isCancelled)
+    : launch(launch), isCancelled(isCancelled), memory(launch, ordering, fault),
+      counts(launch.program.instructions.size()),
+      warps(llvm::divideCeil(launch.manifest.numThreads, kWarpSize)) {
+  for (Warp &each : warps)
+    each.registers.resize(launch.program.numRegisters);
+}
+
+void BlockRunner::write(Slot slot, const Register &value) {
+  Register &target = warp->registers[slot];
+  if (lanes == kAllLanes)
+    target = value;
+  else
+    for (unsigned lane : Lanes{lanes})
+      target[lane] = value[lane];
+}
+
+LaneMask BlockRunner::select(Slot slot) const {
+  if (slot == kTrueSlot)
+    return lanes;
+  const Register &value = read(slot);
+  LaneMask set = 0;
+  for (unsigned lane = 0; lane < kWarpSize; ++lane)
+    set |= LaneMask(value[lane] != 0) << lane;
+  return set & lanes;
+}
+
+BlockRunner::Step BlockRunner::executeReturn() {
+  for (unsigned lane : Lanes{lanes}) {
+    // A TMA store may outlive the block once it has read shared memory.
+    Thread &thread = threads[getThread(lane)];
+    for (CopyGroups *groups : {&thread.copies, &thread.storeReads}) {
+      if (groups->copies.empty())
+        continue;
+      fault.add(getLocation(groups->copies.front().first),
+                "missing wait: thread {0} exits while this copy is in flight",
+                getThread(lane));
+      return Step::Failed;
+    }
+  }
+  warp->liveLanes &= ~lanes;
+  return Step::Done;
+}
+
+BlockRunner::Step BlockRunner::executePrint(const Instruction &instruction) {
+  for (unsigned lane : Lanes{lanes}) {
+    auto arguments = llvm::map_to_vector(
+        instruction.operands, [&](Slot slot) { return read(slot)[lane]; });
+    printFormat(launch.program.formats[instruction.immediate], arguments,
+                output);
+  }
+  return Step::Done;
+}
+
+BlockRunner::Step BlockRunner::execute(const Instruction &instruction) {
+  Register value;
+  switch (instruction.opcode) {
+  case Opcode::Compute: {
+    LaneOperands operands{read(instruction, 0), read(instruction, 1),
+                          read(instruction, 2), instruction.source,
+                          instruction.result};
+    if (lanes == kAllLanes) {
+      instruction.function(warp->registers[instruction.results[0]], operands);
+      return Step::Done;
+    }
+    instruction.function(value, operands);
+    write(instruction.results[0], value);
+    return Step::Done;
+  }
+  case Opcode::Move:
+    write(instruction.results[0], read(instruction, 0));
+    return Step::Done;
+  case Opcode::ThreadId:
+    std::iota(value.begin(), value.end(), getThread(0));
+    write(instruction.results[0], value);
+    return Step::Done;
+  case Opcode::BlockId:
+    value.fill(blockId[instruction.immediate]);
+    write(instruction.results[0], value);
+    return Step::Done;
+  case Opcode::Jump:
+  case Opcode::Branch:
+    return Step::Done;
+  case Opcode::Return:
+    return executeReturn();
+  case Opcode::Trap:
+    return fail("thread {0} traps", getThread(*Lanes{lanes}));
+  case Opcode::Print:
+    return executePrint(instruction);
+  case Opcode::Load:
+  case Opcode::Store:
+    return executeAccess(instruction);
+  case Opcode::LoadMatrix:
+  case Opcode::StoreMatrix:
+    return executeMatrixAccess(instruction);
+  case Opcode::CopyAsync:
+    return executeCopy(instruction);
+  case Opcode::CommitCopies:
+    return commit(&Thread::copies);
+  case Opcode::WaitCopies:
+    return wait(&Thread::copies, instruction.immediate);
+  case Opcode::Shuffle:
+    return executeShuffle(instruction);
+  case Opcode::Elect:
+    return executeElect(instruction);
+  case Opcode::Mma:
+    return executeMma(instruction);
+  case Opcode::SyncWarp:
+    return executeSyncWarp(instruction);
+  case Opcode::BarrierSync:
+  case Opcode::BarrierArrive:
+    return executeBarrier(instruction);
+  case Opcode::ProxyFence:
+    return executeFence(instruction);
+  case Opcode::MBarrierInit:
+  case Opcode::MBarrierInval:
+    return executeMBarrierInit(instruction);
+  case Opcode::MBarrierArrive:
+    return executeMBarrierArrive(instruction);
+  case Opcode::MBarrierWait:
+    return executeMBarrierWait(instruction);
+  case Opcode::TensorLoad:
+  case Opcode::TensorStore:
+    for (unsigned lane : Lanes{select(instruction.predicate)})
+      if (executeTensorCopy(instruction, lane) == Step::Failed)
+        return Step::Failed;
+    return Step::Done;
+  case Opcode::CommitStores:
+    commit(&Thread::storeWrites);
+    return commit(&Thread::storeReads);
+  case Opcode::WaitStores:
+    wait(&Thread::storeWrites, instruction.immediate);
+    [[fallthrough]];
+  case Opcode::WaitStoreReads:
+    return wait(&Thread::storeReads, instruction.immediate);
+  }
+  llvm_unreachable("unknown opcode");
+}
+
+void BlockRunner::addPath(Path path) {
+  if (path.lanes == 0)
+    return;
+  Path *place = llvm::partition_point(
+      warp->paths, [&](const Path &other) { return other.pc < path.pc; });
+  if (place != warp->paths.end() && place->pc == path.pc)
+    *place = {path.pc, path.lanes | place->lanes};
+  else
+    warp->paths.insert(place, path);
+}
+
+/// Runs `path` to its next branch, or until it waits or returns.
+BlockRunner::Step BlockRunner::runPath(Path path) {
+  lanes = path.lanes;
+  for (pc = path.pc;; ++pc) {
+    const Instruction &instruction = launch.program.instructions[pc];
+    Step step = execute(instruction);
+    if (step == Step::Blocked)
+      addPath({pc, lanes, /*isBlocked=*/true});
+    if (step != Step::Done)
+      return step;
+    hasProgressed = true;
+    counts[pc].instructions += select(instruction.predicate) != 0;
+
+    switch (instruction.opcode) {
+    case Opcode::Branch: {
+      LaneMask taken = select(instruction.operands[0]);
+      addPath({pc + 1, taken});
+      addPath({instruction.target, lanes & ~taken});
+      return step;
+    }
+    case Opcode::Jump:
+      addPath({instruction.target, lanes});
+      return step;
+    case Opcode::BarrierSync:
+      addPath({pc + 1, lanes});
+      return step;
+    case Opcode::Return:
+      return step;
+    default:
+      break;
+    }
+  }
+}
+
+bool BlockRunner::runWarp() {
+  for (Path &path : warp->paths)
+    path.isBlocked = false;
+  while (!warp->barrier) {
+    Path *next = llvm::find_if(
+        warp->paths, [](const Path &path) { return !path.isBlocked; });
+    if (next == warp->paths.end())
+      break;
+    Path path = *next;
+    warp->paths.erase(next);
+    if (runPath(path) == Step::Failed ||
+        isCancelled.load(std::memory_order_relaxed))
+      return false;
+    if (ordering.isExhausted()) {
+      fail("the block has run more than {0} memory instructions, which is the "
+           "simulator's limit; spread the work over more blocks",
+           Ordering::kMaxEvents);
+      return false;
+    }
+  }
+  return true;
+}
+
+void BlockRunner::reportDeadlock() {
+  // One remark for each place, in which the first thread stands for all.
+  llvm::DenseSet<ProgramCounter> reported;
+  for (Warp &each : warps) {
+    warp = &each;
+    for (const Path &path : each.paths) {
+      pc = each.barrier ? path.pc - 1 : path.pc;
+      if (!reported.insert(pc).second)
+        continue;
+      const Instruction &instruction = launch.program.instructions[pc];
+      unsigned lane = *Lanes{path.lanes};
+      std::string reason;
+      if (each.barrier) {
+        const Barrier &barrier = barriers[*each.barrier];
+        reason =
+            formatv("at barrier {0}, which {1} of {2} threads have reached",
+                    *each.barrier, barrier.numArrived, barrier.numExpected);
+      } else if (instruction.opcode == Opcode::MBarrierWait) {
+        const MBarrier &barrier = mbarriers[read(instruction, 0)[lane]];
+        reason = formatv("for phase {0} of an mbarrier, which lacks {1} of {2} "
+                         "arrivals and has been sent {3} of {4} bytes",
+                         barrier.numCompleted, barrier.missingArrivals,
+                         barrier.arrivalsPerPhase, barrier.issuedBytes,
+                         barrier.expectedBytes);
+      } else {
+        reason = formatv("for the rest of its warp; only lanes {0:x8} are here",
+                         path.lanes);
+      }
+      fail("{0}thread {1} waits {2}", fault.remarks.empty() ? "deadlock: " : "",
+           getThread(lane), reason);
+    }
+  }
+}
+
+bool BlockRunner::run(int64_t block) {
+  unsigned numThreads = launch.manifest.numThreads;
+  blockId = launch.getBlockId(block);
+  ordering.reset(numThreads);
+  memory.reset(block);
+  threads.assign(numThreads, {});
+  barriers = {};
+  mbarriers.clear();
+  for (auto [index, each] : llvm::enumerate(warps)) {
+    each.liveLanes = llvm::maskTrailingOnes<LaneMask>(
+        std::min<unsigned>(kWarpSize, numThreads - index * kWarpSize));
+    each.paths = {{0, each.liveLanes}};
+  }
+
+  do {
+    hasProgressed = false;
+    for (Warp &each : warps) {
+      warp = &each;
+      if (!runWarp())
+        return false;
+    }
+  } while (hasProgressed);
+
+  reportDeadlock();
+  for (auto &[address, barrier] : mbarriers)
+    if (fault.remarks.empty() && !barrier.copies.empty())
+      fault.add(getLocation(barrier.copies.front()),
+                "missing wait: the block exits while this copy of thread {0} "
+                "is in flight",
+                ordering.getThread(barrier.copies.front()));
+  return fault.remarks.empty();
+}

@@ -1,0 +1,27 @@
+tile_add_library(TileSim MLIR
+  BlockRunner.cpp
+  Buffers.cpp
+  CheckedMemory.cpp
+  DecodeMemory.cpp
+  DecodeNVVM.cpp
+  DecodeValues.cpp
+  Decoder.cpp
+  ExecuteBarriers.cpp
+  ExecuteMemory.cpp
+  ExecuteTma.cpp
+  ExecuteWarp.cpp
+  FloatFunctions.cpp
+  GlobalMemory.cpp
+  IntegerFunctions.cpp
+  Ordering.cpp
+  Print.cpp
+  ShareSlots.cpp
+  Simulator.cpp
+
+  USES
+  TileHardware
+  TileRuntime
+  Threads::Threads
+)
+# Results must not depend on whether the host has fused multiply-adds.
+target_compile_options(TileSim PRIVATE -ffp-contract=off)

@@ -1,0 +1,109 @@
+//===- CheckedMemory.h - Memory as one block sees it ------------*- C++ -*-===//
+
+#ifndef TILE_LIB_SIM_CHECKEDMEMORY_H
+#define TILE_LIB_SIM_CHECKEDMEMORY_H
+
+#include "GlobalMemory.h"
+#include "Ordering.h"
+#include "tile/Runtime/Launch.h"
+
+namespace tile::sim {
+
+/// What all blocks of a launch have in common.
+struct Launch {
+  /// The address of tensor map i is `kFirstMapAddress + i * kMapBytes`.
+  static constexpr uint64_t kFirstMapAddress = uint64_t(1) << 40;
+  static constexpr uint64_t kMapBytes = 128;
+
+  const Manifest &manifest;
+  Grid grid;
+  Program program;
+  GlobalMemory memory;
+  std::vector<std::optional<ResolvedTensorMap>> tensorMaps;
+
+  /// Accesses are tracked in units of this size, for no access is smaller.
+  unsigned sharedGranule = 1, globalGranule = 1;
+  bool countsWavefronts = false;
+
+  Grid getBlockId(int64_t block) const {
+    return {block % grid[0], block / grid[0] % grid[1],
+            block / grid[0] / grid[1]};
+  }
+  mlir::Location getLocation(ProgramCounter pc) const {
+    return program.instructions[pc].op->getLoc();
+  }
+};
+
+/// What a kernel did wrong. The first remark is the error; the rest are notes.
+struct Fault {
+  SmallVector<std::pair<mlir::Location, std::string>, 0> remarks;
+
+  template <typename... Args>
+  void add(mlir::Location location, const char *format, Args &&...args) {
+    remarks.emplace_back(location,
+                         formatv(format, std::forward<Args>(args)...).str());
+  }
+};
+
+/// One thread's access to consecutive bytes.
+struct Request {
+  Access access;
+  uint64_t address;
+  unsigned bytes;
+  unsigned alignment;
+  bool isWrite;
+};
+
+/// Hands out the bytes behind an access once it has passed every check. If it
+/// does not, the result is null and the fault says why.
+class CheckedMemory {
+public:
+  CheckedMemory(Launch &launch, Ordering &ordering, Fault &fault)
+      : launch(launch), ordering(ordering), fault(fault) {}
+
+  /// Starts the block with this linear index.
+  void reset(int64_t index);
+
+  /// The access must stay within `buffer`, if there is one. A read that
+  /// `discards` its bytes may find them unwritten.
+  std::byte *accessShared(const Request &request, const Buffer *buffer,
+                          bool discards = false);
+  std::byte *accessGlobal(const Request &request);
+
+  /// The last write to a shared address, if it is valid and has had one.
+  Access getLastWrite(uint32_t address) const;
+
+private:
+  static constexpr uintptr_t kCellsPerPage = 64;
+  using Page = std::array<Cell, kCellsPerPage>;
+
+  Cell &getGlobalCell(uintptr_t granule);
+  const Instruction &getInstruction(Access access) const;
+
+  /// Words such as "thread 3 reads" or "a TMA copy of thread 0 wrote".
+  std::string describe(Access access, bool isWrite, bool isPast = false) const;
+  std::string describeShared(uint32_t offset, const Buffer *buffer) const;
+
+  template <typename... Args>
+  std::nullptr_t fail(const Request &request, const char *format,
+                      Args &&...args);
+  void noteBuffer(const Buffer *buffer);
+  void report(const Hazard &hazard, const Request &request, Space space,
+              StringRef element);
+  void report(Claim other, const Request &request, StringRef element);
+
+  Launch &launch;
+  Ordering &ordering;
+  Fault &fault;
+  int64_t block = 0;
+
+  std::vector<std::byte> shared;
+  std::vector<Cell> sharedCells;
+  /// By host address, which overlapping arguments agree on.
+  llvm::DenseMap<uintptr_t, Page *> globalPages;
+  llvm::BumpPtrAllocator pageAllocator;
+};
+
+} // namespace tile::sim
+
+#endif // TILE_LIB_SIM_CHECKEDMEMORY_H

@@ -1,0 +1,205 @@
+//===- Simulator.cpp - Runs a grid of blocks on the host's cores ----------===//
+//
+// A launch without a fault gives the same result in any order of its blocks, so
+// they run in parallel. Which fault comes first does depend on the order. After
+// one, the writes are undone and the blocks run again one by one.
+//
+//===----------------------------------------------------------------------===//
+
+#include "tile/Sim/Simulator.h"
+
+#include "BlockRunner.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "tile/Runtime/ElementType.h"
+#include "llvm/Support/Threading.h"
+
+#include <thread>
+
+using namespace mlir;
+using namespace tile;
+using namespace tile::sim;
+
+SimCounts &SimCounts::operator+=(const SimCounts &other) {
+  instructions += other.instructions;
+  wavefronts += other.wavefronts;
+  idealWavefronts += other.idealWavefronts;
+  globalBytesRead += other.globalBytesRead;
+  globalBytesWritten += other.globalBytesWritten;
+  return *this;
+}
+
+namespace {
+/// What running the blocks comes to.
+struct GridResult {
+  /// What each block printed, if anything.
+  std::map<int64_t, std::string> outputs;
+  std::vector<SimCounts> counts;
+  Fault fault;
+  int64_t faultyBlock = 0;
+};
+} // namespace
+
+/// Sets the granules to the most that divides every access of the kernel.
+static void chooseGranules(Launch &launch) {
+  unsigned shared = kMaxVectorBits / 8, global = shared, element = shared;
+  for (const Parameter &parameter : launch.manifest.parameters)
+    if (parameter.kind == Parameter::Kind::Memref)
+      element = std::gcd(
+          element,
+          llvm::divideCeil(
+              cantFail(ElementType::get(parameter.elementType)).bitWidth, 8));
+
+  for (const Instruction &instruction : launch.program.instructions) {
+    switch (instruction.opcode) {
+    case Opcode::Load:
+    case Opcode::Store: {
+      unsigned &granule = instruction.space == Space::Shared ? shared : global;
+      granule = std::gcd(granule, instruction.bytes);
+      break;
+    }
+    case Opcode::CopyAsync:
+      shared = std::gcd(shared, instruction.bytes);
+      global = std::gcd(global, instruction.bytes);
+      [[fallthrough]];
+    case Opcode::TensorLoad:
+      // These read only part of their bytes at an edge.
+      global = std::gcd(global, element);
+      break;
+    case Opcode::MBarrierInit:
+    case Opcode::MBarrierInval:
+      shared = std::gcd(shared, sizeof(uint64_t));
+      break;
+    default:
+      break;
+    }
+  }
+  launch.sharedGranule = shared;
+  launch.globalGranule = global;
+}
+
+static LogicalResult prepare(LLVM::LLVMFuncOp kernel,
+                             ArrayRef<Argument> hostArguments, Launch &launch) {
+  const Manifest &manifest = launch.manifest;
+  auto refuse = [&](Error error) {
+    return emitError(kernel.getLoc(), toString(std::move(error)));
+  };
+  if (Error error = checkLaunch(manifest, hostArguments, launch.grid))
+    return refuse(std::move(error));
+  if (manifest.cluster != std::array<unsigned, 3>{1, 1, 1})
+    return refuse(makeError("the simulator does not support clusters"));
+
+  SmallVector<Argument> arguments(hostArguments);
+  launch.memory.addArguments(manifest, arguments);
+  SmallVector<uint64_t, 48> parameters = flattenArguments(manifest, arguments);
+  for (auto [index, map] : llvm::enumerate(manifest.tensorMaps)) {
+    if (Error error = resolveTensorMap(map, manifest, arguments)
+                          .moveInto(launch.tensorMaps.emplace_back()))
+      return refuse(std::move(error));
+    parameters.push_back(Launch::kFirstMapAddress + index * Launch::kMapBytes);
+  }
+
+  if (failed(decode(kernel, parameters, manifest.numThreads, launch.grid,
+                    launch.memory, launch.program)))
+    return failure();
+  chooseGranules(launch);
+  launch.memory.trackOwnership(launch.globalGranule);
+  return success();
+}
+
+static GridResult runBlocks(Launch &launch, int64_t numBlocks,
+                            unsigned numWorkers,
+                            const decltype(SimOptions::progress) &progress) {
+  GridResult result;
+  result.counts.resize(launch.program.instructions.size());
+  std::atomic<int64_t> nextBlock = 0;
+  std::atomic<bool> hasFailed = false;
+  std::mutex mutex;
+  int64_t numFinished = 0;
+
+  auto work = [&] {
+    BlockRunner runner(launch, hasFailed);
+    for (int64_t block; !hasFailed && (block = nextBlock++) < numBlocks;) {
+      bool hasFinished = runner.run(block);
+      std::lock_guard lock(mutex);
+      if (std::string output = runner.takeOutput(); !output.empty())
+        result.outputs[block] = std::move(output);
+      if (!hasFinished && !hasFailed.exchange(true)) {
+        result.fault = runner.getFault();
+        result.faultyBlock = block;
+      }
+      if (hasFinished && progress)
+        progress(++numFinished, numBlocks);
+    }
+    std::lock_guard lock(mutex);
+    for (auto [sum, part] : llvm::zip_equal(result.counts, runner.getCounts()))
+      sum += part;
+  };
+
+  std::vector<std::thread> helpers;
+  for (unsigned worker = 1; worker < numWorkers; ++worker)
+    helpers.emplace_back(work);
+  work();
+  for (std::thread &helper : helpers)
+    helper.join();
+  return result;
+}
+
+static LogicalResult report(const Launch &launch, const GridResult &result) {
+  ArrayRef remarks = result.fault.remarks;
+  InFlightDiagnostic error =
+      emitError(remarks.front().first, remarks.front().second);
+  for (const auto &[location, text] : remarks.drop_front())
+    error.attachNote(location) << text;
+  error.attachNote(UnknownLoc::get(remarks.front().first.getContext()))
+      << "in block " << formatList(launch.getBlockId(result.faultyBlock));
+  return error;
+}
+
+static SimStatistics summarize(const Program &program,
+                               ArrayRef<SimCounts> allCounts) {
+  SimStatistics statistics;
+  for (auto [instruction, counts] :
+       llvm::zip_equal(program.instructions, allCounts)) {
+    if (instruction.family.empty() || counts.instructions == 0)
+      continue;
+    SimFamily family(instruction.family, instruction.bytes);
+    statistics.total[family] += counts;
+    statistics.byLocation[instruction.op->getLoc()][family] += counts;
+  }
+  return statistics;
+}
+
+LogicalResult tile::simulate(LLVM::LLVMFuncOp kernel, const Manifest &manifest,
+                             ArrayRef<Argument> arguments, Grid grid,
+                             const SimOptions &options,
+                             SimStatistics *statistics) {
+  Launch launch{manifest, grid};
+  launch.countsWavefronts = statistics != nullptr;
+  if (failed(prepare(kernel, arguments, launch)))
+    return failure();
+  int64_t numBlocks = grid[0] * grid[1] * grid[2];
+  if (numBlocks > int64_t(1) << kBlockIndexBits)
+    return emitError(kernel.getLoc())
+           << "the grid has " << numBlocks << " blocks; the simulator runs at "
+           << "most " << (int64_t(1) << kBlockIndexBits);
+
+  unsigned numWorkers = std::min<int64_t>(
+      numBlocks,
+      llvm::hardware_concurrency(options.numThreads).compute_thread_count());
+  GridResult result =
+      runBlocks(launch, numBlocks, numWorkers, options.progress);
+  if (!result.fault.remarks.empty() && numWorkers > 1) {
+    launch.memory.rollBack();
+    result = runBlocks(launch, numBlocks, /*numWorkers=*/1, nullptr);
+  }
+
+  raw_ostream &output = options.output ? *options.output : llvm::outs();
+  for (const auto &[block, text] : result.outputs)
+    output << text;
+  output.flush();
+  if (!result.fault.remarks.empty())
+    return report(launch, result);
+  if (statistics)
+    *statistics = summarize(launch.program, result.counts);
+  return success();
+}
