@@ -1,2 +1,3 @@
 # Each tool is a thin main over a library.
 add_subdirectory(pack)
+add_subdirectory(tile-run)
