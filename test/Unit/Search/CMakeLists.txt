@@ -1,0 +1,7 @@
+tile_add_unit_test(SearchTests
+  CandidatesTest.cpp
+  SearchTest.cpp
+
+  USES
+  TilePlan
+)
