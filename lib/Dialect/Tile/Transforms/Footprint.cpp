@@ -16,9 +16,6 @@ using namespace tile;
 using Place = Footprint::Place;
 using Span = Footprint::Span;
 
-/// A write of less than a byte may update the whole word around it.
-constexpr unsigned kWordBits = 32;
-
 int64_t tile::getNumBytes(AllocOp allocation) {
   SharedType type = allocation.getType();
   return llvm::divideCeil(getSharedLayout(type).getSize() *
@@ -50,6 +47,8 @@ bool tile::mayWrite(Operation *op, Value memory) {
   return !effects || effects.getEffectOnValue<MemoryEffects::Write>(memory);
 }
 
+/// Neighbours among such elements share a byte, so windows do not separate
+/// them.
 static bool isPacked(Value memory) {
   Type element = cast<ShapedType>(memory.getType()).getElementType();
   return element.isIntOrFloat() && getStorageBits(element) < 8;
@@ -90,17 +89,6 @@ static SmallVector<Span, 3> getSpans(const Window &window) {
   return spans;
 }
 
-/// Forgets the spans along which neighbours may share a word.
-static void widenToWords(Place &place) {
-  auto type = cast<SharedType>(place.root.getType());
-  SharedLayout layout = getSharedLayout(type);
-  unsigned bits = getStorageBits(type.getElementType());
-  for (auto [dim, span] : llvm::enumerate(place.spans))
-    if (layout.getPieceBits(dim) || !layout.getPadding().empty() ||
-        layout.getPieceStride(dim) * bits % kWordBits)
-      span = {{.modulus = 1}};
-}
-
 Footprint Footprints::getOfBuffer(Operation *op, Value buffer) {
   SmallVector<Span, 3> spans;
   for (int64_t extent : cast<SharedType>(buffer.getType()).getShape())
@@ -137,7 +125,8 @@ Footprint Footprints::getOfBuffer(Operation *op, Value buffer) {
       footprint.places.push_back(
           {source.allocation, source.allocation, getSpans(source.window)});
   if (isPacked(buffer))
-    llvm::for_each(footprint.places, widenToWords);
+    for (Place &place : footprint.places)
+      place.spans.clear();
   if (footprint.places.empty())
     footprint.places.emplace_back();
   return footprint;
