@@ -179,7 +179,8 @@ BlockRunner::Step BlockRunner::runPath(Path path) {
       addPath({instruction.target, lanes});
       return step;
     case Opcode::BarrierSync:
-      addPath({pc + 1, lanes});
+      // Even the last warp to arrive yields, so that faults name low threads.
+      addPath({pc + 1, lanes, /*isBlocked=*/true});
       return step;
     case Opcode::Return:
       return step;

@@ -111,7 +111,7 @@ static std::optional<SmallVector<int64_t>> getIndices(const Buffer &buffer,
 }
 
 std::string Buffer::describe(int64_t byteOffset) const {
-  std::string name = formatv("a {0:$[x]} buffer",
+  std::string name = formatv("the {0:$[x]} buffer",
                              llvm::make_range(shape.begin(), shape.end()));
   if (auto unpadded = removePadding(byteOffset * 8 / elementBits, padding))
     if (auto indices = getIndices(*this, *unpadded))

@@ -35,14 +35,11 @@ Cell &CheckedMemory::getGlobalCell(uintptr_t granule) {
 // Messages
 //===----------------------------------------------------------------------===//
 
-std::string CheckedMemory::describe(Access access, bool isWrite,
-                                    bool isPast) const {
+std::string CheckedMemory::describe(Access access, StringRef verb) const {
   Timing timing = ordering.getTiming(access.time);
   StringRef means = timing == Timing::AsyncProxy ? "a TMA copy of "
                     : timing == Timing::Deferred ? "a cp.async of "
                                                  : "";
-  StringRef verb =
-      isWrite ? (isPast ? "wrote" : "writes") : (isPast ? "read" : "reads");
   return formatv("{0}thread {1} {2}", means, ordering.getThread(access), verb);
 }
 
@@ -60,7 +57,7 @@ template <typename... Args>
 std::nullptr_t CheckedMemory::fail(const Request &request, const char *format,
                                    Args &&...args) {
   fault.add(getInstruction(request.access).op->getLoc(), format,
-            describe(request.access, request.isWrite),
+            describe(request.access, request.isWrite ? "writes" : "reads"),
             std::forward<Args>(args)...);
   return nullptr;
 }
@@ -72,7 +69,8 @@ void CheckedMemory::noteBuffer(const Buffer *buffer) {
 
 void CheckedMemory::report(const Hazard &hazard, const Request &request,
                            Space space, StringRef element) {
-  std::string earlier = describe(hazard.earlier, hazard.wasWrite, true);
+  std::string earlier =
+      describe(hazard.earlier, hazard.wasWrite ? "wrote" : "read");
   Stamp completion = ordering.getCompletion(hazard.earlier);
   bool isOnMBarrier = completion.agent >= launch.manifest.numThreads;
   if (hazard.kind == Hazard::Kind::MissingFence)
@@ -81,8 +79,9 @@ void CheckedMemory::report(const Hazard &hazard, const Request &request,
          "fence.proxy.async in between, before any barrier",
          element, earlier, completion.agent);
   else if (hazard.kind == Hazard::Kind::InFlight || isOnMBarrier)
-    fail(request, "missing wait: {0} {1}, which {2} until it is waited on",
-         element, describe(hazard.earlier, hazard.wasWrite));
+    fail(request, "missing wait: {0} {1}, which {2}", element,
+         describe(hazard.earlier, hazard.wasWrite ? "may still be writing"
+                                                  : "may still be reading"));
   else
     fail(request,
          "race in {3} memory: {0} {1}, which {2} with no barrier in between",

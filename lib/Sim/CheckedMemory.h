@@ -81,7 +81,7 @@ private:
   const Instruction &getInstruction(Access access) const;
 
   /// Words such as "thread 3 reads" or "a TMA copy of thread 0 wrote".
-  std::string describe(Access access, bool isWrite, bool isPast = false) const;
+  std::string describe(Access access, StringRef verb) const;
   std::string describeShared(uint32_t offset, const Buffer *buffer) const;
 
   template <typename... Args>
