@@ -1,5 +1,6 @@
 add_subdirectory(CAPI)
 add_subdirectory(Dialect/Tile)
+add_subdirectory(Explain)
 add_subdirectory(Hardware)
 add_subdirectory(HostData)
 add_subdirectory(Interpreter)

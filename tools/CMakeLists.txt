@@ -1,3 +1,4 @@
 # Each tool is a thin main over a library.
+add_subdirectory(tile-layout)
 add_subdirectory(pack)
 add_subdirectory(tile-run)

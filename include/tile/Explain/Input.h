@@ -1,0 +1,98 @@
+//===- Input.h - Reading what users paste -----------------------*- C++ -*-===//
+
+#ifndef TILE_EXPLAIN_INPUT_H
+#define TILE_EXPLAIN_INPUT_H
+
+#include "tile/Layout/CuteLayout.h"
+#include "tile/Layout/LayoutSpec.h"
+
+namespace tile {
+
+/// An error with the place of its cause. It logs as a compiler's does, with the
+/// line and a caret.
+class SourceError : public llvm::ErrorInfo<SourceError> {
+public:
+  static char ID;
+
+  /// `position` points into `text`, which goes by `name`.
+  SourceError(StringRef name, StringRef text, const char *position,
+              const Twine &message);
+
+  void log(llvm::raw_ostream &os) const override;
+  std::error_code convertToErrorCode() const override {
+    return llvm::inconvertibleErrorCode();
+  }
+
+private:
+  std::string place, message, excerpt;
+};
+
+/// Turns a LayoutTextError in `text` into a SourceError.
+Error placeError(Error error, StringRef name, StringRef text);
+
+/// Calls `parse` on `text`, and places its error.
+template <typename Parse>
+auto parsePlaced(Parse parse, StringRef name, StringRef text) {
+  auto result = parse(text);
+  if (!result)
+    return decltype(result)(placeError(result.takeError(), name, text));
+  return result;
+}
+
+/// Parses "256x128", "256,128" or either in brackets. Every error of these
+/// parsers is a LayoutTextError.
+Expected<Dims> parseIntegers(StringRef text);
+Expected<TileShape> parseShape(StringRef text);
+
+/// Parses a CuTe layout without a swizzle, or a column-major shape like "1x8".
+Expected<CuteLayout> parseCuteOrShape(StringRef text);
+
+/// An element type, of which only the width matters.
+struct Dtype {
+  std::string name = "f16";
+  /// The bits in memory, where `i1` takes a byte.
+  unsigned bits = 16;
+};
+
+/// Parses a type as MLIR, Triton, PyTorch or CUTLASS spells it.
+Expected<Dtype> parseDtype(StringRef text);
+
+/// A layout in any notation, on its shape. At most one of `threads` and
+/// `buffer` is set, and one is unless it is a CuTe layout that fits neither.
+struct AnyLayout {
+  TileShape shape;
+  /// How it was written.
+  std::optional<LayoutSpec> spec;
+  std::optional<SwizzledLayout> cute;
+
+  std::optional<ThreadLayout> threads;
+  /// Of one stage, if `shape` is that of a ring.
+  std::optional<SharedLayout> buffer;
+  /// Why a CuTe layout is no buffer's.
+  std::string refusal;
+  /// The element width that the text names, if any.
+  std::optional<unsigned> elementBits;
+};
+
+/// What the text of a layout does not say.
+struct LayoutContext {
+  /// A CuTe layout of a buffer has its own, if this is empty.
+  std::optional<TileShape> shape;
+  /// Whether CuTe text maps (thread, value) to a column-major index.
+  bool isThreadValue = false;
+  /// If set, CuTe text is the thread layout of a tiled copy, and this is its
+  /// value layout.
+  std::optional<CuteLayout> values;
+  unsigned warpSize = 32;
+};
+
+/// Puts `spec` on `shape`, whose leading dimensions may count stages.
+Expected<AnyLayout> applySpec(const LayoutSpec &spec, const TileShape &shape);
+
+/// Reads `#tile.`, `#ttg.` or CuTe text. A fault in the text itself is a
+/// LayoutTextError.
+Expected<AnyLayout> readLayout(StringRef text, const LayoutContext &context);
+
+} // namespace tile
+
+#endif // TILE_EXPLAIN_INPUT_H

@@ -1,0 +1,37 @@
+//===- Show.h - What a layout means -----------------------------*- C++ -*-===//
+
+#ifndef TILE_EXPLAIN_SHOW_H
+#define TILE_EXPLAIN_SHOW_H
+
+#include "tile/Explain/Document.h"
+#include "tile/Explain/Input.h"
+
+namespace tile {
+
+/// The matrix of `layout` as Triton lists it: "register", "lane" and "warp", or
+/// "offset". Null if there is none.
+llvm::json::Value getBasesJson(const AnyLayout &layout);
+
+/// The members "shape", "dtype", "bases" and "notations", and sizes.
+llvm::json::Object getLayoutJson(const AnyLayout &layout, const Dtype &dtype);
+
+/// A sentence on the size of `layout`.
+std::string summarize(const AnyLayout &layout, const Dtype &dtype);
+
+struct ShowRequest {
+  AnyLayout layout;
+  Dtype dtype;
+  /// Where the elements of a thread layout lie; row-major if empty.
+  std::optional<SharedLayout> buffer;
+  /// A question, which is answered in place of the picture.
+  std::optional<Dims> element;
+  std::optional<int64_t> thread;
+  bool wantsPicture = true;
+};
+
+/// Translates a layout into each notation, and draws it.
+Expected<Explanation> explainLayout(const ShowRequest &request);
+
+} // namespace tile
+
+#endif // TILE_EXPLAIN_SHOW_H

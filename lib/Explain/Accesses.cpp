@@ -1,0 +1,125 @@
+//===- Accesses.cpp - Accesses given as layouts ---------------------------===//
+
+#include "tile/Explain/Accesses.h"
+
+#include "tile/Explain/Diagnosis.h"
+
+using namespace tile;
+namespace json = llvm::json;
+using enum SharedInstruction;
+
+/// The most elements of a thread that are planned for, as a logarithm.
+constexpr unsigned kMaxPlannedRegisterBits = 12;
+
+Error tile::checkPlannable(const ThreadLayout &threads, bool needsNvidiaWarps) {
+  if (needsNvidiaWarps && threads.getWarpSize() != kWarpSize)
+    return makeError("expected warps of {0} lanes, got {1}; costs are known "
+                     "only for NVIDIA's GPUs, so halve threadsPerWarp and "
+                     "double warpsPerCTA",
+                     kWarpSize, threads.getWarpSize());
+  if (threads.registers.getRank() > kMaxPlannedRegisterBits)
+    return makeError("expected at most {0} elements a thread, got {1}; take a "
+                     "smaller shape or more warps",
+                     bit(kMaxPlannedRegisterBits),
+                     bit(threads.registers.getRank()));
+  return Error::success();
+}
+
+/// The excess of plain vector accesses for each wavefront that is needed, with
+/// every lane taking part. This is the figure of Triton's `bank_conflicts`.
+static uint64_t countBankConflicts(const ThreadLayout &threads,
+                                   const SharedView &view) {
+  TileAccess access =
+      TileAccess::get(planPlainSharedAccess(threads, view, Direction::Load),
+                      threads, view, Direction::Store);
+  Wavefronts total = access.count();
+  return llvm::divideCeil(total.getExcess(), total.ideal);
+}
+
+namespace {
+struct PlannedAccess {
+  TileAccess access;
+  std::string name;
+  SmallVector<std::string> refusals;
+};
+} // namespace
+
+static PlannedAccess planRegisters(const AccessRequest &request,
+                                   const SharedView &view) {
+  SharedInstruction instruction = request.instruction;
+  Direction direction = instruction == Load || instruction == LoadMatrix
+                            ? Direction::Load
+                            : Direction::Store;
+  SharedAccessPlan plan =
+      instruction == Load || instruction == Store
+          ? planPlainSharedAccess(request.threads, view, direction)
+          : planSharedAccess(request.threads, view, direction, request.target);
+  return {TileAccess::get(plan, request.threads, view, direction),
+          plan.getName(direction),
+          {plan.refusals.begin(), plan.refusals.end()}};
+}
+
+/// The dimension along which a thread's first two elements are neighbours, or
+/// else the last.
+static unsigned getVectorDim(const ThreadLayout &threads) {
+  const TileShape &shape = threads.shape;
+  for (unsigned dim = 0; dim < shape.getRank(); ++dim)
+    if (!threads.registers.empty() && shape[dim] > 1 &&
+        threads.registers[0] == shape.pack(dim, 1))
+      return dim;
+  return shape.getRank() - 1;
+}
+
+static Expected<PlannedAccess> planCpAsync(const AccessRequest &request,
+                                           const SharedView &view) {
+  const ThreadLayout &threads = request.threads;
+  Expected<GlobalView> source =
+      getPitchedView(threads.shape, view.elementBits, getVectorDim(threads),
+                     request.pitchBytes);
+  if (!source)
+    return source.takeError();
+  CopyPlan plan =
+      planCopy(threads, *source, view, request.instruction == CpAsyncCa);
+  if (!plan.isAsync)
+    return makeError("{0}", plan.refusal);
+  TileAccess access = TileAccess::get(plan, threads, *source, view);
+  if (access.instruction != request.instruction)
+    return makeError("cp.async.cg moves 16 bytes, but {0}",
+                     plan.access.refusal);
+  PlannedAccess planned = {access, getMnemonic(access.instruction).str()};
+  if (!plan.access.refusal.empty())
+    planned.refusals.push_back("a wider copy: " + plan.access.refusal);
+  return planned;
+}
+
+Expected<Explanation> tile::explainAccess(const AccessRequest &request) {
+  const ThreadLayout &threads = request.threads;
+  if (Error error = checkPlannable(threads))
+    return error;
+  if (request.buffer.getShape() != threads.shape)
+    return makeError("expected a buffer of the tile's shape, {0}, got {1}",
+                     threads.shape.str(), request.buffer.getShape().str());
+  SharedView view = SharedView::getWhole(request.buffer, request.dtype.bits);
+  bool copies =
+      request.instruction == CpAsyncCa || request.instruction == CpAsyncCg;
+  Expected<PlannedAccess> planned =
+      copies ? planCpAsync(request, view) : planRegisters(request, view);
+  if (!planned)
+    return planned.takeError();
+
+  Diagnosis diagnosis = diagnose(planned->access);
+  Explanation answer = {{}, diagnosis.toJson()};
+  Document &document = answer.document;
+  document.title =
+      formatv("{0} of a {1} tile of {2}, {3} a lane", planned->name,
+              threads.shape.str(), request.dtype.name,
+              countOf(planned->access.bytes, "byte"));
+  diagnosis.describe(document);
+  document.addList("Refused:", planned->refusals);
+
+  answer.json["instruction"] = planned->name;
+  answer.json["bytes"] = planned->access.bytes;
+  answer.json["refusals"] = json::Array(planned->refusals);
+  answer.json["bank_conflicts"] = countBankConflicts(threads, view);
+  return answer;
+}

@@ -1,0 +1,22 @@
+tile_add_library(TileExplain
+  AccessList.cpp
+  Accesses.cpp
+  Cures.cpp
+  CuteAtoms.cpp
+  CuteCalculator.cpp
+  Derivation.cpp
+  Diagnosis.cpp
+  Document.cpp
+  Html.cpp
+  Input.cpp
+  Picture.cpp
+  Show.cpp
+  Slices.cpp
+  Svg.cpp
+  TileAccess.cpp
+  TiledCopy.cpp
+  TritonDump.cpp
+
+  USES
+  TilePlan
+)

@@ -1,0 +1,104 @@
+//===- Slices.cpp - What a slice costs ------------------------------------===//
+
+#include "tile/Explain/Accesses.h"
+#include "tile/Explain/Plans.h"
+#include "tile/Layout/LayoutText.h"
+
+using namespace tile;
+namespace json = llvm::json;
+
+static Error checkWindow(const SliceWindow &window, const TileShape &shape) {
+  unsigned rank = shape.getRank();
+  if (window.shape.getRank() != rank || window.offsets.size() != rank ||
+      (!window.steps.empty() && window.steps.size() != rank))
+    return makeError("expected the slice's size, offset and step to have the "
+                     "tile's {0}",
+                     countOf(rank, "dimension"));
+  for (unsigned dim = 0; dim < rank; ++dim) {
+    int64_t step = window.getStep(dim), first = window.offsets[dim];
+    if (step < 1 || first >= shape[dim] ||
+        multiplyOrSaturate(window.shape[dim] - 1, step) >= shape[dim] - first)
+      return makeError("expected a slice within the {0} indices of dimension "
+                       "{1}, got {2} from {3} on in steps of {4}",
+                       shape[dim], dim, window.shape[dim], first, step);
+  }
+  return Error::success();
+}
+
+static StringRef getName(SliceRepair repair) {
+  constexpr std::array<StringRef, 5> kNames = {
+      "none", "reshape_lanes", "reshape_warps", "replicate", "shared"};
+  return kNames[unsigned(repair)];
+}
+
+static Error addPicture(Document &document, const LayoutSpec &spec,
+                        const TileShape &shape, const Dtype &dtype) {
+  Expected<ThreadLayout> threads = toThreadLayout(spec, shape);
+  if (!threads)
+    return threads.takeError();
+  document.addPicture(drawThreads(
+      *threads,
+      SharedLayout::getDense(shape, getRowMajorOrder(shape.getRank())),
+      dtype.bits));
+  return Error::success();
+}
+
+Expected<Explanation> tile::explainSlices(const AnyLayout &layout,
+                                          ArrayRef<SliceWindow> windows,
+                                          const Dtype &dtype,
+                                          bool wantsPictures) {
+  if (Error error = checkPlannable(*layout.threads, /*needsNvidiaWarps=*/false))
+    return error;
+  for (const SliceWindow &window : windows)
+    if (Error error = checkWindow(window, layout.shape))
+      return error;
+  LayoutSpec spec = layout.spec ? *layout.spec : toSpec(*layout.threads);
+  SlicePlan plan = planSlices(spec, layout.shape, windows,
+                              ReplicationLimit::get(dtype.bits));
+
+  Explanation answer;
+  Document &document = answer.document;
+  document.title = formatv("{0} of {1} from a {2} tile",
+                           countOf(int64_t(windows.size()), "slice"),
+                           windows.front().shape.str(), layout.shape.str());
+  bool isRepaired = plan.repair != SliceRepair::None &&
+                    plan.repair != SliceRepair::Impossible;
+  document.addParagraph(plan.repair == SliceRepair::None
+                            ? "Free: each is a choice of registers."
+                            : "Not free: " + plan.cause + ".");
+  if (isRepaired)
+    document.addParagraph("Repair: " + plan.change +
+                          ". Each is then a choice of registers.");
+  else if (plan.repair == SliceRepair::Impossible)
+    document.addParagraph("The elements go through shared memory.");
+
+  Document::Table layouts = {{}, {{"tile", printLayout(plan.source)}}};
+  json::Array slices;
+  for (const LayoutSpec &slice : plan.slices) {
+    slices.push_back(printLayout(slice));
+    if (Document::Row row = {"slice", printLayout(slice)};
+        !llvm::is_contained(layouts.rows, row))
+      layouts.rows.push_back(row);
+  }
+  document.addTable(std::move(layouts));
+  document.addList("Refused:", plan.refusals);
+  answer.json = json::Object{{"free", plan.repair == SliceRepair::None},
+                             {"repair", getName(plan.repair)},
+                             {"cause", plan.cause},
+                             {"change", plan.change},
+                             {"source", printLayout(plan.source)},
+                             {"slices", std::move(slices)},
+                             {"refusals", json::Array(plan.refusals)}};
+
+  if (!wantsPictures)
+    return answer;
+  document.addHeading("As given");
+  if (Error error = addPicture(document, spec, layout.shape, dtype))
+    return error;
+  if (isRepaired) {
+    document.addHeading("Repaired");
+    if (Error error = addPicture(document, plan.source, layout.shape, dtype))
+      return error;
+  }
+  return answer;
+}

@@ -1,0 +1,152 @@
+//===- Command.cpp - What tile-layout's commands share --------------------===//
+
+#include "Command.h"
+
+#include "tile/Layout/CuteText.h"
+#include "tile/Tools/Support/Output.h"
+
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Process.h"
+
+using namespace tile;
+using namespace tile::detail;
+namespace fs = llvm::sys::fs;
+
+constexpr size_t kMaxInputBytes = size_t(64) << 20;
+
+Expected<std::string> detail::readTextFile(StringRef path) {
+  auto refuse = [&](const Twine &reason) {
+    return makeError("cannot read '{0}': {1}", getFileName(path), reason.str());
+  };
+  Expected<fs::file_t> file =
+      path == "-" ? fs::getStdinHandle() : fs::openNativeFileForRead(path);
+  if (!file)
+    return refuse(llvm::toString(file.takeError()));
+  llvm::scope_exit close([&] {
+    if (path != "-")
+      fs::closeFile(*file);
+  });
+
+  // A pipe has no size to check beforehand.
+  std::string text;
+  std::vector<char> chunk(size_t(1) << 16);
+  for (size_t count = 1; count != 0; text.append(chunk.data(), count)) {
+    if (Error error = fs::readNativeFile(*file, chunk).moveInto(count))
+      return refuse(llvm::toString(std::move(error)));
+    if (text.size() + count > kMaxInputBytes)
+      return refuse("expected at most " + Twine(kMaxInputBytes >> 20) + " MiB");
+  }
+  if (StringRef(text).contains('\0'))
+    return refuse("expected UTF-8 text, got UTF-16 or a binary file");
+  return llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text);
+}
+
+void LayoutOptions::addTileOptions(CommandLine &commandLine) {
+  commandLine.addString("--shape", "RxC", "The extents of the tile", shape);
+  commandLine.addString("--dtype", "TYPE", "The element type; f16 by default",
+                        dtype);
+  commandLine.addString("--values", "LAYOUT",
+                        "CuTe text is the thread layout of make_tiled_copy, "
+                        "and this is its value layout, such as 1x8",
+                        values);
+}
+
+void LayoutOptions::addTargetOption(CommandLine &commandLine) {
+  commandLine.addString("--target", "GPU",
+                        "sm_80, sm_86, sm_89 or sm_90a, the default", target);
+}
+
+void LayoutOptions::addPitchOption(CommandLine &commandLine) {
+  commandLine.addInteger("--pitch", "BYTES",
+                         "The distance between rows of a cp.async's source; a "
+                         "large power of two by default",
+                         pitch, 1);
+}
+
+Expected<std::optional<TileShape>> LayoutOptions::getShape() const {
+  if (shape.empty())
+    return std::nullopt;
+  return parsePlaced(parseShape, "--shape", shape);
+}
+
+Expected<Dtype>
+LayoutOptions::getDtype(std::optional<unsigned> namedBits) const {
+  if (!dtype.empty())
+    return parsePlaced(parseDtype, "--dtype", dtype);
+  if (namedBits && namedBits != Dtype().bits)
+    return Dtype{"i" + std::to_string(*namedBits), *namedBits};
+  return Dtype();
+}
+
+Expected<AnyLayout>
+LayoutOptions::readLayout(StringRef name, StringRef text, Role role,
+                          std::optional<TileShape> fallback) const {
+  LayoutContext context;
+  if (Error error = getShape().moveInto(context.shape))
+    return error;
+  if (!context.shape)
+    context.shape = std::move(fallback);
+  context.warpSize = warpSize;
+  if (role != Role::Buffer) {
+    context.isThreadValue = isThreadValue || role == Role::Threads;
+    if (!values.empty())
+      if (Error error = parsePlaced(parseCuteOrShape, "--values", values)
+                            .moveInto(context.values))
+        return error;
+  }
+
+  std::string piped;
+  if (text == "-") {
+    if (Error error = readTextFile(text).moveInto(piped))
+      return error;
+    name = getFileName(std::exchange(text, piped));
+  }
+  Expected<AnyLayout> layout = tile::readLayout(text, context);
+  if (!layout)
+    return placeError(layout.takeError(), name, text);
+  if (role == Role::Threads && !layout->threads)
+    return makeError("expected {0} to be a layout of threads, got one of a "
+                     "buffer",
+                     name);
+  if (role == Role::Buffer && layout->threads)
+    return makeError("expected {0} to be a layout of a buffer, got one of "
+                     "threads",
+                     name);
+  if (role == Role::Buffer && !layout->buffer)
+    return makeError("{0}", layout->refusal);
+  return layout;
+}
+
+Error LayoutOptions::print(
+    const Document &document,
+    function_ref<void(llvm::raw_ostream &)> printJson) const {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  if (format == "json") {
+    printJson(os);
+  } else if (format == "html") {
+    printHtml(document, os);
+  } else if (format == "svg") {
+    if (Error error = printSvg(document, os))
+      return error;
+  } else {
+    using llvm::sys::Process;
+    bool isTerminal = output == "-" && Process::StandardOutIsDisplayed();
+    bool wantsColours = isTerminal && Process::StandardOutHasColors() &&
+                        Process::GetEnv("NO_COLOR").value_or("").empty();
+    printText(document, os,
+              {colour == "auto" ? wantsColours : colour == "always",
+               isTerminal ? Process::StandardOutColumns() : 0});
+  }
+  return writeFiles(
+      OutputFile{output, [&](llvm::raw_ostream &file) { file << text; }});
+}
+
+Error LayoutOptions::print(Expected<Explanation> answer) const {
+  if (!answer)
+    return answer.takeError();
+  return print(answer->document, [&](llvm::raw_ostream &os) {
+    os << llvm::json::Value(std::move(answer->json)) << "\n";
+  });
+}
