@@ -1,5 +1,6 @@
 tile_add_library(TilePlan
   Candidates.cpp
+  Conversion.cpp
   Copy.cpp
   Dot.cpp
   GlobalAccess.cpp
@@ -9,7 +10,11 @@ tile_add_library(TilePlan
   SharedView.cpp
   Slice.cpp
   SliceRepair.cpp
+  ScratchLayout.cpp
+  SharedTrip.cpp
+  Swizzle.cpp
   Tma.cpp
+  WarpExchange.cpp
 
   USES
   TileHardware

@@ -11,6 +11,7 @@ endfunction()
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
+add_subdirectory(Conversion)
 add_subdirectory(Cute)
 add_subdirectory(Hardware)
 add_subdirectory(HostData)
