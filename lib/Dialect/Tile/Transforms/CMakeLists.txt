@@ -17,14 +17,14 @@ tile_add_library(TileTransforms MLIR
   SharedBudget.cpp
   SliceRoutes.cpp
   TileConverter.cpp
-  AccessGraph.cpp
-  AllocateShared.cpp
-  Conflicts.cpp
-  Footprint.cpp
-  IndexForm.cpp
-  InsertBarriers.cpp
-  LowerAsync.cpp
-  TokenFlow.cpp
+  Synchronisation/AccessGraph.cpp
+  Synchronisation/AllocateShared.cpp
+  Synchronisation/Conflicts.cpp
+  Synchronisation/Footprint.cpp
+  Synchronisation/IndexForm.cpp
+  Synchronisation/InsertBarriers.cpp
+  Synchronisation/LowerAsync.cpp
+  Synchronisation/TokenFlow.cpp
 
   USES
   TileAnalysis

@@ -1,12 +1,12 @@
 //===- Conflicts.h - Which accesses must be ordered -------------*- C++ -*-===//
 
-#ifndef TILE_LIB_DIALECT_TILE_TRANSFORMS_CONFLICTS_H
-#define TILE_LIB_DIALECT_TILE_TRANSFORMS_CONFLICTS_H
+#ifndef TILE_LIB_DIALECT_TILE_TRANSFORMS_SYNCHRONISATION_CONFLICTS_H
+#define TILE_LIB_DIALECT_TILE_TRANSFORMS_SYNCHRONISATION_CONFLICTS_H
 
 #include "Footprint.h"
 #include "tile/Hardware/Target.h"
 
-namespace tile {
+namespace tile::ordering {
 
 /// What lies, or must lie, between two accesses. Each includes those before it.
 enum class Ordering : uint8_t {
@@ -54,6 +54,6 @@ private:
   llvm::SmallDenseSet<mlir::Value> written, writtenByTma;
 };
 
-} // namespace tile
+} // namespace tile::ordering
 
-#endif // TILE_LIB_DIALECT_TILE_TRANSFORMS_CONFLICTS_H
+#endif // TILE_LIB_DIALECT_TILE_TRANSFORMS_SYNCHRONISATION_CONFLICTS_H

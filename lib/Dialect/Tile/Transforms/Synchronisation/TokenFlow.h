@@ -1,12 +1,12 @@
 //===- TokenFlow.h - Where copies are waited for ----------------*- C++ -*-===//
 
-#ifndef TILE_LIB_DIALECT_TILE_TRANSFORMS_TOKENFLOW_H
-#define TILE_LIB_DIALECT_TILE_TRANSFORMS_TOKENFLOW_H
+#ifndef TILE_LIB_DIALECT_TILE_TRANSFORMS_SYNCHRONISATION_TOKENFLOW_H
+#define TILE_LIB_DIALECT_TILE_TRANSFORMS_SYNCHRONISATION_TOKENFLOW_H
 
 #include "tile/Dialect/Tile/Analysis/KernelAnalysis.h"
 #include "llvm/ADT/SetVector.h"
 
-namespace tile {
+namespace tile::ordering {
 
 /// The most TMA loads in flight, which is the width of a mask of mbarriers.
 constexpr unsigned kMaxMbarriers = 32;
@@ -48,6 +48,6 @@ struct WaitPlan {
 /// `scf.for`, `scf.while` and branches that have every region.
 WaitPlan planWaits(mlir::Operation *kernel);
 
-} // namespace tile
+} // namespace tile::ordering
 
-#endif // TILE_LIB_DIALECT_TILE_TRANSFORMS_TOKENFLOW_H
+#endif // TILE_LIB_DIALECT_TILE_TRANSFORMS_SYNCHRONISATION_TOKENFLOW_H

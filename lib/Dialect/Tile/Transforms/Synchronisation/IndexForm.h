@@ -9,12 +9,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef TILE_LIB_DIALECT_TILE_TRANSFORMS_INDEXFORM_H
-#define TILE_LIB_DIALECT_TILE_TRANSFORMS_INDEXFORM_H
+#ifndef TILE_LIB_DIALECT_TILE_TRANSFORMS_SYNCHRONISATION_INDEXFORM_H
+#define TILE_LIB_DIALECT_TILE_TRANSFORMS_SYNCHRONISATION_INDEXFORM_H
 
 #include "tile/Dialect/Tile/Analysis/KernelAnalysis.h"
 
-namespace tile {
+namespace tile::ordering {
 
 /// An integer that is congruent to `constant + the sum of terms`.
 struct IndexForm {
@@ -86,6 +86,6 @@ private:
   unsigned depth = 0;
 };
 
-} // namespace tile
+} // namespace tile::ordering
 
-#endif // TILE_LIB_DIALECT_TILE_TRANSFORMS_INDEXFORM_H
+#endif // TILE_LIB_DIALECT_TILE_TRANSFORMS_SYNCHRONISATION_INDEXFORM_H

@@ -12,23 +12,24 @@
 
 using namespace mlir;
 using namespace tile;
+using namespace tile::ordering;
 
 using Place = Footprint::Place;
 using Span = Footprint::Span;
 
-int64_t tile::getNumBytes(AllocOp allocation) {
+int64_t ordering::getNumBytes(AllocOp allocation) {
   SharedType type = allocation.getType();
   return llvm::divideCeil(getSharedLayout(type).getSize() *
                               getStorageBits(type.getElementType()),
                           8);
 }
 
-bool tile::isBranch(Operation *op) {
+bool ordering::isBranch(Operation *op) {
   return isa<scf::IfOp, scf::IndexSwitchOp>(op) ||
          (isa<scf::ExecuteRegionOp>(op) && op->getRegion(0).hasOneBlock());
 }
 
-SmallVector<Value, 2> tile::getAccessedMemory(Operation *op) {
+SmallVector<Value, 2> ordering::getAccessedMemory(Operation *op) {
   // A kept view has effects only so that it is not removed.
   if (isa<StageOp, SubviewOp, TransposeOp, RegionBranchOpInterface>(op) ||
       op->hasTrait<OpTrait::IsTerminator>())
@@ -42,7 +43,7 @@ SmallVector<Value, 2> tile::getAccessedMemory(Operation *op) {
   return memory;
 }
 
-bool tile::mayWrite(Operation *op, Value memory) {
+bool ordering::mayWrite(Operation *op, Value memory) {
   auto effects = dyn_cast<MemoryEffectOpInterface>(op);
   return !effects || effects.getEffectOnValue<MemoryEffects::Write>(memory);
 }

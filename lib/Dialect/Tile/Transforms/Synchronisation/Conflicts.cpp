@@ -8,6 +8,7 @@
 
 using namespace mlir;
 using namespace tile;
+using namespace tile::ordering;
 
 static bool isTma(const Access &access) {
   return isa<TmaLoadOp, TmaStoreOp>(access.op);

@@ -15,6 +15,7 @@ namespace tile {
 
 using namespace mlir;
 using namespace tile;
+using namespace tile::ordering;
 
 static bool isToken(Value value) { return isa<TokenType>(value.getType()); }
 

@@ -10,6 +10,7 @@
 
 using namespace mlir;
 using namespace tile;
+using namespace tile::ordering;
 
 /// Products of two numbers of a form, and a few sums of those, fit 64 bits.
 constexpr int64_t kMaxMagnitude = int64_t(1) << 30;

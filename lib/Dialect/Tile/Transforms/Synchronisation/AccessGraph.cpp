@@ -8,6 +8,7 @@
 
 using namespace mlir;
 using namespace tile;
+using namespace tile::ordering;
 
 using Node = AccessGraph::Node;
 

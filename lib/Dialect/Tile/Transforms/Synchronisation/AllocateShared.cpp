@@ -13,6 +13,7 @@ namespace tile {
 
 using namespace mlir;
 using namespace tile;
+using namespace tile::ordering;
 
 /// The period of the widest swizzle, and the alignment of the block's memory.
 constexpr int64_t kMaxAlignment = 1024;

@@ -16,11 +16,12 @@
 
 using namespace mlir;
 using namespace tile;
+using namespace tile::ordering;
 
 /// The hardware counts no more groups than this. A lower count is always safe.
 constexpr unsigned kMaxPendingGroups = 63;
 
-std::optional<CopyGroup> tile::getCopyGroup(Operation *copy) {
+std::optional<CopyGroup> ordering::getCopyGroup(Operation *copy) {
   auto load = dyn_cast<AsyncCopyOp>(copy);
   if (!load)
     return CopyGroup::TmaStore;
@@ -330,4 +331,6 @@ void TokenFlow::waitBefore(
     plan.waitsBefore[op].loads.push_back({token, unless, allocations});
 }
 
-WaitPlan tile::planWaits(Operation *kernel) { return TokenFlow(kernel).run(); }
+WaitPlan ordering::planWaits(Operation *kernel) {
+  return TokenFlow(kernel).run();
+}

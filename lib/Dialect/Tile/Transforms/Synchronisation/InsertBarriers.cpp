@@ -13,6 +13,7 @@ namespace tile {
 
 using namespace mlir;
 using namespace tile;
+using namespace tile::ordering;
 
 using Node = AccessGraph::Node;
 

@@ -1,11 +1,11 @@
 //===- Footprint.h - The memory that an op touches --------------*- C++ -*-===//
 
-#ifndef TILE_LIB_DIALECT_TILE_TRANSFORMS_FOOTPRINT_H
-#define TILE_LIB_DIALECT_TILE_TRANSFORMS_FOOTPRINT_H
+#ifndef TILE_LIB_DIALECT_TILE_TRANSFORMS_SYNCHRONISATION_FOOTPRINT_H
+#define TILE_LIB_DIALECT_TILE_TRANSFORMS_SYNCHRONISATION_FOOTPRINT_H
 
 #include "IndexForm.h"
 
-namespace tile {
+namespace tile::ordering {
 
 /// The bytes that an allocation spans.
 int64_t getNumBytes(AllocOp allocation);
@@ -73,6 +73,6 @@ private:
   llvm::DenseMap<mlir::Value, int64_t> allocationBytes;
 };
 
-} // namespace tile
+} // namespace tile::ordering
 
-#endif // TILE_LIB_DIALECT_TILE_TRANSFORMS_FOOTPRINT_H
+#endif // TILE_LIB_DIALECT_TILE_TRANSFORMS_SYNCHRONISATION_FOOTPRINT_H

@@ -1,12 +1,12 @@
 //===- AccessGraph.h - The paths between accesses ---------------*- C++ -*-===//
 
-#ifndef TILE_LIB_DIALECT_TILE_TRANSFORMS_ACCESSGRAPH_H
-#define TILE_LIB_DIALECT_TILE_TRANSFORMS_ACCESSGRAPH_H
+#ifndef TILE_LIB_DIALECT_TILE_TRANSFORMS_SYNCHRONISATION_ACCESSGRAPH_H
+#define TILE_LIB_DIALECT_TILE_TRANSFORMS_SYNCHRONISATION_ACCESSGRAPH_H
 
 #include "Conflicts.h"
 #include "llvm/ADT/SetVector.h"
 
-namespace tile {
+namespace tile::ordering {
 
 /// A proxy fence and then a barrier, either of which may be absent.
 struct Sync {
@@ -71,6 +71,6 @@ private:
   SmallVector<Scope, 0> scopes;
 };
 
-} // namespace tile
+} // namespace tile::ordering
 
-#endif // TILE_LIB_DIALECT_TILE_TRANSFORMS_ACCESSGRAPH_H
+#endif // TILE_LIB_DIALECT_TILE_TRANSFORMS_SYNCHRONISATION_ACCESSGRAPH_H
