@@ -12,6 +12,15 @@ tile_add_library(TileTransforms MLIR
   CheckUniformity.cpp
   ExpandConversions.cpp
   PerformanceRemarks.cpp
+  LegalizeSlices.cpp
+  RemoveConversions/BorderCosts.cpp
+  RemoveConversions/RemoveConversions.cpp
+  RemoveConversions/TileGroups.cpp
+  RetargetWarps.cpp
+  Slicing.cpp
+  SplitDot/CutCopies.cpp
+  SplitDot/SplitDot.cpp
+  SplitDot/TokenBundles.cpp
   SelectCopies.cpp
   SelectDots.cpp
   SharedBudget.cpp

@@ -30,6 +30,9 @@ inline unsigned getElementBits(mlir::Value value) {
       mlir::cast<mlir::ShapedType>(value.getType()).getElementType());
 }
 
+/// How often `block` runs for each run of its kernel, at a guess.
+int64_t getWeight(mlir::Block *block);
+
 /// Whether `op` is an `arith` or `math` op that works element by element.
 bool isElementwise(mlir::Operation *op);
 

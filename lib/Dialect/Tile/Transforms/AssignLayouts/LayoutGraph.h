@@ -12,9 +12,6 @@
 
 namespace tile::detail {
 
-/// How often `block` runs for each run of its kernel, at a guess.
-int64_t getWeight(mlir::Block *block);
-
 /// Numbers thread layouts. Those that differ only in the order of their
 /// registers are one.
 class LayoutPool {

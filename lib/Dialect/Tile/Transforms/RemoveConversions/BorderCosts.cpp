@@ -1,0 +1,239 @@
+//===- BorderCosts.cpp - What ops cost in other layouts -------------------===//
+
+#include "BorderCosts.h"
+
+#include "../KernelRules.h"
+#include "../SliceRoutes.h"
+#include "../Slicing.h"
+#include "../TileConverter.h"
+#include "tile/Dialect/Tile/Analysis/OpPlans.h"
+#include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Plan/Conversion.h"
+#include "tile/Plan/SharedAccess.h"
+
+using namespace mlir;
+using namespace tile;
+using namespace tile::detail;
+
+/// What a conversion costs beside its plan, so that even a free one goes.
+constexpr Cost kConversionOverhead = 1;
+
+bool tile::detail::isRemovableConversion(Operation *op) {
+  auto conversion = dyn_cast<ConvertLayoutOp>(op);
+  return conversion && !isKept(op) && !conversion.getScratch();
+}
+
+/// The matrix of `tile` in `layout`, with the 32 lanes that it will run on.
+static ThreadLayout getThreads(Value tile, Attribute layout) {
+  ThreadLayout threads = getThreadLayout(withLayout(tile.getType(), layout));
+  threads.warps = threads.lanes.slice(kLaneBits).concat(threads.warps);
+  threads.lanes = threads.lanes.slice(0, kLaneBits);
+  return threads;
+}
+
+BorderCosts::BorderCosts(Operation *kernel, const TileGroups &graph,
+                         const Target &target)
+    : graph(graph), target(target), analysis(kernel) {
+  kernel->walk([&](ConvertLayoutOp op) {
+    if (!op->use_empty() &&
+        llvm::all_of(op->getUsers(), llvm::IsaPred<ExtractSliceOp>))
+      repairs.insert({getLayoutAttr(op.getSource().getType()),
+                      getLayoutAttr(op.getType())});
+  });
+}
+
+Cost BorderCosts::getConversionCost(Value tile, Attribute from, Attribute to) {
+  if (!from || !to || from == to)
+    return 0;
+  auto [entry, isNew] = conversionCosts.try_emplace(
+      {withLayout(tile.getType(), from), withLayout(tile.getType(), to)});
+  if (isNew)
+    entry->second = kConversionOverhead +
+                    planConversion(getThreads(tile, from), getThreads(tile, to),
+                                   getElementBits(tile), target)
+                        .cost;
+  return entry->second;
+}
+
+std::pair<Cost, size_t>
+BorderCosts::planAccess(Operation *op, const ThreadLayout &threads) const {
+  Direction direction =
+      op->getNumResults() ? Direction::Load : Direction::Store;
+  if (auto global = dyn_cast<GlobalAccessOp>(op)) {
+    GlobalAccessPlan plan =
+        planGlobalAccess(threads, analysis.getGlobalView(global), direction);
+    return {plan.getCost(), plan.firsts.size()};
+  }
+
+  Value buffer = op->getOperands().back();
+  auto view = llvm::expectedToOptional(analysis.getSharedView(buffer));
+  bool isSettled =
+      view &&
+      llvm::all_of(analysis.getSources(buffer), [](BufferSource source) {
+        return source.allocation.getType().getLayout();
+      });
+  if (!view)
+    view = SharedView::getWhole(
+        SharedLayout::getDense(threads.shape,
+                               getRowMajorOrder(threads.shape.getRank())),
+        getElementBits(buffer));
+  SharedAccessPlan plan = planSharedAccess(threads, *view, direction, target);
+  // A buffer without a layout will get a swizzle that avoids the conflicts.
+  if (!isSettled)
+    plan.wavefronts = plan.idealWavefronts;
+  return {plan.getCost(), plan.firsts.size()};
+}
+
+std::optional<Cost> BorderCosts::getAccessCost(Operation *op, Value tile,
+                                               Attribute layout) {
+  Attribute original = getLayoutAttr(tile.getType());
+  ThreadLayout before = getThreads(tile, original);
+  ThreadLayout after = getThreads(tile, layout);
+  if (isa<LoadOp>(op) && countReplicaBits(after) > countReplicaBits(before))
+    return std::nullopt;
+  auto [cost, numInstructions] = planAccess(op, after);
+  if (!repairs.contains({original, layout}))
+    return cost;
+  // The thread reads or writes the rest of each line with the next slice.
+  auto [oldCost, oldInstructions] = planAccess(op, before);
+  return numInstructions <= oldInstructions ? std::min(cost, oldCost) : cost;
+}
+
+Cost BorderCosts::getTransposeCost(TransposeOp op, Layouts layouts) {
+  if (!layouts[0] || !layouts[1])
+    return 0;
+  ThreadLayout given =
+      getThreadLayout(withLayout(op.getSource().getType(), layouts[1]))
+          .permute(op.getPermutation());
+  if (haveSameRegisters(given,
+                        getThreadLayout(withLayout(op.getType(), layouts[0]))))
+    return 0;
+  return getConversionCost(op, getLayoutAttr(op.getContext(), given),
+                           layouts[0]);
+}
+
+/// Whether a slice or a concatenation is a choice of registers in `layouts`, or
+/// can become one.
+static bool isFree(const Border &border, ArrayRef<Attribute> layouts) {
+  FreeRoute matrices;
+  for (auto [port, layout] : llvm::zip_equal(border.ports, layouts))
+    if (layout)
+      matrices.push_back(
+          getThreadLayout(withLayout(port.tile.getType(), layout)));
+  if (matrices.size() == layouts.size())
+    return isFreeRoute(border.op, matrices);
+  auto slice = dyn_cast<ExtractSliceOp>(border.op);
+  return slice && layouts[1] && getSliceLayout(matrices[0], getWindow(slice));
+}
+
+/// An operand that the dot must convert in any case may as well come in the
+/// layout of a repaired slice.
+bool BorderCosts::canRetype(DotOp op, const Border &border,
+                            Layouts layouts) const {
+  for (auto [port, layout] : llvm::zip_equal(border.ports, layouts)) {
+    Attribute original = getLayoutAttr(port.tile.getType());
+    if (layout == original)
+      continue;
+    if (port.tile == op.getResult() || port.tile == op.getC() ||
+        !repairs.contains({original, layout}))
+      return false;
+    if (!getLayoutAttr(op.getType()))
+      continue;
+    DotPlan plan = planDot(op);
+    if (haveSameRegisters(getThreadLayout(port.tile.getType()),
+                          port.tile == op.getA() ? plan.a : plan.b))
+      return false;
+  }
+  return true;
+}
+
+static SmallVector<Attribute> getOriginalLayouts(const Border &border) {
+  return llvm::map_to_vector(border.ports, [](const Border::Port &port) {
+    return getLayoutAttr(port.tile.getType());
+  });
+}
+
+static bool isAccess(Operation *op) {
+  if (auto store = dyn_cast<LocalStoreOp>(op))
+    return !store.getFrom();
+  return isa<LoadOp, StoreOp, LocalLoadOp>(op);
+}
+
+std::optional<Cost> BorderCosts::getOpCost(const Border &border,
+                                           Layouts layouts) {
+  Operation *op = border.op;
+  Value tile = border.ports.front().tile;
+  SmallVector<Attribute> originals = getOriginalLayouts(border);
+  bool isChanged = !llvm::equal(layouts, originals);
+  auto freeIf = [](bool fits) {
+    return fits ? std::optional<Cost>(0) : std::nullopt;
+  };
+  if (isKept(op) || llvm::any_of(border.ports, [&](const Border::Port &port) {
+        return graph.getGroup(port).isOpaque;
+      }))
+    return freeIf(!isChanged);
+  if (isRemovableConversion(op))
+    return getConversionCost(tile, layouts[1], layouts[0]);
+
+  UnitAttr none = UnitAttr::get(op->getContext());
+  auto key = ArrayAttr::get(op->getContext(),
+                            llvm::map_to_vector(layouts, [&](Attribute layout) {
+                              return layout ? layout : none;
+                            }));
+  if (auto known = opCosts.find({op, key}); known != opCosts.end())
+    return known->second;
+  std::optional<Cost> cost = freeIf(!isChanged);
+  if (isAccess(op) && layouts[0])
+    cost = getAccessCost(op, tile, layouts[0]);
+  else if (auto transpose = dyn_cast<TransposeOp>(op))
+    cost = getTransposeCost(transpose, layouts);
+  else if (isa<ExtractSliceOp, ConcatOp>(op) && isChanged)
+    cost = freeIf(isFree(border, layouts) || !isFree(border, originals));
+  else if (auto dot = dyn_cast<DotOp>(op))
+    cost = freeIf(canRetype(dot, border, layouts));
+  return opCosts[{op, key}] = cost;
+}
+
+Adaptation BorderCosts::adapt(const Border &border) {
+  Operation *op = border.op;
+  Cost runs = getWeight(op->getBlock());
+  SmallVector<Attribute> originals = getOriginalLayouts(border), layouts;
+  for (auto [port, original] : llvm::zip_equal(border.ports, originals)) {
+    const TileGroup &group = graph.getGroup(port);
+    layouts.push_back(group.isFixed ? original : group.layout);
+  }
+
+  std::optional<Cost> retyped = getOpCost(border, layouts);
+  if (isRemovableConversion(op) && retyped) {
+    auto load = op->getOperand(0).getDefiningOp<LocalLoadOp>();
+    if (*retyped && load && !isKept(load) &&
+        load->getBlock() == op->getBlock()) {
+      Border reload = {load, {border.ports[1]}};
+      if (auto cost = getOpCost(reload, layouts[0]); cost && cost < retyped)
+        return {Adaptation::Reload, runs * *cost};
+    }
+    return {Adaptation::Retype, runs * *retyped};
+  }
+
+  // A conversion of an operand stands outside the loops that do not define it.
+  Cost converted = runs * *getOpCost(border, originals);
+  for (auto [port, layout, original] :
+       llvm::zip_equal(border.ports, layouts, originals)) {
+    if (isRematerializable(port.tile))
+      continue;
+    bool isResult = port.tile.getDefiningOp() == op;
+    converted += getWeight(Value(port.tile).getParentBlock()) *
+                 (isResult ? getConversionCost(port.tile, original, layout)
+                           : getConversionCost(port.tile, layout, original));
+  }
+  if (retyped && runs * *retyped <= converted)
+    return {Adaptation::Retype, runs * *retyped};
+  return {Adaptation::Convert, converted};
+}
+
+Cost BorderCosts::getCost(const TileGroup &group) {
+  if (!group.numSteps)
+    return 0;
+  return group.numSteps * getThreadLayout(withLayout(group.type, group.layout))
+                              .countLiveRegisters();
+}

@@ -1,0 +1,101 @@
+//===- RetargetWarps.cpp - From 64 lanes to 32 ----------------------------===//
+
+#include "mlir/IR/AttrTypeSubElements.h"
+#include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Dialect/Tile/IR/Layouts.h"
+#include "tile/Dialect/Tile/IR/TileAttrs.h"
+#include "tile/Dialect/Tile/Transforms/Passes.h"
+#include "tile/Hardware/Target.h"
+
+namespace tile {
+#define GEN_PASS_DEF_RETARGETWARPSPASS
+#include "tile/Dialect/Tile/Transforms/Passes.h.inc"
+} // namespace tile
+
+using namespace mlir;
+using namespace tile;
+
+/// `spec` with its highest lane bit as a warp bit, if it has 64 lanes.
+static LayoutSpec splitWarps(LayoutSpec spec) {
+  if (auto *blocked = std::get_if<BlockedSpec>(&spec)) {
+    for (int64_t dim : llvm::reverse(blocked->order))
+      if (blocked->threadsPerWarp[dim] > 1 &&
+          llvm::product_of(blocked->threadsPerWarp) > kWarpSize) {
+        blocked->threadsPerWarp[dim] /= 2;
+        blocked->warpsPerCTA[dim] *= 2;
+      }
+  } else if (auto *linear = std::get_if<LinearSpec>(&spec)) {
+    if (linear->lanes.size() > kLaneBits)
+      linear->warps.insert(linear->warps.begin(), linear->lanes.pop_back_val());
+  } else if (auto *slice = std::get_if<SliceSpec>(&spec)) {
+    slice->parent = splitWarps(*slice->parent);
+  } else if (auto *operand = std::get_if<DotOperandSpec>(&spec)) {
+    operand->parent = splitWarps(*operand->parent);
+  }
+  return spec;
+}
+
+static bool hasThreadLayout(Operation *op) {
+  auto isLaidOut = [](Type type) {
+    return isa_and_present<ThreadLayoutAttr>(getLayoutAttr(type));
+  };
+  return op->hasAttr("layout") ||
+         llvm::any_of(op->getOperandTypes(), isLaidOut) ||
+         llvm::any_of(op->getResultTypes(), isLaidOut);
+}
+
+static void retarget(FunctionOpInterface kernel) {
+  MLIRContext *context = kernel.getContext();
+  AttrTypeReplacer replacer;
+  replacer.addReplacement([&](ThreadLayoutAttr layout) -> Attribute {
+    const LayoutSpec *spec = getLayoutSpec(layout);
+    return spec ? getLayoutAttr(context, splitWarps(*spec)) : layout;
+  });
+  // The replacer does not look into the type of a constant.
+  replacer.addReplacement([&](DenseElementsAttr value) -> Attribute {
+    return value.reshape(cast<ShapedType>(replacer.replace(value.getType())));
+  });
+  replacer.recursivelyReplaceElementsIn(kernel, /*replaceAttrs=*/true,
+                                        /*replaceLocs=*/false,
+                                        /*replaceTypes=*/true);
+
+  unsigned numWarps = getNumWarps(kernel);
+  kernel->setAttr(kNumWarpsAttrName,
+                  Builder(context).getI64IntegerAttr(2 * numWarps));
+  kernel->removeAttr(kWarpSizeAttrName);
+  emitRemark(kernel.getLoc())
+      << "each warp of 64 lanes becomes two of 32: tile.num_warps " << numWarps
+      << " becomes " << 2 * numWarps
+      << ", and each layout's highest lane bit a warp bit";
+  kernel.walk([](Operation *op) {
+    if (isKept(op) && hasThreadLayout(op))
+      emitRemark(op->getLoc(), "the layouts change in spite of tile.keep, "
+                               "because the GPU has no warps of 64 lanes");
+  });
+}
+
+/// The two sides of a call would no longer agree on the types.
+static LogicalResult checkPassesNoLayouts(Operation *root) {
+  WalkResult result = root->walk([](CallOpInterface call) -> WalkResult {
+    if (!hasThreadLayout(call))
+      return success();
+    return emitError(call.getLoc(), "cannot retarget a call that passes tiles "
+                                    "with layouts; inline it, with --inline");
+  });
+  return failure(result.wasInterrupted());
+}
+
+namespace {
+struct RetargetWarpsPass
+    : tile::impl::RetargetWarpsPassBase<RetargetWarpsPass> {
+  void runOnOperation() override {
+    SmallVector<FunctionOpInterface> kernels = getKernels(getOperation());
+    llvm::erase_if(kernels, [](FunctionOpInterface kernel) {
+      return getWarpSize(kernel) == kWarpSize;
+    });
+    if (!kernels.empty() && failed(checkPassesNoLayouts(getOperation())))
+      return signalPassFailure();
+    llvm::for_each(kernels, retarget);
+  }
+};
+} // namespace

@@ -1,0 +1,48 @@
+//===- Slicing.h - What the passes that cut tiles share ---------*- C++ -*-===//
+
+#ifndef TILE_LIB_DIALECT_TILE_TRANSFORMS_SLICING_H
+#define TILE_LIB_DIALECT_TILE_TRANSFORMS_SLICING_H
+
+#include "mlir/IR/Builders.h"
+#include "tile/Dialect/Tile/IR/TileOps.h"
+#include "tile/Plan/Slice.h"
+
+namespace tile::detail {
+
+SliceWindow getWindow(ExtractSliceOp op);
+
+/// Where each piece lies in the result.
+SmallVector<SliceWindow> getWindows(ConcatOp op);
+
+/// The plan for cutting a tile in `layout` into equal pieces that are made
+/// apart from it, so that replicas cost the whole tile no registers. There is
+/// none if `layout` is null, foreign or far too large for `whole`.
+std::optional<SlicePlan> planPieces(mlir::Attribute layout,
+                                    ArrayRef<int64_t> whole,
+                                    ArrayRef<int64_t> piece);
+
+/// Emits the remark `text`, with a note for each repair that `plan` refused.
+void explain(mlir::Location loc, const Twine &text, const SlicePlan &plan);
+
+/// The indices of `op` moved on to the element `offsets` of its window.
+SmallVector<mlir::Value> advanceIndices(mlir::OpBuilder &builder,
+                                        GlobalAccessOp op,
+                                        ArrayRef<int64_t> offsets);
+
+/// The window of `buffer` that starts at `offsets`.
+mlir::Value createSubview(mlir::OpBuilder &builder, mlir::Location loc,
+                          mlir::Value buffer, ArrayRef<int64_t> offsets,
+                          ArrayRef<int64_t> shape);
+
+/// One position among the values that an `scf` op passes on. All have one type.
+struct CarriedValue {
+  SmallVector<mlir::OpOperand *, 2> sources;
+  SmallVector<mlir::Value, 2> targets;
+};
+
+/// What `op` carries, in order, if it is an `scf.for`, `if` or `while`.
+SmallVector<CarriedValue> getCarriedValues(mlir::Operation *op);
+
+} // namespace tile::detail
+
+#endif // TILE_LIB_DIALECT_TILE_TRANSFORMS_SLICING_H
