@@ -1,0 +1,7 @@
+tile_add_unit_test(LayoutTests
+  AlgebraTest.cpp
+  KindsTest.cpp
+
+  USES
+  TileLayout
+)
