@@ -1,0 +1,29 @@
+tile_tablegen(tile/Conversion/TileToNVVM/Passes.td
+  tile/Conversion/TileToNVVM/Passes.h.inc -gen-pass-decls -name TileToNVVM)
+
+tile_add_library(TileToNVVM MLIR
+  Buffers.cpp
+  ConvertLayout.cpp
+  CpAsync.cpp
+  Dot.cpp
+  Elementwise.cpp
+  Emitter.cpp
+  ExactArithmetic.cpp
+  Fragment.cpp
+  Frame.cpp
+  GlobalMemory.cpp
+  KernelManifest.cpp
+  KernelToLLVM.cpp
+  LoadStore.cpp
+  MemoryAccess.cpp
+  Patterns.cpp
+  PlainCopy.cpp
+  SharedMemory.cpp
+  Slices.cpp
+  TensorMaps.cpp
+  TileToNVVM.cpp
+  Tma.cpp
+
+  USES
+  TileAnalysis
+)

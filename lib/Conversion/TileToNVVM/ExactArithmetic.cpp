@@ -1,0 +1,157 @@
+//===- ExactArithmetic.cpp - Arithmetic that is the same everywhere -------===//
+//
+// A thread computes on padding and excess as on any element, so it may divide
+// by zero through no fault of the user's. LLVM must not draw conclusions.
+//
+//===----------------------------------------------------------------------===//
+
+#include "ExactArithmetic.h"
+
+#include "Emitter.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace tile;
+
+static unsigned getWidth(Type integer) {
+  return integer.isIndex() ? 64 : integer.getIntOrFloatBitWidth();
+}
+
+/// A division that would trap divides by 1 instead.
+static void guardDivision(Operation *op, Emitter &emitter) {
+  Int dividend = emitter.wrap(op->getOperand(0));
+  Int divisor = emitter.wrap(op->getOperand(1));
+  Type type = divisor.getType();
+  Int traps = divisor.eq(0);
+  if (!isa<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(op))
+    traps = traps | (divisor.eq(-1) & dividend.eq(bit(getWidth(type) - 1)));
+  op->setOperand(1, emitter.select(traps, emitter.constant(type, 1), divisor));
+}
+
+/// A shift by the width or more shifts everything out, as in PTX.
+static void guardShift(Operation *op, Emitter &emitter) {
+  Int amount = emitter.wrap(op->getOperand(1));
+  Type type = amount.getType();
+  if (amount.getConstant().value_or(UINT64_MAX) < getWidth(type))
+    return;
+  Int fits = amount.ult(getWidth(type));
+  op->setOperand(
+      1, emitter.select(fits, amount, emitter.constant(type, getWidth(type) - 1)));
+  if (!isa<arith::ShRSIOp>(op))
+    op->setOperand(
+        0, emitter.select(fits, op->getOperand(0), emitter.constant(type, 0)));
+}
+
+static void freezeResult(Operation *op, Emitter &emitter) {
+  emitter.builder.setInsertionPointAfter(op);
+  Value result = op->getResult(0);
+  auto frozen = emitter.create<LLVM::FreezeOp>(result);
+  result.replaceAllUsesExcept(frozen, frozen);
+}
+
+/// Applies `step` to `state` for as long as `test` holds of it.
+static ValueRange
+emitWhile(Emitter &emitter, ValueRange state,
+          function_ref<Value(ValueRange)> test,
+          function_ref<SmallVector<Value>(ValueRange)> step) {
+  return emitter
+      .create<scf::WhileOp>(
+          state.getTypes(), state,
+          [&](OpBuilder &, Location, ValueRange now) {
+            emitter.create<scf::ConditionOp>(test(now), now);
+          },
+          [&](OpBuilder &, Location, ValueRange now) {
+            emitter.create<scf::YieldOp>(step(now));
+          })
+      .getResults();
+}
+
+/// `fmod` by long division, in which every subtraction is exact.
+static Value emitRemainder(Emitter &emitter, Value x, Value y) {
+  using Is = arith::CmpFPredicate;
+  auto number = [&](double value) -> Value {
+    return emitter.create<arith::ConstantOp>(
+        emitter.builder.getFloatAttr(x.getType(), value));
+  };
+  auto compare = [&](Value left, Is predicate, Value right) {
+    return emitter.wrap(emitter.create<arith::CmpFOp>(predicate, left, right));
+  };
+  auto scale = [&](Value value, double factor) -> Value {
+    return emitter.create<arith::MulFOp>(value, number(factor));
+  };
+
+  Value rest = emitter.create<math::AbsFOp>(x);
+  Value divisor = emitter.create<math::AbsFOp>(y);
+  Int isDefined = compare(rest, Is::OLT, number(INFINITY)) &
+                  compare(divisor, Is::OGT, number(0));
+  rest = emitter.select(isDefined, rest, number(NAN));
+
+  Value largest = emitWhile(
+      emitter, divisor,
+      [&](ValueRange now) -> Value {
+        return compare(scale(now[0], 2), Is::OLE, rest);
+      },
+      [&](ValueRange now) { return SmallVector<Value>{scale(now[0], 2)}; })[0];
+  rest = emitWhile(
+      emitter, {rest, largest},
+      [&](ValueRange now) -> Value { return compare(now[0], Is::OGE, divisor); },
+      [&](ValueRange now) {
+        Value less = emitter.create<arith::SubFOp>(now[0], now[1]);
+        return SmallVector<Value>{
+            emitter.select(compare(now[0], Is::OGE, now[1]), less, now[0]),
+            scale(now[1], 0.5)};
+      })[0];
+  return emitter.create<math::CopySignOp>(rest, x);
+}
+
+static void expandRemainder(arith::RemFOp op, Emitter &emitter) {
+  Type f32 = emitter.builder.getF32Type();
+  bool isNarrow = op.getType().getIntOrFloatBitWidth() < 32;
+  auto widen = [&](Value value) -> Value {
+    return isNarrow ? emitter.create<arith::ExtFOp>(f32, value) : value;
+  };
+  Value x = widen(op.getLhs()), y = widen(op.getRhs());
+  Value result = emitRemainder(emitter, x, y);
+  if (isNarrow)
+    result = emitter.create<arith::TruncFOp>(op.getType(), result);
+  op.replaceAllUsesWith(result);
+  op.erase();
+}
+
+/// Whether NVPTX has an exact instruction for this op of the math dialect.
+static bool isExact(Operation *op) {
+  return isa<math::AbsFOp, math::AbsIOp, math::CeilOp, math::CopySignOp,
+             math::CountLeadingZerosOp, math::CountTrailingZerosOp,
+             math::CtPopOp, math::FloorOp, math::FmaOp, math::RoundEvenOp,
+             math::RoundOp, math::SqrtOp, math::TruncOp>(op);
+}
+
+LogicalResult tile::makeArithmeticExact(Operation *kernel) {
+  WalkResult result = kernel->walk([](Operation *op) -> WalkResult {
+    if (isa_and_present<math::MathDialect>(op->getDialect()) && !isExact(op))
+      return emitError(op->getLoc(), "cannot lower '")
+             << op->getName()
+             << "' yet; compose it from arith and the exact math ops (abs, "
+                "ceil, copysign, floor, fma, round, sqrt, trunc)";
+    if (op->getNumResults() != 1 ||
+        !op->getResult(0).getType().isIntOrIndexOrFloat())
+      return success();
+
+    OpBuilder builder(op);
+    Emitter emitter(builder, op->getLoc());
+    if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
+            arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(op))
+      guardDivision(op, emitter);
+    else if (isa<arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp>(op))
+      guardShift(op, emitter);
+    else if (isa<arith::FPToSIOp, arith::FPToUIOp>(op))
+      freezeResult(op, emitter);
+    else if (auto remainder = dyn_cast<arith::RemFOp>(op))
+      expandRemainder(remainder, emitter);
+    return success();
+  });
+  return failure(result.wasInterrupted());
+}

@@ -1,0 +1,16 @@
+//===- ExactArithmetic.h - Arithmetic that is the same everywhere -*- C++ -*-===//
+
+#ifndef TILE_LIB_CONVERSION_TILETONVVM_EXACTARITHMETIC_H
+#define TILE_LIB_CONVERSION_TILETONVVM_EXACTARITHMETIC_H
+
+#include "mlir/IR/Operation.h"
+
+namespace tile {
+
+/// Rewrites the scalar arithmetic in `kernel` that LLVM leaves undefined or
+/// that NVPTX computes inexactly, and reports what would need libdevice.
+mlir::LogicalResult makeArithmeticExact(mlir::Operation *kernel);
+
+} // namespace tile
+
+#endif // TILE_LIB_CONVERSION_TILETONVVM_EXACTARITHMETIC_H

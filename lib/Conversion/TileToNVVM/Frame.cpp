@@ -1,0 +1,102 @@
+//===- Frame.cpp - What surrounds a lowered kernel's body -----------------===//
+
+#include "Frame.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Dialect/Tile/IR/Layouts.h"
+
+using namespace mlir;
+using namespace tile;
+
+/// The period of TMA's widest swizzle.
+static constexpr unsigned kSharedAlignment = 1024;
+
+static DictionaryAttr describe(Builder &builder, AllocOp allocation) {
+  SharedLayout layout = getSharedLayout(allocation.getType());
+  int64_t bits = getStorageBits(allocation.getType().getElementType());
+  SmallVector<int64_t> piece(layout.getOffsets().getColumns());
+  SmallVector<int64_t> strides, padding;
+  for (unsigned dim : llvm::seq(layout.getShape().getRank()))
+    strides.push_back(layout.getPieceStride(dim));
+  for (const Padding &gap : layout.getPadding())
+    padding.append({gap.interval, gap.amount});
+  return builder.getDictionaryAttr(
+      {{"offset", builder.getI64IntegerAttr(allocation.getOffset().value_or(0))},
+       {"bytes", builder.getI64IntegerAttr(layout.getSize() * bits / 8)},
+       {"element_bits", builder.getI64IntegerAttr(bits)},
+       {"loc", LocationAttr(allocation.getLoc())},
+       {"shape", builder.getDenseI64ArrayAttr(layout.getShape().getExtents())},
+       {"piece", builder.getDenseI64ArrayAttr(piece)},
+       {"piece_strides", builder.getDenseI64ArrayAttr(strides)},
+       {"padding", builder.getDenseI64ArrayAttr(padding)}});
+}
+
+void tile::declareSharedMemory(gpu::GPUFuncOp function,
+                               KernelLowering &kernel) {
+  OpBuilder builder(function);
+  SmallVector<Attribute> buffers;
+  function.walk([&](AllocOp allocation) {
+    kernel.bufferNames[allocation] = builder.getI64IntegerAttr(buffers.size());
+    buffers.push_back(describe(builder, allocation));
+  });
+  if (buffers.empty())
+    return;
+  function->setAttr(kBuffersAttrName, builder.getArrayAttr(buffers));
+
+  // All external arrays of no size name the same dynamic shared memory.
+  SymbolTable symbols(function->getParentOp());
+  Type bytes = LLVM::LLVMArrayType::get(builder.getI8Type(), 0);
+  kernel.sharedMemory = symbols.insert(LLVM::GlobalOp::create(
+      builder, function.getLoc(), bytes, /*isConstant=*/false,
+      LLVM::Linkage::External, "__tile_shared", Attribute(), kSharedAlignment,
+      kSharedSpace));
+}
+
+LogicalResult tile::updateLaunches(gpu::GPUFuncOp function,
+                                   const Manifest &manifest) {
+  auto module = function->getParentOfType<gpu::GPUModuleOp>();
+  Operation *host = module->getParentOp();
+  if (!host)
+    return success();
+  WalkResult result = host->walk([&](gpu::LaunchFuncOp launch) -> WalkResult {
+    if (launch.getKernelModuleName() != module.getNameAttr() ||
+        launch.getKernelName() != function.getNameAttr())
+      return success();
+    if (!manifest.tensorMaps.empty())
+      return emitError(launch.getLoc(),
+                       "gpu.launch_func cannot pass the tensor maps that the "
+                       "kernel's TMA copies need; launch it from its manifest, "
+                       "or copy without TMA");
+    OpBuilder builder(launch);
+    Emitter emitter(builder, launch.getLoc());
+    Type type = launch.getBlockSizeX().getType();
+    launch.getBlockSizeXMutable().assign(
+        emitter.constant(type, manifest.numThreads));
+    launch.getBlockSizeYMutable().assign(emitter.constant(type, 1));
+    launch.getBlockSizeZMutable().assign(emitter.constant(type, 1));
+    launch.getDynamicSharedMemorySizeMutable().assign(
+        Value(emitter.i32(manifest.sharedBytes)));
+    return success();
+  });
+  return failure(result.wasInterrupted());
+}
+
+llvm::DenseSet<Operation *> tile::findPerThreadOps(gpu::GPUFuncOp function) {
+  llvm::SetVector<Operation *> found;
+  function.walk([&](Operation *op) {
+    if (isa<gpu::ThreadIdOp, gpu::LaneIdOp, gpu::GlobalIdOp, gpu::SubgroupIdOp>(
+            op))
+      found.insert(op);
+  });
+  for (size_t next = 0; next < found.size(); ++next) {
+    Operation *op = found[next];
+    found.insert_range(op->getUsers());
+    if (op->hasTrait<OpTrait::IsTerminator>() && op->getParentOp() != function)
+      found.insert(op->getParentOp());
+    for (Region &region : op->getRegions())
+      found.insert_range(llvm::make_pointer_range(region.getOps()));
+  }
+  return {found.begin(), found.end()};
+}

@@ -1,0 +1,59 @@
+//===- GlobalMemory.h - Addresses and bounds of a window --------*- C++ -*-===//
+
+#ifndef TILE_LIB_CONVERSION_TILETONVVM_GLOBALMEMORY_H
+#define TILE_LIB_CONVERSION_TILETONVVM_GLOBALMEMORY_H
+
+#include "Emitter.h"
+#include "tile/Dialect/Tile/Analysis/KernelAnalysis.h"
+
+namespace tile {
+
+/// A tile-shaped window of a memref at run time.
+class GlobalWindow {
+public:
+  /// `memref` and `indices` are lowered. The tile spans the last dimensions,
+  /// and is a single element if it has none.
+  GlobalWindow(Emitter &emitter, mlir::Value memref, mlir::ValueRange indices,
+               const TileShape &shape);
+
+  /// The address of the element `first` of `elements`, inside or not.
+  mlir::Value getAddress(Elements &elements, Bits first) const;
+
+  /// Whether the whole window lies inside the memref.
+  Int isInterior() const;
+
+  /// Whether the window's first element lies at a multiple of `bytes`.
+  Int isAligned(unsigned bytes) const;
+
+  /// The part of the window that lies inside the memref: `count` elements from
+  /// index `low` on, for each dimension of the tile, as i32s.
+  struct Bounds {
+    SmallVector<Int, 4> low;
+    SmallVector<Int, 4> count;
+    /// Whether the indices before the tile's dimensions are inside.
+    Int hasLeading;
+
+    /// Never true of excess.
+    Int contains(Elements &elements, Bits first) const;
+  };
+  Bounds getBounds() const;
+
+  /// For each dimension of the memref, as i64s and in elements.
+  SmallVector<Int, 4> indices, sizes, strides;
+
+private:
+  unsigned countLeadingDims() const { return sizes.size() - shape.getRank(); }
+
+  Emitter &emitter;
+  TileShape shape;
+  unsigned elementBytes;
+  mlir::Value start;
+};
+
+/// The words of `bits` bits that hold only `fill`, or zero if that is null.
+SmallVector<mlir::Value> getFillWords(Emitter &emitter, mlir::Value fill,
+                                      unsigned bits);
+
+} // namespace tile
+
+#endif // TILE_LIB_CONVERSION_TILETONVVM_GLOBALMEMORY_H

@@ -1,0 +1,131 @@
+//===- KernelToLLVM.cpp - Applies upstream's conversions to kernels -------===//
+
+#include "ExactArithmetic.h"
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
+#include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/GPU/Transforms/Passes.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/Transforms/CSE.h"
+#include "mlir/Transforms/DialectConversion.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "mlir/Transforms/RegionUtils.h"
+#include "tile/Conversion/TileToNVVM/Passes.h"
+#include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Dialect/Tile/IR/TileDialect.h"
+
+namespace tile {
+#define GEN_PASS_DEF_CONVERTKERNELTOLLVMPASS
+#include "tile/Conversion/TileToNVVM/Passes.h.inc"
+} // namespace tile
+
+using namespace mlir;
+using namespace tile;
+
+/// Expands the ops that have no conversion of their own.
+static void expandOps(gpu::GPUFuncOp kernel) {
+  SmallVector<Operation *> ops;
+  kernel.walk([&](Operation *op) {
+    if (isa<memref::SubViewOp, memref::CollapseShapeOp, memref::ExpandShapeOp,
+            gpu::GlobalIdOp>(op))
+      ops.push_back(op);
+  });
+  if (ops.empty())
+    return;
+  RewritePatternSet patterns(kernel.getContext());
+  memref::populateExpandStridedMetadataPatterns(patterns);
+  populateGpuGlobalIdPatterns(patterns);
+  // What does not converge is reported by the conversion.
+  (void)applyOpPatternsGreedily(
+      ops, std::move(patterns),
+      GreedyRewriteConfig()
+          .setStrictness(GreedyRewriteStrictness::ExistingAndNewOps)
+          .enableConstantCSE(false));
+}
+
+/// Lowering repeats itself freely. Less IR is quicker to convert and simulate.
+static void removeRedundancy(Operation *kernel) {
+  IRRewriter rewriter(kernel->getContext());
+  DominanceInfo dominance(kernel);
+  eliminateCommonSubExpressions(rewriter, dominance, kernel);
+  (void)runRegionDCE(rewriter, kernel->getRegions());
+}
+
+static LogicalResult convertControlFlow(Operation *kernel) {
+  RewritePatternSet patterns(kernel->getContext());
+  populateSCFToControlFlowConversionPatterns(patterns);
+  ConversionTarget target(*kernel->getContext());
+  target.addIllegalDialect<scf::SCFDialect>();
+  target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
+  return applyPartialConversion(kernel, target, std::move(patterns));
+}
+
+static LogicalResult convertToLLVM(gpu::GPUFuncOp kernel) {
+  MLIRContext *context = kernel.getContext();
+  LLVMTypeConverter converter(context);
+  configureGpuToNVVMTypeConverter(converter);
+
+  RewritePatternSet patterns(context);
+  arith::populateArithToLLVMConversionPatterns(converter, patterns);
+  arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+  cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
+  populateAffineToStdConversionPatterns(patterns);
+  populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns);
+  populateMathToLLVMConversionPatterns(converter, patterns);
+  ub::populateUBToLLVMConversionPatterns(converter, patterns);
+  // These include calls to libdevice, which must lose to the patterns above.
+  populateGpuToNVVMConversionPatterns(converter, patterns, /*benefit=*/0);
+
+  ConversionTarget target(*context);
+  target.addLegalDialect<LLVM::LLVMDialect, NVVM::NVVMDialect>();
+  target.addLegalOp<gpu::PrintfOp, UnrealizedConversionCastOp>();
+  return applyFullConversion(kernel, target, std::move(patterns));
+}
+
+static LogicalResult convertKernel(gpu::GPUFuncOp kernel) {
+  expandOps(kernel);
+  removeRedundancy(kernel);
+  if (failed(makeArithmeticExact(kernel)) || failed(convertControlFlow(kernel)))
+    return failure();
+
+  Operation *module = kernel->getParentOp();
+  StringAttr name = kernel.getNameAttr();
+  if (failed(convertToLLVM(kernel)))
+    return failure();
+  Operation *function = SymbolTable::lookupSymbolIn(module, name);
+  SmallVector<UnrealizedConversionCastOp> casts;
+  function->walk([&](UnrealizedConversionCastOp op) { casts.push_back(op); });
+  reconcileUnrealizedCasts(casts);
+  removeRedundancy(function);
+  return success();
+}
+
+namespace {
+struct ConvertKernelToLLVM
+    : tile::impl::ConvertKernelToLLVMPassBase<ConvertKernelToLLVM> {
+  void runOnOperation() override {
+    SmallVector<gpu::GPUFuncOp> kernels;
+    getOperation()->walk<WalkOrder::PreOrder>([&](gpu::GPUFuncOp kernel) {
+      if (kernel != getOperation() && kernel->hasAttr(kManifestAttrName))
+        kernels.push_back(kernel);
+      return WalkResult::skip();
+    });
+    for (gpu::GPUFuncOp kernel : kernels)
+      if (failed(convertKernel(kernel)))
+        return signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,197 @@
+//===- SharedMemory.cpp - Addresses in a buffer ---------------------------===//
+
+#include "SharedMemory.h"
+
+#include "MemoryAccess.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+
+using namespace mlir;
+using namespace tile;
+
+//===----------------------------------------------------------------------===//
+// Addresses
+//===----------------------------------------------------------------------===//
+
+/// Whether padding treats a step of `distance` alike wherever it starts.
+static bool commutesWithPadding(const SharedLayout &layout, int64_t distance) {
+  return llvm::all_of(layout.getPadding(), [&](const Padding &gap) {
+    return distance % gap.interval == 0;
+  });
+}
+
+SharedAddresses::SharedAddresses(const Buffer &buffer, Elements &elements)
+    : buffer(buffer), elements(elements) {
+  const SharedView &view = buffer.view;
+  const SharedLayout &layout = view.layout;
+  const TileShape &shape = layout.getShape();
+  Bits linear = view.getLinearBits();
+
+  for (Bits unit : BitMatrix::identity(view.window.shape.getNumBits())) {
+    Bits target = view.toAllocation(unit);
+    bool isAdditive =
+        (target & layout.getPieceMask()) ||
+        (!(unit & elements.map.getSupport()) &&
+         commutesWithPadding(layout, layout.getUnpaddedOffset(target)));
+    if (!(unit & linear) || !isAdditive)
+      recomputedBits |= unit;
+  }
+
+  Bits disturbed = 0;
+  for (auto [dim, target] : llvm::enumerate(view.window.dims))
+    if (view.window.shape.getMask(dim) & ~linear)
+      disturbed |= shape.getMask(target);
+  for (auto [dim, first] : llvm::enumerate(view.window.origin))
+    if (first.isConstant() && layout.getPadding().empty())
+      staticOrigin |= shape.pack(dim, first.One.getZExtValue()) & ~disturbed;
+
+  Bits unknown = view.getNonlinearSupport() & ~staticOrigin;
+  for (auto [index, offset] : llvm::enumerate(layout.getOffsetInPiece()))
+    if (unknown & bit(index))
+      dynamicOffsetBits |= offset;
+  for (Bits column : elements.map)
+    dynamicOffsetBits |= view.getLinearOffset(column);
+}
+
+SharedAddresses::Offset SharedAddresses::computeOffset(Bits first) {
+  Emitter &emitter = elements.emitter;
+  const SharedView &view = buffer.view;
+  const SharedLayout &layout = view.layout;
+  const TileShape &shape = layout.getShape();
+  const Window &window = view.window;
+  Bits linear = view.getLinearBits();
+
+  // The linear bits go from the thread's index to the offset in one step.
+  Int inPiece = elements.index.apply(
+      elements.map.map([&](Bits c) { return view.getLinearOffset(c); }));
+  Int pieces = emitter.i32(0);
+  for (unsigned dim : llvm::seq(shape.getRank())) {
+    Int rest = buffer.origin.empty() || (staticOrigin & shape.getMask(dim))
+                   ? emitter.i32(0)
+                   : emitter.wrap(buffer.origin[dim]);
+    Int index = rest;
+    if (const unsigned *found = llvm::find(window.dims, dim);
+        found != window.dims.end()) {
+      unsigned own = found - window.dims.begin();
+      Int along = elements.getIndex(own, first);
+      rest = rest + (along & window.shape.unpack(~linear, own)) *
+                        window.steps[own];
+      index = index + along * window.steps[own];
+    }
+    inPiece = inPiece ^ rest.apply(layout.getOffsetInPiece().slice(
+                            shape.getShift(dim), shape.getNumBits(dim)));
+    pieces = pieces +
+             (index >> layout.getPieceBits(dim)) * layout.getPieceStride(dim);
+  }
+  return {inPiece, pieces};
+}
+
+Value SharedAddresses::toAddress(Int inPiece, Int pieces) {
+  Emitter &emitter = elements.emitter;
+  unsigned bytes = buffer.view.elementBits / 8;
+  // In a ring only the second term changes from one iteration to the next.
+  if (buffer.view.layout.getPadding().empty())
+    return emitter.advance(emitter.advance(buffer.base, inPiece * bytes),
+                           pieces * bytes);
+  Int unpadded = inPiece + pieces;
+  Int offset = unpadded;
+  for (const Padding &gap : buffer.view.layout.getPadding())
+    offset = offset + (unpadded >> llvm::Log2_64(gap.interval)) * gap.amount;
+  return emitter.advance(buffer.base, offset * bytes);
+}
+
+Value SharedAddresses::get(Bits first) {
+  const SharedView &view = buffer.view;
+  Bits recomputed = first & recomputedBits;
+  Bits constant = view.toAllocation(first & ~recomputedBits) ^ staticOrigin;
+  // The constant's offset is added, except where it meets dynamic bits.
+  Bits flipped =
+      view.layout.getOffsetInPiece().apply(constant) & dynamicOffsetBits;
+  int64_t added = view.layout.getUnpaddedOffset(constant) - flipped;
+
+  Value &base = bases[{recomputed, flipped}];
+  if (!base) {
+    auto [entry, isNew] = offsets.try_emplace(recomputed);
+    if (isNew)
+      entry->second = computeOffset(recomputed);
+    base = toAddress(entry->second.inPiece ^ flipped, entry->second.pieces);
+  }
+  Emitter &emitter = elements.emitter;
+  return emitter.advance(
+      base, emitter.i32(view.layout.pad(added) * view.elementBits / 8));
+}
+
+//===----------------------------------------------------------------------===//
+// Accesses
+//===----------------------------------------------------------------------===//
+
+static NVVM::MMALayout getMatrixLayout(const SharedAccessPlan &plan) {
+  return plan.kind == SharedAccessKind::Matrix ? NVVM::MMALayout::row
+                                               : NVVM::MMALayout::col;
+}
+
+static NVVM::LdStMatrixShapeAttr getMatrixShape(Emitter &emitter) {
+  return NVVM::LdStMatrixShapeAttr::get(emitter.builder.getContext(), 8, 8);
+}
+
+static SmallVector<Value> emitLoadMatrix(Emitter &emitter,
+                                         const SharedAccessPlan &plan,
+                                         const MemoryAccess &access) {
+  unsigned count = plan.bitsPerLane / 32;
+  auto load = emitter.create<NVVM::LdMatrixOp>(
+      getStructOf(emitter.builder.getI32Type(), count), access.address, count,
+      getMatrixLayout(plan), getMatrixShape(emitter),
+      NVVM::LdStMatrixEltType::B16);
+  nameBuffer(load, access.buffer);
+  return getMembers(emitter, load);
+}
+
+void tile::emitSharedLoad(Emitter &emitter, const SharedAccessPlan &plan,
+                          const Buffer &buffer, Fragment &fragment,
+                          Bits shift) {
+  const TileShape &shape = buffer.view.window.shape;
+  Elements elements(emitter, shape, plan.addresses, emitter.getThread());
+  SharedAddresses addresses(buffer, elements);
+
+  // A lane with only excess to load reads the first element instead.
+  Value spare;
+  if (shape.hasExcess()) {
+    Elements corner(emitter, shape, {}, emitter.i32(0));
+    spare = SharedAddresses(buffer, corner).get(0);
+  }
+  for (Bits first : plan.firsts) {
+    MemoryAccess access{addresses.get(first), plan.bitsPerLane,
+                        emitter.i1(true), buffer.name};
+    if (spare)
+      access.address =
+          emitter.select(elements.isElement(first), access.address, spare);
+    fragment.setWords(getRegisters(first ^ shift, plan.vector),
+                      plan.kind == SharedAccessKind::Plain
+                          ? emitLoad(emitter, access)
+                          : emitLoadMatrix(emitter, plan, access));
+  }
+}
+
+void tile::emitSharedStore(Emitter &emitter, const SharedAccessPlan &plan,
+                           const Buffer &buffer, const Fragment &fragment,
+                           Bits shift) {
+  emitter.emitIf(emitter.isActive(plan.idleThreadBits), [&] {
+    Elements elements(emitter, buffer.view.window.shape, plan.addresses,
+                      emitter.getThread());
+    SharedAddresses addresses(buffer, elements);
+    for (Bits first : plan.firsts) {
+      Value address = addresses.get(first);
+      SmallVector<Value> words =
+          fragment.getWords(getRegisters(first ^ shift, plan.vector));
+      if (plan.kind == SharedAccessKind::Plain)
+        emitStore(emitter,
+                  {address, plan.bitsPerLane, elements.isElement(first),
+                   buffer.name},
+                  words);
+      else
+        nameBuffer(emitter.create<NVVM::StMatrixOp>(
+                       address, words, getMatrixLayout(plan),
+                       getMatrixShape(emitter), NVVM::LdStMatrixEltType::B16),
+                   buffer.name);
+    }
+  });
+}

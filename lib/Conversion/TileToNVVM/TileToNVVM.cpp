@@ -1,0 +1,182 @@
+//===- TileToNVVM.cpp - Turns a kernel into the code of one thread --------===//
+
+#include "Frame.h"
+#include "TensorMaps.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/Transforms/Patterns.h"
+#include "tile/Conversion/TileToNVVM/KernelManifest.h"
+#include "tile/Conversion/TileToNVVM/Passes.h"
+#include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Dialect/Tile/IR/Layouts.h"
+
+namespace tile {
+#define GEN_PASS_DEF_CONVERTTILETONVVMPASS
+#include "tile/Conversion/TileToNVVM/Passes.h.inc"
+} // namespace tile
+
+using namespace mlir;
+using namespace tile;
+
+static bool isPtxName(StringRef name) {
+  return !name.empty() && !llvm::isDigit(name.front()) && name != "_" &&
+         llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; });
+}
+
+static LogicalResult checkFunction(FunctionOpInterface kernel) {
+  auto function = dyn_cast<gpu::GPUFuncOp>(*kernel);
+  if (!function || !function.isKernel())
+    return emitError(kernel.getLoc(),
+                     "cannot lower tile ops outside a kernel; make this a "
+                     "'gpu.func ... kernel' in a gpu.module, or inline it");
+  if (function.getNumWorkgroupAttributions() ||
+      function.getNumPrivateAttributions())
+    return emitError(kernel.getLoc(), "cannot lower a kernel with memory "
+                                      "attributions; use tile.alloc instead");
+  if (!isPtxName(kernel.getName()))
+    return emitError(kernel.getLoc(), "PTX cannot name a kernel '")
+           << kernel.getName()
+           << "'; use letters, digits and '_', and do not start with a digit";
+  if (getWarpSize(kernel) != kWarpSize)
+    return reportUnprepared(kernel, "its warps have 64 lanes",
+                            "tile-retarget-warps");
+  return success();
+}
+
+static LogicalResult checkType(Operation *op, Type type) {
+  if (isa<TokenType>(type))
+    return reportUnprepared(op, "it has a token", "tile-lower-async");
+  if (!isa<TensorType>(type))
+    return success();
+  Attribute attribute = getLayoutAttr(type);
+  if (!attribute)
+    return reportUnprepared(op, "a tile has no layout", "tile-assign-layouts");
+  Expected<ThreadLayout> layout =
+      getThreadLayout(attribute, cast<TensorType>(type).getShape());
+  if (!layout)
+    return emitError(op->getLoc(), toString(layout.takeError()));
+  if (layout->getWarpSize() != kWarpSize ||
+      layout->getNumWarps() != getNumWarps(op))
+    return reportUnprepared(op, "a layout does not fit the kernel's threads",
+                            "tile-check-kernels");
+  return success();
+}
+
+/// Checks what the type converter takes for granted.
+static LogicalResult checkTypes(FunctionOpInterface kernel) {
+  llvm::DenseSet<Type> checked;
+  WalkResult result = kernel.walk([&](Operation *op) -> WalkResult {
+    SmallVector<Type> types(op->getResultTypes());
+    llvm::append_range(types, op->getOperandTypes());
+    for (Type type : types)
+      if (checked.insert(type).second && failed(checkType(op, type)))
+        return failure();
+    return success();
+  });
+  return failure(result.wasInterrupted());
+}
+
+static void addTypeConversions(TypeConverter &converter) {
+  converter.addConversion([](Type type) { return type; });
+  converter.addConversion([](RankedTensorType type, SmallVectorImpl<Type> &to) {
+    to.append(Fragment::getPackedTypes(type));
+    return success();
+  });
+  converter.addConversion([](SharedType type, SmallVectorImpl<Type> &to) {
+    to.push_back(LLVM::LLVMPointerType::get(type.getContext(), kSharedSpace));
+    to.append(kMaxRank, IntegerType::get(type.getContext(), 32));
+    return success();
+  });
+}
+
+static LogicalResult convertBody(gpu::GPUFuncOp function,
+                                 const KernelLowering &kernel) {
+  MLIRContext *context = function.getContext();
+  TypeConverter converter;
+  addTypeConversions(converter);
+
+  ConversionTarget target(*context);
+  target.addIllegalDialect<TileDialect>();
+  target.addIllegalOp<memref::LoadOp, memref::StoreOp>();
+  target.markUnknownOpDynamicallyLegal([](Operation *op) {
+    auto isTile = llvm::IsaPred<TensorType, SharedType>;
+    return llvm::none_of(op->getOperandTypes(), isTile) &&
+           llvm::none_of(op->getResultTypes(), isTile);
+  });
+
+  LoweringPatterns patterns{converter, kernel, RewritePatternSet(context)};
+  populateBufferPatterns(patterns);
+  populateConvertLayoutPatterns(patterns);
+  populateCpAsyncPatterns(patterns);
+  populateDotPatterns(patterns);
+  populateElementwisePatterns(patterns);
+  populateLoadStorePatterns(patterns);
+  populateSlicePatterns(patterns);
+  populateTmaPatterns(patterns);
+  scf::populateSCFStructuralTypeConversionsAndLegality(converter, patterns.set,
+                                                       target);
+
+  // Patterns look the original values up in the analysis, so none may be folded
+  // away or replaced until all have run.
+  ConversionConfig config;
+  config.foldingMode = DialectConversionFoldingMode::Never;
+  config.allowPatternRollback = true;
+  return applyPartialConversion(function, target, std::move(patterns.set),
+                                config);
+}
+
+/// The manifest takes the place of the attributes that it was made from.
+static void attachManifest(gpu::GPUFuncOp function, const Manifest &manifest) {
+  setManifest(function, manifest);
+  for (StringRef name : {kMayAliasAttrName, kNumWarpsAttrName,
+                         kSharedBytesAttrName, kWarpSizeAttrName})
+    function->removeAttr(name);
+  FunctionOpInterface kernel = function;
+  for (unsigned index : llvm::seq(kernel.getNumArguments()))
+    for (StringRef name : {kAlignAttrName, kMultipleOfAttrName})
+      kernel.removeArgAttr(index, name);
+  function->setAttr(NVVM::NVVMDialect::getReqntidAttrName(),
+                    DenseI32ArrayAttr::get(function.getContext(),
+                                           {int32_t(manifest.numThreads), 1, 1}));
+}
+
+static LogicalResult convertKernel(FunctionOpInterface kernel) {
+  if (failed(checkFunction(kernel)) || failed(checkTypes(kernel)))
+    return failure();
+  FailureOr<Target> target = getTarget(kernel);
+  FailureOr<Manifest> manifest = getManifest(kernel);
+  if (failed(target) || failed(manifest))
+    return failure();
+  manifest->target = target->name;
+  manifest->numThreads = getNumWarps(kernel) * kWarpSize;
+  if (auto bytes = kernel->getAttrOfType<IntegerAttr>(kSharedBytesAttrName))
+    manifest->sharedBytes = bytes.getInt();
+
+  auto function = cast<gpu::GPUFuncOp>(*kernel);
+  KernelAnalysis analysis(function);
+  KernelLowering lowering{analysis, *target};
+  lowering.perThreadOps = findPerThreadOps(function);
+  declareSharedMemory(function, lowering);
+  if (failed(addTensorMaps(function, *manifest, lowering)) ||
+      failed(updateLaunches(function, *manifest)) ||
+      failed(convertBody(function, lowering)))
+    return failure();
+  attachManifest(function, *manifest);
+  return success();
+}
+
+namespace {
+struct ConvertTileToNVVM
+    : tile::impl::ConvertTileToNVVMPassBase<ConvertTileToNVVM> {
+  void runOnOperation() override {
+    if (isa<FunctionOpInterface>(getOperation())) {
+      emitError(getOperation()->getLoc(),
+                "convert-tile-to-nvvm adds symbols; run it on a module");
+      return signalPassFailure();
+    }
+    for (FunctionOpInterface kernel : getKernels(getOperation()))
+      if (failed(convertKernel(kernel)))
+        return signalPassFailure();
+  }
+};
+} // namespace
