@@ -1,4 +1,6 @@
 add_subdirectory(CAPI)
+add_subdirectory(Compiler)
+add_subdirectory(Conversion/TileToNVVM)
 add_subdirectory(Dialect/Tile)
 add_subdirectory(Explain)
 add_subdirectory(Hardware)

@@ -2,3 +2,6 @@
 add_subdirectory(tile-layout)
 add_subdirectory(pack)
 add_subdirectory(tile-run)
+add_subdirectory(tile-opt)
+add_subdirectory(tile-compile)
+add_subdirectory(plugin)

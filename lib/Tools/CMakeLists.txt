@@ -1,3 +1,5 @@
 add_subdirectory(Layout)
 add_subdirectory(Support)
 add_subdirectory(Run)
+add_subdirectory(Opt)
+add_subdirectory(Compile)

@@ -10,6 +10,7 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/BuiltinOps.h"
+#include "tile/Conversion/TileToNVVM/KernelManifest.h"
 #include "tile/Hardware/Target.h"
 #include "tile/Runtime/Argument.h"
 #include "tile/Runtime/Manifest.h"
@@ -36,10 +37,6 @@ parseModule(std::unique_ptr<llvm::MemoryBuffer> file, llvm::SourceMgr &sources,
 mlir::FailureOr<mlir::FunctionOpInterface> findKernel(mlir::ModuleOp module,
                                                       StringRef name);
 
-/// The manifest of a lowered kernel. Of one that is not, the part that its
-/// source settles: name, aliasing and parameters.
-mlir::FailureOr<Manifest> getManifest(mlir::FunctionOpInterface kernel);
-
 /// Gives each argument of `kernel` the strongest promise that its value in
 /// `arguments` keeps, and sets `tile.may_alias` if `overlap`.
 void addPromises(mlir::gpu::GPUFuncOp kernel, ArrayRef<Argument> arguments,
@@ -56,6 +53,11 @@ struct LoweredKernel {
 /// lowered. Other kernels of its module are left out.
 mlir::FailureOr<LoweredKernel> lowerKernel(mlir::FunctionOpInterface kernel,
                                            const Target &target);
+
+/// A copy of `kernel`, alone in its module, with every choice made: the input
+/// of `convert-tile-to-nvvm`.
+mlir::FailureOr<mlir::OwningOpRef<mlir::ModuleOp>>
+prepareKernel(mlir::FunctionOpInterface kernel, const Target &target);
 
 /// The optimised LLVM IR, or the PTX, of a lowered kernel.
 mlir::FailureOr<std::string> emitLLVM(const LoweredKernel &kernel);

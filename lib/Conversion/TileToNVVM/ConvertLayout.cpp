@@ -19,7 +19,8 @@ static Lowered lowerConvertLayout(ConvertLayoutOp op,
     return emitError(op.getLoc(), "cannot move a tile between threads yet");
   Fragment source = Fragment::unpack(emitter, type, operands.getSource());
   Fragment result(emitter, source.getElementType());
-  for (auto [offset, from] : llvm::zip_equal(layout.getLiveRegisters(), *chosen))
+  for (auto [offset, from] :
+       llvm::zip_equal(layout.getLiveRegisters(), *chosen))
     result.copy(offset, source, from);
   return result.pack(op.getType());
 }

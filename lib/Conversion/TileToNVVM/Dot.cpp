@@ -16,8 +16,8 @@ static Value convert(Emitter &emitter, Value number, Type type,
   if (type.isIntOrIndex()) {
     Int bits = emitter.toBits(number);
     if (!isUnsigned && !bits.getType().isInteger(64))
-      bits = emitter.wrap(
-          emitter.fold<arith::ExtSIOp>(emitter.builder.getI64Type(), Value(bits)));
+      bits = emitter.wrap(emitter.fold<arith::ExtSIOp>(
+          emitter.builder.getI64Type(), Value(bits)));
     return emitter.fromBits(bits.resize(64), type);
   }
   // Between f16 and bf16 the way leads through f32.
@@ -44,8 +44,9 @@ public:
               const DotPlan &plan)
       : op(op), emitter(emitter), plan(plan), shape(op.getType().getShape()),
         numTerms(op.getA().getType().getShape().back()),
-        operands{Fragment::unpack(emitter, op.getA().getType(), lowered.getA()),
-                 Fragment::unpack(emitter, op.getB().getType(), lowered.getB())},
+        operands{
+            Fragment::unpack(emitter, op.getA().getType(), lowered.getA()),
+            Fragment::unpack(emitter, op.getB().getType(), lowered.getB())},
         sum(Fragment::unpack(emitter, op.getType(), lowered.getC())) {}
 
   SmallVector<Value> emit() {
@@ -124,7 +125,8 @@ Int DotLowering::isTerm(Bits slot) {
   Bits repeats = plan.kRegisters.concat(plan.kLanes).getRedundantColumns();
   if (slot & repeats)
     return emitter.i1(false);
-  Elements terms(emitter, TileShape(numTerms), plan.kLanes, emitter.getThread());
+  Elements terms(emitter, TileShape(numTerms), plan.kLanes,
+                 emitter.getThread());
   return emitter.isActive(repeats >> plan.kRegisters.size()) &
          terms.isElement(plan.kRegisters.apply(slot));
 }
@@ -141,10 +143,12 @@ Value DotLowering::getWord(unsigned index, Bits offset, Bits firstSlot) {
   Int mask = emitter.i32(0);
   for (unsigned position : llvm::seq(32 / bits)) {
     Bits slot = firstSlot + position;
-    registers.push_back(getRegister(index, offset, plan.kRegisters.apply(slot)));
-    mask = mask | emitter.wrap(emitter.select(
-                      isTerm(slot), emitter.i32(lowBits(bits) << position * bits),
-                      emitter.i32(0)));
+    registers.push_back(
+        getRegister(index, offset, plan.kRegisters.apply(slot)));
+    mask =
+        mask | emitter.wrap(emitter.select(
+                   isTerm(slot), emitter.i32(lowBits(bits) << position * bits),
+                   emitter.i32(0)));
   }
   word = plan.mma == MmaInput::TF32
              ? roundToTF32(emitter, operands[index].get(registers.front()))
@@ -205,9 +209,9 @@ void DotLowering::emitMmas() {
   }
 
   unsigned slotsPerMma = 64 / getBitWidth(*plan.mma);
-  Bits varying = plan.kLanes.concat(plan.kRegisters.slice(
-                                        0, llvm::Log2_32(slotsPerMma)))
-                     .getSupport();
+  Bits varying =
+      plan.kLanes.concat(plan.kRegisters.slice(0, llvm::Log2_32(slotsPerMma)))
+          .getSupport();
   for (Bits slot = 0; slot < bit(plan.kRegisters.size()); slot += slotsPerMma)
     if (int64_t(plan.kRegisters.apply(slot) & ~varying) < numTerms)
       for (auto [first, partial] : llvm::zip_equal(plan.firsts, partials))
@@ -227,7 +231,8 @@ static Lowered lowerDot(DotOp op, Operands<DotOp> operands, Emitter &emitter,
   DotPlan plan = planDot(op);
   if (!haveSameRegisters(plan.a, getThreadLayout(op.getA().getType())) ||
       !haveSameRegisters(plan.b, getThreadLayout(op.getB().getType())))
-    return reportUnprepared(op, "the operands' layouts do not suit the result's",
+    return reportUnprepared(op,
+                            "the operands' layouts do not suit the result's",
                             "tile-expand-conversions");
   return DotLowering(op, operands, emitter, plan).emit();
 }

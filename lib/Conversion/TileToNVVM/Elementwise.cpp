@@ -48,7 +48,8 @@ static Value emitTable(Operation *op, DenseElementsAttr values,
     emitter.create<LLVM::GlobalOp>(
         LLVM::LLVMArrayType::get(word, words.size()), /*isConstant=*/true,
         LLVM::Linkage::Internal, name,
-        DenseElementsAttr::get(RankedTensorType::get(words.size(), word), words),
+        DenseElementsAttr::get(RankedTensorType::get(words.size(), word),
+                               words),
         /*alignment=*/bits / 8, kGlobalSpace);
   }
   return emitter.create<LLVM::AddressOfOp>(emitter.getPointerType(kGlobalSpace),
@@ -117,7 +118,8 @@ struct ElementwiseLowering : ConversionPattern {
     Emitter emitter(rewriter, op->getLoc());
     ThreadLayout layout = getThreadLayout(op->getResult(0).getType());
     SmallVector<std::optional<Fragment>> inputs;
-    for (auto [type, values] : llvm::zip_equal(op->getOperandTypes(), operands)) {
+    for (auto [type, values] :
+         llvm::zip_equal(op->getOperandTypes(), operands)) {
       if (!isa<RankedTensorType>(type))
         inputs.emplace_back();
       else if (haveSameRegisters(layout, getThreadLayout(type)))

@@ -47,8 +47,12 @@ Int Int::operator>>(Operand x) const { return combine<arith::ShRUIOp>(x); }
 Int Int::operator/(Operand x) const { return combine<arith::DivUIOp>(x); }
 Int Int::operator%(Operand x) const { return combine<arith::RemUIOp>(x); }
 
-Int Int::eq(Operand x) const { return combine<arith::CmpIOp>(x, Predicate::eq); }
-Int Int::ne(Operand x) const { return combine<arith::CmpIOp>(x, Predicate::ne); }
+Int Int::eq(Operand x) const {
+  return combine<arith::CmpIOp>(x, Predicate::eq);
+}
+Int Int::ne(Operand x) const {
+  return combine<arith::CmpIOp>(x, Predicate::ne);
+}
 Int Int::ult(Operand x) const {
   return combine<arith::CmpIOp>(x, Predicate::ult);
 }
@@ -91,8 +95,8 @@ Int Int::apply(const BitMatrix &matrix) const {
 //===----------------------------------------------------------------------===//
 
 Int Emitter::constant(Type type, int64_t number) {
-  APInt bits = APInt(64, number).trunc(
-      type.isIndex() ? 64 : type.getIntOrFloatBitWidth());
+  APInt bits = APInt(64, number)
+                   .trunc(type.isIndex() ? 64 : type.getIntOrFloatBitWidth());
   return wrap(create<arith::ConstantOp>(builder.getIntegerAttr(type, bits)));
 }
 
@@ -178,15 +182,14 @@ Emitter::Values Emitter::emitChoice(Int condition, TypeRange types,
 void Emitter::emitLoop(int64_t count, function_ref<void(Int)> body) {
   if (count == 1)
     return body(i32(0));
-  auto loop = create<scf::ForOp>(Value(i32(0)), Value(i32(count)),
-                                 Value(i32(1)));
+  auto loop =
+      create<scf::ForOp>(Value(i32(0)), Value(i32(count)), Value(i32(1)));
   MLIRContext *context = builder.getContext();
   auto rolled = LLVM::LoopUnrollAttr::get(
       context, /*disable=*/builder.getBoolAttr(true), {}, {}, {}, {}, {}, {});
-  loop->setAttr("loop_annotation",
-                LLVM::LoopAnnotationAttr::get(context, {}, {}, {}, rolled, {},
-                                              {}, {}, {}, {}, {}, {}, {}, {},
-                                              {}, {}));
+  loop->setAttr("loop_annotation", LLVM::LoopAnnotationAttr::get(
+                                       context, {}, {}, {}, rolled, {}, {}, {},
+                                       {}, {}, {}, {}, {}, {}, {}, {}));
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPointToStart(loop.getBody());
   body(wrap(loop.getInductionVar()));

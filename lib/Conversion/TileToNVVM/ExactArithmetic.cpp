@@ -38,8 +38,8 @@ static void guardShift(Operation *op, Emitter &emitter) {
   if (amount.getConstant().value_or(UINT64_MAX) < getWidth(type))
     return;
   Int fits = amount.ult(getWidth(type));
-  op->setOperand(
-      1, emitter.select(fits, amount, emitter.constant(type, getWidth(type) - 1)));
+  op->setOperand(1, emitter.select(fits, amount,
+                                   emitter.constant(type, getWidth(type) - 1)));
   if (!isa<arith::ShRSIOp>(op))
     op->setOperand(
         0, emitter.select(fits, op->getOperand(0), emitter.constant(type, 0)));
@@ -53,10 +53,9 @@ static void freezeResult(Operation *op, Emitter &emitter) {
 }
 
 /// Applies `step` to `state` for as long as `test` holds of it.
-static ValueRange
-emitWhile(Emitter &emitter, ValueRange state,
-          function_ref<Value(ValueRange)> test,
-          function_ref<SmallVector<Value>(ValueRange)> step) {
+static ValueRange emitWhile(Emitter &emitter, ValueRange state,
+                            function_ref<Value(ValueRange)> test,
+                            function_ref<SmallVector<Value>(ValueRange)> step) {
   return emitter
       .create<scf::WhileOp>(
           state.getTypes(), state,
@@ -97,7 +96,9 @@ static Value emitRemainder(Emitter &emitter, Value x, Value y) {
       [&](ValueRange now) { return SmallVector<Value>{scale(now[0], 2)}; })[0];
   rest = emitWhile(
       emitter, {rest, largest},
-      [&](ValueRange now) -> Value { return compare(now[0], Is::OGE, divisor); },
+      [&](ValueRange now) -> Value {
+        return compare(now[0], Is::OGE, divisor);
+      },
       [&](ValueRange now) {
         Value less = emitter.create<arith::SubFOp>(now[0], now[1]);
         return SmallVector<Value>{

@@ -1,4 +1,4 @@
-//===- ExactArithmetic.h - Arithmetic that is the same everywhere -*- C++ -*-===//
+//===- ExactArithmetic.h - The same numbers everywhere ----------*- C++ -*-===//
 
 #ifndef TILE_LIB_CONVERSION_TILETONVVM_EXACTARITHMETIC_H
 #define TILE_LIB_CONVERSION_TILETONVVM_EXACTARITHMETIC_H

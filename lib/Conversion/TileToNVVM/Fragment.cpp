@@ -87,7 +87,8 @@ Value Fragment::getWord(ArrayRef<Bits> offsets) const {
     for (auto [position, offset] : llvm::enumerate(offsets))
       pair = emitter->create<LLVM::InsertElementOp>(
           pair, get(offset), Value(emitter->i32(position)));
-    return emitter->create<LLVM::BitcastOp>(emitter->builder.getI32Type(), pair);
+    return emitter->create<LLVM::BitcastOp>(emitter->builder.getI32Type(),
+                                            pair);
   }
   Int word = emitter->i32(0);
   for (auto [position, offset] : llvm::enumerate(offsets))

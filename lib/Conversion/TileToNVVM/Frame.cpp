@@ -23,7 +23,8 @@ static DictionaryAttr describe(Builder &builder, AllocOp allocation) {
   for (const Padding &gap : layout.getPadding())
     padding.append({gap.interval, gap.amount});
   return builder.getDictionaryAttr(
-      {{"offset", builder.getI64IntegerAttr(allocation.getOffset().value_or(0))},
+      {{"offset",
+        builder.getI64IntegerAttr(allocation.getOffset().value_or(0))},
        {"bytes", builder.getI64IntegerAttr(layout.getSize() * bits / 8)},
        {"element_bits", builder.getI64IntegerAttr(bits)},
        {"loc", LocationAttr(allocation.getLoc())},

@@ -19,7 +19,8 @@ mlir::LogicalResult updateLaunches(mlir::gpu::GPUFuncOp function,
                                    const Manifest &manifest);
 
 /// The ops whose operands or execution may depend on the thread.
-llvm::DenseSet<mlir::Operation *> findPerThreadOps(mlir::gpu::GPUFuncOp function);
+llvm::DenseSet<mlir::Operation *>
+findPerThreadOps(mlir::gpu::GPUFuncOp function);
 
 } // namespace tile
 

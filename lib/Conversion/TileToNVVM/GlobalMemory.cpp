@@ -80,7 +80,8 @@ GlobalWindow::Bounds GlobalWindow::getBounds() const {
   bounds.hasLeading = emitter.i1(true);
   for (auto [dim, index, size] : llvm::enumerate(indices, sizes)) {
     if (dim < countLeadingDims()) {
-      bounds.hasLeading = bounds.hasLeading & index.sge(0) & index.sle(size - 1);
+      bounds.hasLeading =
+          bounds.hasLeading & index.sge(0) & index.sle(size - 1);
       continue;
     }
     // Clamping the index first keeps the differences from overflowing.
@@ -100,7 +101,8 @@ Int GlobalWindow::Bounds::contains(Elements &elements, Bits first) const {
   for (unsigned dim : llvm::seq(shape.getRank())) {
     uint64_t last = shape.unpack(first | elements.map.getSupport(), dim);
     if (low[dim].getConstant() != 0 || count[dim].getConstant() <= last)
-      result = result & (elements.getIndex(dim, first) - low[dim]).ult(count[dim]);
+      result =
+          result & (elements.getIndex(dim, first) - low[dim]).ult(count[dim]);
   }
   return result;
 }

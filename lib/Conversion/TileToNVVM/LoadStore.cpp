@@ -145,9 +145,8 @@ static Lowered lowerScalarLoad(memref::LoadOp op,
   if (failed(access))
     return failure();
   Fragment fragment(emitter, op.getType());
-  fragment.setWords(
-      Bits(0),
-      emitLoad(emitter, *access, getFillWords(emitter, {}, access->bits)));
+  fragment.setWords(Bits(0), emitLoad(emitter, *access,
+                                      getFillWords(emitter, {}, access->bits)));
   return SmallVector<Value>{fragment.get(0)};
 }
 
@@ -162,8 +161,9 @@ static Lowered lowerScalarStore(memref::StoreOp op,
     return failure();
   if (!kernel.perThreadOps.contains(op))
     access->predicate = access->predicate & emitter.isFirstThread();
-  emitStore(emitter, *access,
-            getFillWords(emitter, getScalar(operands.getValue()), access->bits));
+  emitStore(
+      emitter, *access,
+      getFillWords(emitter, getScalar(operands.getValue()), access->bits));
   return done();
 }
 

@@ -85,11 +85,11 @@ static SmallVector<Value> emitPredicatedLoad(Emitter &emitter,
     operands.push_back(emitter.wrap(word).resize(data.registerBits));
   }
   operands.append({access.address, access.predicate});
-  auto load = emitPTX(
-      emitter, getStructOf(operands.front().getType(), data.count),
-      formatv("@${0} ld.global{1} {2}, [${3}];", 2 * data.count + 1,
-              data.getSuffix(), data.getOperands(0), 2 * data.count),
-      outputs + ties + "l,b", operands);
+  auto load =
+      emitPTX(emitter, getStructOf(operands.front().getType(), data.count),
+              formatv("@${0} ld.global{1} {2}, [${3}];", 2 * data.count + 1,
+                      data.getSuffix(), data.getOperands(0), 2 * data.count),
+              outputs + ties + "l,b", operands);
   return getMembers(emitter, load.getRes());
 }
 
@@ -106,11 +106,11 @@ SmallVector<Value> tile::emitLoad(Emitter &emitter, const MemoryAccess &access,
                                              access.address, access.bits / 8);
     nameBuffer(load, access.buffer);
     for (unsigned index : llvm::seq(data.count))
-      words.push_back(data.count == 1
-                          ? load.getRes()
-                          : emitter.create<LLVM::ExtractElementOp>(
-                                       load, Value(emitter.i32(index)))
-                                .getRes());
+      words.push_back(data.count == 1 ? load.getRes()
+                                      : emitter
+                                            .create<LLVM::ExtractElementOp>(
+                                                load, Value(emitter.i32(index)))
+                                            .getRes());
   } else {
     words = emitPredicatedLoad(emitter, access, otherwise);
   }

@@ -16,11 +16,11 @@ struct KernelLowering {
   /// The symbol of the block's shared memory.
   mlir::StringAttr sharedMemory = {};
   /// The `tile.buffer` of each allocation.
-  llvm::DenseMap<mlir::Operation *, mlir::Attribute> bufferNames = {};
+  llvm::DenseMap<mlir::Operation *, mlir::Attribute> bufferNames{};
   /// The tensor map parameter of each TMA op.
-  llvm::DenseMap<mlir::Operation *, mlir::Value> tensorMaps = {};
+  llvm::DenseMap<mlir::Operation *, mlir::Value> tensorMaps{};
   /// The ops whose operands or execution may depend on the thread.
-  llvm::DenseSet<mlir::Operation *> perThreadOps = {};
+  llvm::DenseSet<mlir::Operation *> perThreadOps{};
 
   /// The `buffer` that `user` takes, which was lowered to `values`.
   mlir::FailureOr<Buffer> getBuffer(mlir::Operation *user, mlir::Value buffer,
@@ -31,7 +31,8 @@ struct KernelLowering {
 using Lowered = mlir::FailureOr<SmallVector<mlir::Value>>;
 
 template <typename Op>
-using Operands = typename Op::template GenericAdaptor<ArrayRef<mlir::ValueRange>>;
+using Operands =
+    typename Op::template GenericAdaptor<ArrayRef<mlir::ValueRange>>;
 
 template <typename Op>
 using Lowering = Lowered (*)(Op, Operands<Op>, Emitter &,
@@ -50,9 +51,9 @@ struct LoweringPatterns {
                                           /*benefit=*/2),
             kernel(owner.kernel), lower(lower) {}
 
-      mlir::LogicalResult
-      matchAndRewrite(Op op, Operands<Op> operands,
-                      mlir::ConversionPatternRewriter &rewriter) const override {
+      mlir::LogicalResult matchAndRewrite(
+          Op op, Operands<Op> operands,
+          mlir::ConversionPatternRewriter &rewriter) const override {
         Emitter emitter(rewriter, op.getLoc());
         return replace(op, lower(op, operands, emitter, kernel), rewriter);
       }

@@ -73,8 +73,8 @@ SharedAddresses::Offset SharedAddresses::computeOffset(Bits first) {
         found != window.dims.end()) {
       unsigned own = found - window.dims.begin();
       Int along = elements.getIndex(own, first);
-      rest = rest + (along & window.shape.unpack(~linear, own)) *
-                        window.steps[own];
+      rest = rest +
+             (along & window.shape.unpack(~linear, own)) * window.steps[own];
       index = index + along * window.steps[own];
     }
     inPiece = inPiece ^ rest.apply(layout.getOffsetInPiece().slice(
@@ -183,10 +183,10 @@ void tile::emitSharedStore(Emitter &emitter, const SharedAccessPlan &plan,
       SmallVector<Value> words =
           fragment.getWords(getRegisters(first ^ shift, plan.vector));
       if (plan.kind == SharedAccessKind::Plain)
-        emitStore(emitter,
-                  {address, plan.bitsPerLane, elements.isElement(first),
-                   buffer.name},
-                  words);
+        emitStore(
+            emitter,
+            {address, plan.bitsPerLane, elements.isElement(first), buffer.name},
+            words);
       else
         nameBuffer(emitter.create<NVVM::StMatrixOp>(
                        address, words, getMatrixLayout(plan),

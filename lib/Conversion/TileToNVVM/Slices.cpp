@@ -23,7 +23,8 @@ static Lowered lowerExtractSlice(ExtractSliceOp op,
     return reportMovement(op);
   Fragment source = Fragment::unpack(emitter, type, operands.getSource());
   Fragment slice(emitter, source.getElementType());
-  for (auto [offset, from] : llvm::zip_equal(layout.getLiveRegisters(), *chosen))
+  for (auto [offset, from] :
+       llvm::zip_equal(layout.getLiveRegisters(), *chosen))
     slice.copy(offset, source, from);
   return slice.pack(op.getType());
 }
@@ -42,7 +43,8 @@ static Lowered lowerConcat(ConcatOp op, Operands<ConcatOp> operands,
   if (!chosen)
     return reportMovement(op);
   Fragment whole(emitter, op.getType().getElementType());
-  for (auto [offset, from] : llvm::zip_equal(layout.getLiveRegisters(), *chosen))
+  for (auto [offset, from] :
+       llvm::zip_equal(layout.getLiveRegisters(), *chosen))
     whole.copy(offset, pieces[from.first], from.second);
   return whole.pack(op.getType());
 }

@@ -20,7 +20,8 @@ using namespace tile;
 
 static bool isPtxName(StringRef name) {
   return !name.empty() && !llvm::isDigit(name.front()) && name != "_" &&
-         llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; });
+         llvm::all_of(name,
+                      [](char c) { return llvm::isAlnum(c) || c == '_'; });
 }
 
 static LogicalResult checkFunction(FunctionOpInterface kernel) {
@@ -135,9 +136,10 @@ static void attachManifest(gpu::GPUFuncOp function, const Manifest &manifest) {
   for (unsigned index : llvm::seq(kernel.getNumArguments()))
     for (StringRef name : {kAlignAttrName, kMultipleOfAttrName})
       kernel.removeArgAttr(index, name);
-  function->setAttr(NVVM::NVVMDialect::getReqntidAttrName(),
-                    DenseI32ArrayAttr::get(function.getContext(),
-                                           {int32_t(manifest.numThreads), 1, 1}));
+  function->setAttr(
+      NVVM::NVVMDialect::getReqntidAttrName(),
+      DenseI32ArrayAttr::get(function.getContext(),
+                             {int32_t(manifest.numThreads), 1, 1}));
 }
 
 static LogicalResult convertKernel(FunctionOpInterface kernel) {

@@ -94,8 +94,9 @@ Int TmaCopy::isLegal(Direction direction) const {
   if (direction == Direction::Load)
     return result;
   // A store writes whole chunks, even the one that the edge cuts through.
-  return result & ((window.sizes[inner] & (perChunk - 1)).eq(0) |
-                   window.indices[inner].sle(window.sizes[inner] - getExtent(0)));
+  return result &
+         ((window.sizes[inner] & (perChunk - 1)).eq(0) |
+          window.indices[inner].sle(window.sizes[inner] - getExtent(0)));
 }
 
 void TmaCopy::forEachBox(function_ref<void(Value, ValueRange)> issue) const {
@@ -122,8 +123,8 @@ void TmaCopy::forEachBox(function_ref<void(Value, ValueRange)> issue) const {
 }
 
 void TmaCopy::emitFallback(Direction direction, Value fill) const {
-  emitPlainCopy(emitter, direction, getCopyThreads(op, analysis), window, buffer,
-                fill);
+  emitPlainCopy(emitter, direction, getCopyThreads(op, analysis), window,
+                buffer, fill);
   emitProxyFence(emitter, /*coversGlobal=*/true);
   emitter.barrier();
 }
@@ -168,7 +169,8 @@ static Lowered lowerTmaLoad(TmaLoadOp op, Operands<TmaLoadOp> operands,
     });
   };
   auto arrive = [&] {
-    emitter.create<NVVM::MBarrierArriveOp>(Type(), *mbarrier, /*count=*/Value());
+    emitter.create<NVVM::MBarrierArriveOp>(Type(), *mbarrier,
+                                           /*count=*/Value());
   };
   emitter.emitIf(
       copy.isLegal(Direction::Load) &
@@ -232,7 +234,8 @@ static Lowered lowerMbarrierWait(MbarrierWaitOp op,
   if (failed(mbarrier))
     return failure();
   emitter.create<NVVM::MBarrierTryWaitParityOp>(
-      *mbarrier, Value(emitter.wrap(getScalar(operands.getParity())).resize(32)),
+      *mbarrier,
+      Value(emitter.wrap(getScalar(operands.getParity())).resize(32)),
       Value(emitter.i32(kSuspendNanoseconds)));
   return done();
 }

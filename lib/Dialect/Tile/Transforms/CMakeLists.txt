@@ -23,7 +23,9 @@ tile_add_library(TileTransforms MLIR
   SplitDot/TokenBundles.cpp
   SelectCopies.cpp
   SelectDots.cpp
+  SetTarget.cpp
   SharedBudget.cpp
+  SimplifyKernels.cpp
   SliceRoutes.cpp
   TileConverter.cpp
   Synchronisation/AccessGraph.cpp

@@ -1,0 +1,30 @@
+//===- SetupPasses.td - Passes that come first -------------*- tablegen -*-===//
+
+#ifndef TILE_SETUP_PASSES_TD
+#define TILE_SETUP_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def SetTargetPass : Pass<"tile-set-target"> {
+  let summary = "Sets the GPU that later passes compile for";
+  let description = [{
+    Sets `tile.target` on the operation that it runs on, and removes it from
+    the modules within.
+  }];
+  let options = [
+    Option<"target", "target", "std::string", [{"sm_80"}],
+           "sm_80, sm_86, sm_89 or sm_90a">
+  ];
+  let dependentDialects = ["::tile::TileDialect"];
+}
+
+def SimplifyKernelsPass : Pass<"tile-simplify-kernels"> {
+  let summary = "Folds constants and removes repeated and dead ops";
+  let description = [{
+    Upstream's folders and CSE, applied to kernels and to no other function.
+    Later passes then see one value where the source spelt out several.
+  }];
+  let dependentDialects = ["::tile::TileDialect"];
+}
+
+#endif // TILE_SETUP_PASSES_TD

@@ -1,0 +1,114 @@
+//===- Backend.cpp - From NVVM to PTX -------------------------------------===//
+//
+// LLVM is driven through its C API, whose headers cost no build time.
+//
+//===----------------------------------------------------------------------===//
+
+#include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Conversion/NVVMToLLVM/NVVMToLLVM.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "mlir/Transforms/DialectConversion.h"
+#include "tile/Compiler/Compiler.h"
+#include "llvm-c/Core.h"
+#include "llvm-c/Transforms/PassBuilder.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/ScopedPrinter.h"
+
+#include <mutex>
+
+using namespace mlir;
+using namespace tile;
+
+static constexpr char kTriple[] = "nvptx64-nvidia-cuda";
+
+/// The first version of PTX with TMA loads into the block's own shared memory.
+static constexpr char kFeatures[] = "+ptx86";
+
+static LLVMTargetMachineRef createMachine(const std::string &target) {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+  });
+  return LLVMCreateTargetMachine(
+      LLVMGetTargetFromName("nvptx64"), kTriple, target.c_str(), kFeatures,
+      LLVMCodeGenLevelAggressive, LLVMRelocDefault, LLVMCodeModelDefault);
+}
+
+/// Converts the ops that only the simulator takes as they are.
+static LogicalResult finishConversion(gpu::GPUModuleOp module) {
+  MLIRContext *context = module.getContext();
+  LLVMTypeConverter converter(context);
+  RewritePatternSet patterns(context);
+  populateGpuToNVVMConversionPatterns(converter, patterns);
+  populateNVVMToLLVMConversionPatterns(patterns);
+  ConversionTarget target(*context);
+  target.addLegalDialect<LLVM::LLVMDialect>();
+  target.addIllegalOp<gpu::PrintfOp>();
+  return applyPartialConversion(module, target, std::move(patterns));
+}
+
+static std::unique_ptr<llvm::Module> translate(const LoweredKernel &kernel,
+                                               llvm::LLVMContext &context) {
+  OwningOpRef<gpu::GPUModuleOp> module =
+      kernel.function->getParentOfType<gpu::GPUModuleOp>().clone();
+  if (failed(finishConversion(*module)))
+    return nullptr;
+  return translateModuleToLLVMIR(*module, context, kernel.manifest.name);
+}
+
+static FailureOr<std::string> emit(const LoweredKernel &kernel, bool wantsPTX) {
+  Location location = kernel.function->getLoc();
+  if (Error error = Target::get(kernel.manifest.target).takeError())
+    return emitError(location, toString(std::move(error)));
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> translated = translate(kernel, context);
+  if (!translated)
+    return failure();
+
+  LLVMModuleRef module = llvm::wrap(translated.get());
+  LLVMTargetMachineRef machine = createMachine(kernel.manifest.target);
+  LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  llvm::scope_exit dispose([&] {
+    LLVMDisposePassBuilderOptions(options);
+    LLVMDisposeTargetData(layout);
+    LLVMDisposeTargetMachine(machine);
+  });
+  LLVMSetTarget(module, kTriple);
+  LLVMSetModuleDataLayout(module, layout);
+
+  // Tiles are unrolled and vectorised already.
+  LLVMPassBuilderOptionsSetLoopUnrolling(options, false);
+  LLVMPassBuilderOptionsSetLoopVectorization(options, false);
+  if (Error error =
+          llvm::unwrap(LLVMRunPasses(module, "default<O2>", machine, options)))
+    return emitError(location, toString(std::move(error)));
+  if (!wantsPTX)
+    return llvm::to_string(*translated);
+
+  char *message = nullptr;
+  LLVMMemoryBufferRef buffer = nullptr;
+  if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMAssemblyFile,
+                                          &message, &buffer)) {
+    emitError(location, "LLVM cannot emit PTX: ") << std::string(message);
+    LLVMDisposeMessage(message);
+    return failure();
+  }
+  std::string ptx(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
+  LLVMDisposeMemoryBuffer(buffer);
+  return ptx;
+}
+
+FailureOr<std::string> tile::emitLLVM(const LoweredKernel &kernel) {
+  return emit(kernel, /*wantsPTX=*/false);
+}
+
+FailureOr<std::string> tile::emitPTX(const LoweredKernel &kernel) {
+  return emit(kernel, /*wantsPTX=*/true);
+}

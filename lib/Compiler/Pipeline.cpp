@@ -1,0 +1,58 @@
+//===- Pipeline.cpp - From tile IR to NVVM --------------------------------===//
+
+#include "tile/Compiler/Pipeline.h"
+
+#include "mlir/Pass/PassRegistry.h"
+#include "tile/Conversion/TileToNVVM/Passes.h"
+#include "tile/Dialect/Tile/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace tile;
+
+void tile::buildPreparePipeline(OpPassManager &manager, StringRef target) {
+  if (!target.empty())
+    manager.addPass(createSetTargetPass({target.str()}));
+  manager.addPass(createCheckKernelsPass());
+  manager.addPass(createSimplifyKernelsPass());
+
+  manager.addPass(createSplitDotPass());
+  manager.addPass(createLegalizeSlicesPass());
+  manager.addPass(createRemoveConversionsPass());
+  manager.addPass(createRetargetWarpsPass());
+
+  manager.addPass(createSelectDotsPass());
+  manager.addPass(createSelectCopiesPass());
+  manager.addPass(createAssignLayoutsPass());
+  manager.addPass(createLegalizeSlicesPass());
+  manager.addPass(createRemoveConversionsPass());
+  manager.addPass(createExpandConversionsPass());
+
+  manager.addPass(createLowerAsyncPass());
+  manager.addPass(createAllocateSharedPass());
+  manager.addPass(createInsertBarriersPass());
+}
+
+void tile::buildLowerToNVVMPipeline(OpPassManager &manager, StringRef target) {
+  buildPreparePipeline(manager, target);
+  manager.addPass(createConvertTileToNVVMPass());
+  manager.addPass(createConvertKernelToLLVMPass());
+}
+
+namespace {
+struct LowerToNVVMOptions : PassPipelineOptions<LowerToNVVMOptions> {
+  Option<std::string> target{
+      *this, "target",
+      llvm::cl::desc("sm_80, sm_86, sm_89 or sm_90a; if left out, the module's "
+                     "tile.target, or else sm_80")};
+};
+} // namespace
+
+void tile::registerPasses() {
+  registerTilePasses();
+  registerTileToNVVMPasses();
+  PassPipelineRegistration<LowerToNVVMOptions>(
+      "tile-lower-to-nvvm", "Lowers each kernel to the llvm and nvvm dialects",
+      [](OpPassManager &manager, const LowerToNVVMOptions &options) {
+        buildLowerToNVVMPipeline(manager, options.target);
+      });
+}

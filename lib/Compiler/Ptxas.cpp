@@ -1,0 +1,82 @@
+//===- Ptxas.cpp - From PTX to a cubin ------------------------------------===//
+
+#include "tile/Compiler/Compiler.h"
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/Regex.h"
+
+using namespace tile;
+namespace sys = llvm::sys;
+
+std::optional<std::string> tile::findPtxas() {
+  if (llvm::ErrorOr<std::string> path = sys::findProgramByName("ptxas"))
+    return *path;
+  std::string path =
+      sys::Process::GetEnv("CUDA_HOME").value_or("/usr/local/cuda") +
+      "/bin/ptxas";
+  if (sys::fs::can_execute(path))
+    return path;
+  return std::nullopt;
+}
+
+namespace {
+/// A file that is removed with this object.
+struct TemporaryFile {
+  Error create(StringRef suffix) {
+    if (std::error_code code =
+            sys::fs::createTemporaryFile("tile", suffix, path))
+      return makeError("cannot create a temporary file: {0}; set TMPDIR to a "
+                       "writable folder",
+                       code.message());
+    remover.setFile(path);
+    return Error::success();
+  }
+
+  std::string read() const {
+    auto file = llvm::MemoryBuffer::getFile(path);
+    return file ? (*file)->getBuffer().str() : "";
+  }
+
+  llvm::SmallString<64> path;
+  llvm::FileRemover remover;
+};
+} // namespace
+
+/// The number before `unit` in what ptxas printed.
+static unsigned findCount(StringRef log, StringRef unit) {
+  SmallVector<StringRef> groups;
+  unsigned count = 0;
+  if (llvm::Regex(("([0-9]+) " + unit).str()).match(log, &groups))
+    groups[1].getAsInteger(10, count);
+  return count;
+}
+
+Expected<Assembly> tile::assemble(StringRef ptx, StringRef target) {
+  std::optional<std::string> ptxas = findPtxas();
+  if (!ptxas)
+    return makeError("a cubin needs ptxas, which is not on the PATH or under "
+                     "CUDA_HOME; install the CUDA Toolkit, or emit PTX");
+  TemporaryFile input, output, log;
+  for (auto [file, suffix] :
+       {std::pair(&input, "ptx"), {&output, "cubin"}, {&log, "log"}})
+    if (Error error = file->create(suffix))
+      return error;
+  if (Error error = llvm::writeToOutput(input.path, [&](llvm::raw_ostream &os) {
+        os << ptx;
+        return Error::success();
+      }))
+    return error;
+
+  std::string failure;
+  int status = sys::ExecuteAndWait(
+      *ptxas, {*ptxas, "-v", "-arch", target, input.path, "-o", output.path},
+      /*Env=*/std::nullopt, {StringRef(), log.path.str(), log.path.str()},
+      /*SecondsToWait=*/0, /*MemoryLimit=*/0, &failure);
+  std::string printed = log.read();
+  if (status != 0)
+    return makeError("{0} failed (CUDA 12.8 or later is needed): {1}{2}",
+                     *ptxas, failure, StringRef(printed).trim());
+  return Assembly{output.read(), findCount(printed, "registers"),
+                  findCount(printed, "bytes spill stores")};
+}

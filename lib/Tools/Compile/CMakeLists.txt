@@ -1,0 +1,7 @@
+tile_add_library(TileCompileTool MLIR
+  CompileTool.cpp
+
+  USES
+  TileCompiler
+  TileToolSupport
+)

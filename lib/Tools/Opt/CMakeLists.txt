@@ -1,0 +1,6 @@
+tile_add_library(TileOptTool MLIR
+  OptTool.cpp
+
+  USES
+  TileCompiler
+)

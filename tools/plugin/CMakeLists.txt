@@ -1,0 +1,6 @@
+add_library(TilePlugin MODULE Plugin.cpp)
+set_target_properties(TilePlugin PROPERTIES PREFIX "")
+target_compile_definitions(TilePlugin PRIVATE TILE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(TilePlugin PRIVATE TileCompiler MLIR LLVM)
+tile_use_precompiled_header(TilePlugin TRUE)
+set_property(GLOBAL APPEND PROPERTY TILE_TESTED_TARGETS TilePlugin)
