@@ -30,7 +30,7 @@ static OwningOpRef<ModuleOp> isolate(FunctionOpInterface kernel) {
 
 static FailureOr<OwningOpRef<ModuleOp>>
 runPipeline(FunctionOpInterface kernel, const Target &target,
-            function_ref<void(OpPassManager &, StringRef)> build) {
+            llvm::function_ref<void(OpPassManager &, StringRef)> build) {
   OwningOpRef<ModuleOp> module = isolate(kernel);
   PassManager manager(kernel.getContext());
   build(manager, target.name);

@@ -53,9 +53,10 @@ static void freezeResult(Operation *op, Emitter &emitter) {
 }
 
 /// Applies `step` to `state` for as long as `test` holds of it.
-static ValueRange emitWhile(Emitter &emitter, ValueRange state,
-                            function_ref<Value(ValueRange)> test,
-                            function_ref<SmallVector<Value>(ValueRange)> step) {
+static ValueRange
+emitWhile(Emitter &emitter, ValueRange state,
+          llvm::function_ref<Value(ValueRange)> test,
+          llvm::function_ref<SmallVector<Value>(ValueRange)> step) {
   return emitter
       .create<scf::WhileOp>(
           state.getTypes(), state,

@@ -23,7 +23,8 @@ public:
         window(emitter, memref, indices, view.shape),
         bounds(window.getBounds()), hasVectors(testVectors(op, analysis)) {}
 
-  using Visitor = function_ref<void(const MemoryAccess &, ArrayRef<Bits>)>;
+  using Visitor =
+      llvm::function_ref<void(const MemoryAccess &, ArrayRef<Bits>)>;
 
   /// Calls `visit` with each instruction and its registers.
   void forEachVector(Visitor visit) { forEach(plan, visit); }

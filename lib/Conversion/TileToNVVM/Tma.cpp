@@ -51,7 +51,7 @@ public:
   Int isInterior() const { return window.isInterior(); }
 
   /// Calls `issue` with the shared address and the coordinates of each box.
-  void forEachBox(function_ref<void(Value, ValueRange)> issue) const;
+  void forEachBox(llvm::function_ref<void(Value, ValueRange)> issue) const;
 
   /// Afterwards it is as if TMA had done the copy and all had waited for it.
   void emitFallback(Direction direction, Value fill = {}) const;
@@ -99,7 +99,8 @@ Int TmaCopy::isLegal(Direction direction) const {
           window.indices[inner].sle(window.sizes[inner] - getExtent(0)));
 }
 
-void TmaCopy::forEachBox(function_ref<void(Value, ValueRange)> issue) const {
+void TmaCopy::forEachBox(
+    llvm::function_ref<void(Value, ValueRange)> issue) const {
   auto emitBox = [&](Int box) {
     Int corner = emitter.i32(0);
     SmallVector<Value> coordinates;
