@@ -3,6 +3,7 @@
 #include "tile/Explain/Accesses.h"
 
 #include "tile/Explain/Diagnosis.h"
+#include "tile/Layout/Subspace.h"
 
 using namespace tile;
 namespace json = llvm::json;
@@ -25,15 +26,29 @@ Error tile::checkPlannable(const ThreadLayout &threads, bool needsNvidiaWarps) {
   return Error::success();
 }
 
-/// The excess of plain vector accesses for each wavefront that is needed, with
-/// every lane taking part. This is the figure of Triton's `bank_conflicts`.
-static uint64_t countBankConflicts(const ThreadLayout &threads,
-                                   const SharedView &view) {
-  TileAccess access =
-      TileAccess::get(planPlainSharedAccess(threads, view, Direction::Load),
-                      threads, view, Direction::Store);
-  Wavefronts total = access.count();
-  return llvm::divideCeil(total.getExcess(), total.ideal);
+/// The figure of Triton's `bank_conflicts`: the excess of ld.shared for each
+/// wavefront that is needed. It differs from the hardware's in two ways. Its
+/// vectors lie in the same order in all registers, and it misses lanes that
+/// meet in a bank on different parts of a word. Padding is beyond it.
+static std::optional<int64_t> countTritonConflicts(const ThreadLayout &threads,
+                                                   const SharedView &view) {
+  if (!view.layout.getPadding().empty() || threads.shape.hasExcess())
+    return std::nullopt;
+  BitMatrix all = threads.registers.concat(threads.getThreads());
+  unsigned vectorBits = 0;
+  for (Bits next : view.getRun(kMaxVectorBits)) {
+    auto disturbs = [&](Bits column) {
+      return column != next && (view.getLinearOffset(column) & bit(vectorBits));
+    };
+    if (!llvm::is_contained(threads.registers, next) ||
+        llvm::any_of(all, disturbs))
+      break;
+    ++vectorBits;
+  }
+  unsigned lineBits = llvm::Log2_32(8 * kLineBytes / view.elementBits);
+  Subspace phase(threads.lanes.slice(0, lineBits - vectorBits));
+  Subspace oneBank(view.layout.getOffsets().slice(lineBits));
+  return lowBits(phase.intersect(oneBank).getDimension());
 }
 
 namespace {
@@ -120,6 +135,10 @@ Expected<Explanation> tile::explainAccess(const AccessRequest &request) {
   answer.json["instruction"] = planned->name;
   answer.json["bytes"] = planned->access.bytes;
   answer.json["refusals"] = json::Array(planned->refusals);
-  answer.json["bank_conflicts"] = countBankConflicts(threads, view);
+  std::optional<int64_t> conflicts = countTritonConflicts(threads, view);
+  answer.json["triton_bank_conflicts"] = conflicts;
+  if (conflicts && !copies)
+    document.addParagraph("Triton's bank_conflicts for these layouts is " +
+                          Twine(*conflicts) + ".");
   return answer;
 }

@@ -276,7 +276,7 @@ void Derivation::addLayoutsJson() {
   answer.json =
       json::Object{{"tile", json::Array(shared.tile.getExtents())},
                    {"threads", shared.getNumThreads()},
-                   {"values", shared.getNumValues()},
+                   {"values", copy.reference.getNumValues()},
                    {"bytes_per_access",
                     shared.layout[1][0].getSize() * request.dtype.bits / 8},
                    {"atom_src", copy.atom.source.str()},

@@ -3,6 +3,7 @@
 #include "tile/Explain/Picture.h"
 
 #include "tile/Hardware/Target.h"
+#include "tile/Layout/LayoutSpec.h"
 
 using namespace tile;
 
@@ -78,8 +79,8 @@ static void addAddresses(Picture &picture, ArrayRef<Bits> coordinates,
                       std::move(banks));
 }
 
-Picture tile::drawThreads(const ThreadLayout &threads,
-                          const SharedLayout &buffer, unsigned elementBits) {
+Picture tile::drawThreads(const ThreadLayout &threads, unsigned elementBits,
+                          const std::optional<SharedLayout> &buffer) {
   Picture picture = {"", threads.shape};
   bool isDetailed = isSmall(picture);
   bool coloursWarps = !isDetailed && threads.getNumWarps() > 1;
@@ -113,7 +114,12 @@ Picture tile::drawThreads(const ThreadLayout &threads,
          (coloursWarps ? id / threads.getWarpSize() : id) % kNumColours});
   }
   llvm::append_values(picture.facts, std::move(thread), std::move(registers));
-  addAddresses(picture, coordinates, buffer, elementBits);
+  SharedLayout rowMajor = SharedLayout::getDense(
+      threads.shape, getRowMajorOrder(threads.shape.getRank()));
+  addAddresses(picture, coordinates, buffer.value_or(rowMajor), elementBits);
+  if (!buffer)
+    for (Picture::Fact &fact : llvm::drop_begin(picture.facts, 2))
+      fact.name.insert(0, "row-major ");
   return picture;
 }
 

@@ -250,15 +250,8 @@ static Error addThread(Explanation &answer, const AnyLayout &layout,
 static void addPictures(Document &document, const ShowRequest &request) {
   const AnyLayout &layout = request.layout;
   unsigned bits = request.dtype.bits;
-  if (layout.threads) {
-    SharedLayout rowMajor = SharedLayout::getDense(
-        layout.shape, getRowMajorOrder(layout.shape.getRank()));
-    Picture picture =
-        drawThreads(*layout.threads, request.buffer.value_or(rowMajor), bits);
-    if (!request.buffer)
-      picture.facts[2].name = "row-major offset";
-    document.addPicture(std::move(picture));
-  }
+  if (layout.threads)
+    document.addPicture(drawThreads(*layout.threads, bits, request.buffer));
   if (const auto &buffer = layout.threads ? request.buffer : layout.buffer)
     document.addPicture(drawBuffer(*buffer, bits));
   else if (!layout.threads)

@@ -31,18 +31,6 @@ static StringRef getName(SliceRepair repair) {
   return kNames[unsigned(repair)];
 }
 
-static Error addPicture(Document &document, const LayoutSpec &spec,
-                        const TileShape &shape, const Dtype &dtype) {
-  Expected<ThreadLayout> threads = toThreadLayout(spec, shape);
-  if (!threads)
-    return threads.takeError();
-  document.addPicture(drawThreads(
-      *threads,
-      SharedLayout::getDense(shape, getRowMajorOrder(shape.getRank())),
-      dtype.bits));
-  return Error::success();
-}
-
 Expected<Explanation> tile::explainSlices(const AnyLayout &layout,
                                           ArrayRef<SliceWindow> windows,
                                           const Dtype &dtype,
@@ -93,12 +81,11 @@ Expected<Explanation> tile::explainSlices(const AnyLayout &layout,
   if (!wantsPictures)
     return answer;
   document.addHeading("As given");
-  if (Error error = addPicture(document, spec, layout.shape, dtype))
-    return error;
+  document.addPicture(drawThreads(*layout.threads, dtype.bits));
   if (isRepaired) {
     document.addHeading("Repaired");
-    if (Error error = addPicture(document, plan.source, layout.shape, dtype))
-      return error;
+    document.addPicture(drawThreads(
+        llvm::cantFail(toThreadLayout(plan.source, layout.shape)), dtype.bits));
   }
   return answer;
 }

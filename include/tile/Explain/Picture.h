@@ -59,9 +59,10 @@ struct Picture {
   int64_t getColumnWidth(int64_t charWidth, int64_t margin) const;
 };
 
-/// Labels each element with its thread. Addresses are those of `buffer`.
-Picture drawThreads(const ThreadLayout &threads, const SharedLayout &buffer,
-                    unsigned elementBits);
+/// Labels each element with its thread. Addresses are those of `buffer`, or
+/// else of a row-major one.
+Picture drawThreads(const ThreadLayout &threads, unsigned elementBits,
+                    const std::optional<SharedLayout> &buffer = {});
 
 /// Labels each element with its offset, or a large buffer with its banks.
 Picture drawBuffer(const SharedLayout &buffer, unsigned elementBits);

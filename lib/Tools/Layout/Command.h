@@ -30,6 +30,7 @@ struct LayoutOptions {
   void addTargetOption(CommandLine &commandLine);
   void addPitchOption(CommandLine &commandLine);
 
+  bool isGraphic() const { return format == "html" || format == "svg"; }
   Expected<std::optional<TileShape>> getShape() const;
   std::optional<int64_t> getPitch() const {
     return pitch < 0 ? std::nullopt : std::optional(pitch);
@@ -65,6 +66,7 @@ Command getShowCommand();
 Command getCuteCommand();
 Command getCopyCommand();
 Command getWavefrontsCommand();
+Command getConvertCommand();
 Command getSliceCommand();
 
 /// The text of the file at `path`, or of standard input for "-", as UTF-8.

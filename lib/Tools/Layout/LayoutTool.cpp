@@ -68,8 +68,9 @@ static int run(const Command &command, int argc, char **argv) {
 }
 
 static int dispatch(int argc, char **argv) {
-  std::array commands = {getShowCommand(), getCuteCommand(), getCopyCommand(),
-                         getWavefrontsCommand(), getSliceCommand()};
+  std::array commands = {getShowCommand(),    getCuteCommand(),
+                         getCopyCommand(),    getWavefrontsCommand(),
+                         getConvertCommand(), getSliceCommand()};
   StringRef name = argc > 1 ? argv[1] : "";
   for (const Command &command : commands)
     if (command.name == name)

@@ -81,6 +81,46 @@ A cp.async also needs "global". An address of null is a lane that stays out.
 )",          1, 2, addOptions, runWavefronts};
 }
 
+static Error runConvert(const LayoutOptions &options, Operands operands) {
+  Expected<Target> target = Target::get(options.target);
+  if (!target)
+    return target.takeError();
+  Expected<AnyLayout> source =
+      options.readLayout("SRC", operands[0], Role::Threads);
+  if (!source)
+    return source.takeError();
+  Expected<AnyLayout> destination =
+      options.readLayout("DST", operands[1], Role::Threads, source->shape);
+  if (!destination)
+    return destination.takeError();
+  Expected<Dtype> dtype = options.getDtype();
+  if (!dtype)
+    return dtype.takeError();
+  return options.print(explainConversion(*source->threads,
+                                         *destination->threads, *dtype, *target,
+                                         options.isGraphic()));
+}
+
+Command detail::getConvertCommand() {
+  auto addOptions = [](CommandLine &commandLine, LayoutOptions &options) {
+    options.addTileOptions(commandLine);
+    options.addTargetOption(commandLine);
+  };
+  return {"convert",
+          R"(
+usage: tile-layout convert SRC DST --shape RxC [options]
+
+Plans the move of a tile from one thread layout to another, as the compiler
+would, and says why each cheaper way was refused.
+)",
+          R"(
+  tile-layout convert '#ttg.nvidia_mma<{versionMajor = 2, versionMinor = 0,
+      warpsPerCTA = [4, 1], instrShape = [16, 8]}>' '#ttg.blocked<{order = [1, 0],
+      sizePerThread = [1, 8], threadsPerWarp = [4, 8], warpsPerCTA = [4, 1]}>' \
+      --shape 64x64 --dtype f16
+)",       2, 2, addOptions, runConvert};
+}
+
 /// The first offsets at which copies of `size` lie side by side in `shape`.
 static std::vector<Dims> getAlignedOffsets(const TileShape &shape,
                                            const TileShape &size) {
@@ -137,8 +177,7 @@ static Error runSlice(const LayoutOptions &options, Operands operands) {
   if (!windows)
     return windows.takeError();
   return options.print(
-      explainSlices(*layout, *windows, *dtype,
-                    options.format == "html" || options.format == "svg"));
+      explainSlices(*layout, *windows, *dtype, options.isGraphic()));
 }
 
 Command detail::getSliceCommand() {

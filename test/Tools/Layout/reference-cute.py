@@ -35,8 +35,12 @@ def get_copy_options(case: Any) -> list[str]:
 
 def check_copy(case: Any) -> None:
     answer = ask("copy", *get_copy_options(case))
-    for key in ["tile", "threads", "values", "src_coords", "dst_coords"]:
+    for key in ["tile", "threads", "values"]:
         assert answer[key] == case[key], (case["id"], key)
+    # The lanes that address rows may have more values than are listed.
+    for key in ["src_coords", "dst_coords"]:
+        for ours, theirs in zip(answer[key], case[key], strict=True):
+            assert ours[: len(theirs)] == theirs, (case["id"], key)
     for key in ["smem_coords", "smem_byte_addresses", "bytes_per_access"]:
         assert key not in case or answer[key] == case[key], (case["id"], key)
     for key in ["atom_src", "atom_dst", "ref_tv", "src_tv", "dst_tv"]:

@@ -26,7 +26,7 @@ def check_layout(case: Any) -> None:
 def check_conflicts(case: Any) -> None:
     layouts = case["distributed"], case["shared"]
     answer = ask("wavefronts", *layouts, *get_tile_options(case), "--instr=st.shared")
-    assert answer["bank_conflicts"] == case["result"], (case["id"], answer)
+    assert answer["triton_bank_conflicts"] == case["result"], (case["id"], answer)
     if answer["wavefronts"] > answer["ideal_wavefronts"]:
         assert answer["cures"], case["id"]
     for cure in answer["cures"]:
