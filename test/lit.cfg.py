@@ -50,6 +50,8 @@ if has_gpu():
     config.available_features.add("gpu")
 if shutil.which("ptxas", path=path):
     config.available_features.add("ptxas")
+if shutil.which("chromium", path=path):
+    config.available_features.add("chromium")
 if reference := os.environ.get("TILE_REFERENCE_DIR"):
     config.available_features.add("reference")
     config.environment["TILE_REFERENCE_DIR"] = reference

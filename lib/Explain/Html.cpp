@@ -24,7 +24,7 @@ pre { margin: .4rem 0 .4rem 1.5rem; white-space: pre-wrap; overflow-wrap: anywhe
 table { border-collapse: collapse; margin: .6rem 0; }
 th, td { text-align: left; vertical-align: top; padding: .15rem 1.2rem .15rem 0; }
 th { border-bottom: 1px solid var(--rule); }
-figure { margin: 1rem 0; overflow-x: auto; }
+figure { margin: 1rem 0; }
 svg { display: block; cursor: crosshair; }
 svg .cursor { fill: none; stroke: var(--ink); stroke-width: 2.5; }
 #pointed { position: fixed; pointer-events: none; white-space: pre;

@@ -25,7 +25,7 @@ static Error checkWindow(const SliceWindow &window, const TileShape &shape) {
   return Error::success();
 }
 
-static StringRef getName(SliceRepair repair) {
+static StringRef getRepairName(SliceRepair repair) {
   constexpr std::array<StringRef, 5> kNames = {
       "none", "reshape_lanes", "reshape_warps", "replicate", "shared"};
   return kNames[unsigned(repair)];
@@ -71,7 +71,7 @@ Expected<Explanation> tile::explainSlices(const AnyLayout &layout,
   document.addTable(std::move(layouts));
   document.addList("Refused:", plan.refusals);
   answer.json = json::Object{{"free", plan.repair == SliceRepair::None},
-                             {"repair", getName(plan.repair)},
+                             {"repair", getRepairName(plan.repair)},
                              {"cause", plan.cause},
                              {"change", plan.change},
                              {"source", printLayout(plan.source)},

@@ -123,6 +123,7 @@ Error LayoutOptions::print(
     function_ref<void(llvm::raw_ostream &)> printJson) const {
   std::string text;
   llvm::raw_string_ostream os(text);
+  os.SetBuffered();
   if (format == "json") {
     printJson(os);
   } else if (format == "html") {
@@ -139,6 +140,7 @@ Error LayoutOptions::print(
               {colour == "auto" ? wantsColours : colour == "always",
                isTerminal ? Process::StandardOutColumns() : 0});
   }
+  os.flush();
   return writeFiles(
       OutputFile{output, [&](llvm::raw_ostream &file) { file << text; }});
 }

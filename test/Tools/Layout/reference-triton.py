@@ -35,6 +35,12 @@ def check_conflicts(case: Any) -> None:
         assert after["total_wavefronts"] < answer["total_wavefronts"], (case, cure)
 
 
+def check_conversion(case: Any) -> None:
+    answer = ask("convert", case["src"], case["dst"], *get_tile_options(case))
+    assert (answer["strategy"] == "shared") == (answer["shared_bytes"] > 0), case["id"]
+    assert answer["wavefronts"] == answer["ideal_wavefronts"], case["id"]
+
+
 def check_dump(path: Path) -> None:
     entries = ask("show", "-i", path)
     text = path.read_text()
@@ -52,3 +58,5 @@ dumps = sorted(get_reference("ttgir").glob("*.ttgir"))
 assert dumps
 for dump in dumps:
     check_dump(dump)
+for case in read_cases("triton_conversions.jsonl"):
+    check_conversion(case)
