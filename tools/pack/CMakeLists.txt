@@ -7,12 +7,10 @@ set(tools Compile Fuzz Layout Opt Run)
 # MLIR's CMake targets lead to its shared library, so name the archives by path.
 file(GLOB mlir_archives ${LLVM_LIBRARY_DIR}/libMLIR*.a)
 execute_process(COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-config --link-static
-    --libfiles bitwriter frontendopenmp irreader linker native nvptx orcjit
-    passes perfjitevents
+    --libfiles bitwriter frontendopenmp irreader linker nvptx passes
   OUTPUT_VARIABLE llvm_archives)
 separate_arguments(llvm_archives UNIX_COMMAND "${llvm_archives}")
 
-add_custom_target(tile-pack)
 set(api TileCAPIRuntime)
 foreach(tool IN LISTS tools)
   if(NOT TARGET Tile${tool}Tool)
@@ -25,11 +23,16 @@ foreach(tool IN LISTS tools)
     TILE_TOOL_ENTRY=run${tool}Tool)
   target_link_libraries(packed-${name} PRIVATE TileLayoutPacked)
   target_link_options(packed-${name} PRIVATE -s LINKER:--as-needed)
-  set_target_properties(packed-${name} PROPERTIES OUTPUT_NAME ${name}
-    RUNTIME_OUTPUT_DIRECTORY ${pack}/bin BUILD_WITH_INSTALL_RPATH ON
-    INSTALL_RPATH $ORIGIN/../lib)
-  add_dependencies(tile-pack packed-${name})
+  set_target_properties(packed-${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
+    BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN/../lib)
+  # With the tool's own OUTPUT_NAME, `ninja tile-opt` would mean the launcher.
+  add_custom_command(OUTPUT ${pack}/bin/${name} DEPENDS packed-${name}
+    COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:packed-${name}>
+      ${pack}/bin/${name})
+  list(APPEND launchers ${pack}/bin/${name})
 endforeach()
+add_custom_target(tile-pack DEPENDS ${launchers})
 
 tile_add_c_library(TileLayoutPacked API ${api}
   UPSTREAM ${mlir_archives} ${llvm_archives})
