@@ -95,6 +95,13 @@ SmallVector<int64_t> SubviewOp::getSteps() {
 
 void SubviewOp::getEffects(Effects &effects) { addKeepEffect(*this, effects); }
 
+/// Checks that some values of the dynamic `offsets` keep `op` in bounds.
+static Error verifyFits(SubviewOp op, SmallVector<int64_t> offsets) {
+  llvm::replace(offsets, ShapedType::kDynamic, int64_t(0));
+  return verifyWindow(op.getSource().getType(), op.getType(), offsets,
+                      op.getSteps());
+}
+
 static Error verifySubview(SubviewOp op) {
   size_t numValues = llvm::count(op.getStaticOffsets(), ShapedType::kDynamic);
   if (numValues != op.getOffsets().size())
@@ -104,8 +111,7 @@ static Error verifySubview(SubviewOp op) {
   if (Error error = verifyTilesAndOptions(op))
     return error;
   SharedType source = op.getSource().getType();
-  if (Error error = verifyWindow(source, op.getType(), op.getStaticOffsets(),
-                                 op.getSteps()))
+  if (Error error = verifyFits(op, llvm::to_vector(op.getStaticOffsets())))
     return error;
   return verifyViewLayout(source, op.getType(),
                           llvm::to_vector(llvm::seq(source.getRank())),
@@ -127,8 +133,7 @@ OpFoldResult SubviewOp::fold(FoldAdaptor) {
     return {};
   auto [constants, values] = decomposeMixedValues(mixed);
   // Code that never runs may have a window that is out of bounds.
-  if (llvm::errorToBool(verifyWindow(getSource().getType(), getType(),
-                                     constants, getSteps())))
+  if (llvm::errorToBool(verifyFits(*this, constants)))
     return {};
   setStaticOffsets(constants);
   getOffsetsMutable().assign(values);

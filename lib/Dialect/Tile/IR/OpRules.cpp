@@ -118,7 +118,7 @@ Error tile::detail::verifyWindow(ShapedType source, ShapedType window,
     return makeError("expected {0} steps, got {1}; give one for each dimension",
                      rank, steps.size());
   for (size_t dim = 0; dim < rank; ++dim) {
-    int64_t first = ShapedType::isDynamic(offsets[dim]) ? 0 : offsets[dim];
+    int64_t first = offsets[dim];
     int64_t extent = source.getDimSize(dim), size = window.getDimSize(dim);
     if (steps[dim] < 1)
       return makeError("expected a step of at least 1 in dimension {0}, got "

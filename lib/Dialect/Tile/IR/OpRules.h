@@ -51,8 +51,7 @@ Error verifySameElementType(mlir::ShapedType source, mlir::ShapedType result);
 Error verifyResultShape(mlir::ShapedType source, mlir::ShapedType result,
                         ArrayRef<int64_t> shape);
 
-/// Checks that `window` lies within `source`. An offset that is dynamic counts
-/// as 0.
+/// Checks that `window` lies within `source`.
 Error verifyWindow(mlir::ShapedType source, mlir::ShapedType window,
                    ArrayRef<int64_t> offsets, ArrayRef<int64_t> steps);
 

@@ -3,6 +3,7 @@
 #include "SliceRoutes.h"
 
 #include "KernelRules.h"
+#include "Slicing.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Plan/Candidates.h"
 #include "tile/Plan/Dot.h"
@@ -12,21 +13,6 @@
 using namespace mlir;
 using namespace tile;
 using namespace tile::detail;
-
-/// The window of a slice in its source, or of each piece in a concatenation.
-static SmallVector<SliceWindow, 1> getWindows(Operation *op) {
-  if (auto slice = dyn_cast<ExtractSliceOp>(op))
-    return {{getTileShape(slice), Dims(slice.getOffsets()),
-             Dims(slice.getSteps())}};
-  auto concat = cast<ConcatOp>(op);
-  SmallVector<SliceWindow, 1> windows;
-  Dims offsets(concat.getType().getRank());
-  for (Value piece : concat.getPieces()) {
-    windows.push_back({getTileShape(piece), offsets, {}});
-    offsets[concat.getDim()] += windows.back().shape[concat.getDim()];
-  }
-  return windows;
-}
 
 bool tile::detail::isFreeRoute(Operation *op, const FreeRoute &layouts) {
   if (auto slice = dyn_cast<ExtractSliceOp>(op))

@@ -14,12 +14,15 @@ SliceWindow tile::detail::getWindow(ExtractSliceOp op) {
   return {getTileShape(op), Dims(op.getOffsets()), Dims(op.getSteps())};
 }
 
-SmallVector<SliceWindow> tile::detail::getWindows(ConcatOp op) {
-  SmallVector<SliceWindow> windows;
-  Dims offsets(op.getType().getRank());
-  for (Value piece : op.getPieces()) {
+SmallVector<SliceWindow, 1> tile::detail::getWindows(Operation *op) {
+  if (auto slice = dyn_cast<ExtractSliceOp>(op))
+    return {getWindow(slice)};
+  auto concat = cast<ConcatOp>(op);
+  SmallVector<SliceWindow, 1> windows;
+  Dims offsets(concat.getType().getRank());
+  for (Value piece : concat.getPieces()) {
     windows.push_back({getTileShape(piece), offsets});
-    offsets[op.getDim()] += windows.back().shape[op.getDim()];
+    offsets[concat.getDim()] += windows.back().shape[concat.getDim()];
   }
   return windows;
 }

@@ -11,8 +11,8 @@ namespace tile::detail {
 
 SliceWindow getWindow(ExtractSliceOp op);
 
-/// Where each piece lies in the result.
-SmallVector<SliceWindow> getWindows(ConcatOp op);
+/// The window of a slice in its source, or of each piece in a concatenation.
+SmallVector<SliceWindow, 1> getWindows(mlir::Operation *op);
 
 /// The plan for cutting a tile in `layout` into equal pieces that are made
 /// apart from it, so that replicas cost the whole tile no registers. There is

@@ -114,14 +114,11 @@ void LayoutDescent::spread(unsigned from, Attribute previous,
     return derive(ports[0], known.permute(order));
   }
 
-  auto slice = dyn_cast<ExtractSliceOp>(border.op);
-  const Border::Port &whole = slice ? ports[1] : ports[0];
+  bool isSlice = isa<ExtractSliceOp>(border.op);
+  const Border::Port &whole = isSlice ? ports[1] : ports[0];
   ArrayRef<Border::Port> pieces =
-      slice ? ports.take_front() : ports.drop_front();
-  SmallVector<SliceWindow> windows =
-      slice ? SmallVector{getWindow(slice)}
-            : getWindows(cast<ConcatOp>(border.op));
-  for (auto [piece, window] : llvm::zip_equal(pieces, windows)) {
+      isSlice ? ports.take_front() : ports.drop_front();
+  for (auto [piece, window] : llvm::zip_equal(pieces, getWindows(border.op))) {
     if (whole.group == from) {
       derive(piece, getSliceLayout(known, window));
     } else if (piece.group == from && !graph.getGroup(whole).isFixed) {
