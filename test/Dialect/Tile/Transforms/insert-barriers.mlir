@@ -202,6 +202,53 @@ func.func @toggle(%t: !tile, %n: index) {
   return
 }
 
+// A carried stage that follows another.
+// CHECK-LABEL: @follower(
+// CHECK:      gpu.barrier
+// CHECK-NEXT: tile.local_store
+// CHECK-NEXT: tile.local_load
+func.func @follower(%t: !tile, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %ring = tile.alloc : !ring
+  scf.for %i = %c0 to %n step %c1 iter_args(%this = %c0, %last = %c2) -> (index, index) {
+    %wraps = arith.cmpi eq, %this, %c2 : index
+    %j = arith.addi %this, %c1 : index
+    %next = arith.select %wraps, %c0, %j : index
+    %to = tile.stage %ring[%last] : !ring -> !buffer
+    %from = tile.stage %ring[%this] : !ring -> !buffer
+    tile.local_store %t, %to : !tile -> !buffer
+    %u = tile.local_load %from : !buffer -> !tile
+    scf.yield %next, %this : index, index
+  }
+  return
+}
+
+// The same, but the two meet in the first iteration.
+// CHECK-LABEL: @follower_starts_level(
+// CHECK:      gpu.barrier
+// CHECK-NEXT: tile.local_store
+// CHECK-NEXT: gpu.barrier
+// CHECK-NEXT: tile.local_load
+func.func @follower_starts_level(%t: !tile, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %ring = tile.alloc : !ring
+  scf.for %i = %c0 to %n step %c1 iter_args(%this = %c0, %last = %c0) -> (index, index) {
+    %wraps = arith.cmpi eq, %this, %c2 : index
+    %j = arith.addi %this, %c1 : index
+    %next = arith.select %wraps, %c0, %j : index
+    %to = tile.stage %ring[%last] : !ring -> !buffer
+    %from = tile.stage %ring[%this] : !ring -> !buffer
+    tile.local_store %t, %to : !tile -> !buffer
+    %u = tile.local_load %from : !buffer -> !tile
+    scf.yield %next, %this : index, index
+  }
+  return
+}
+
 // One barrier both publishes this stage and frees the last.
 // CHECK-LABEL: @pipeline_cp_async
 // CHECK:      scf.for

@@ -209,6 +209,14 @@ static std::optional<IndexForm> getSum(IndexForm form, const IndexForm &other,
   return form;
 }
 
+/// `form` modulo a number that makes `expected` and `actual` congruent.
+static std::optional<IndexForm> widenToCover(const IndexForm &form,
+                                             const IndexForm &expected,
+                                             const IndexForm &actual) {
+  Distance gap = Distance::get(expected, actual, Lag());
+  return getSum(form, {.modulus = std::gcd(gap.constant, gap.step)});
+}
+
 /// Narrower integers do overflow in ordinary programs.
 static bool isWide(Type type) {
   return type.isIndex() ||
@@ -253,6 +261,10 @@ std::optional<IndexForm> IndexForms::getOfArgument(BlockArgument argument) {
   isInOneIteration = true;
   IndexForm increment = get(next);
   isInOneIteration = false;
+  if (llvm::none_of(increment.terms, [&](const IndexForm::Term &term) {
+        return dyn_cast<Value>(term.symbol) == argument;
+      }))
+    return getOfFollower(argument, first, next);
   increment.add(getSymbol(argument), -1);
 
   IndexForm form = get(first);
@@ -260,6 +272,27 @@ std::optional<IndexForm> IndexForms::getOfArgument(BlockArgument argument) {
   for (const IndexForm::Term &term : increment.terms)
     form.modulus = std::gcd(form.modulus, term.factor);
   return getSum(form, getSymbol(loop), increment.constant);
+}
+
+/// A carried value that is what another value was one iteration before.
+std::optional<IndexForm> IndexForms::getOfFollower(BlockArgument argument,
+                                                   Value first, Value next) {
+  // This ends the recursion where two values follow each other.
+  caches[isInOneIteration][argument] = getSymbol(argument);
+  Operation *loop = argument.getOwner()->getParentOp();
+  IndexForm form = get(next);
+  int64_t increment = 0;
+  for (const IndexForm::Term &term : form.terms) {
+    auto value = dyn_cast<Value>(term.symbol);
+    if (value && Lag{loop}.changes(value))
+      return std::nullopt;
+    if (dyn_cast<Operation *>(term.symbol) == loop)
+      increment = term.factor;
+  }
+  form.add({increment}, -1);
+  IndexForm start = form;
+  start.add(getSymbol(loop), -increment);
+  return widenToCover(form, start, get(first));
 }
 
 std::optional<IndexForm> IndexForms::getOfResult(Operation *op) {
@@ -336,13 +369,8 @@ std::optional<IndexForm> IndexForms::getOfSelect(Operation *op) {
       return getSum(get(wrap->counter),
                     {.constant = 1, .modulus = wrap->last + 1 - wrap->first});
   }
-  // Either arm is the other modulo their difference.
   IndexForm form = get(select.getTrueValue());
-  Distance gap = Distance::get(form, get(select.getFalseValue()), Lag());
-  int64_t modulus = std::gcd(gap.constant, gap.step);
-  if (!isSmall(modulus))
-    return std::nullopt;
-  return getSum(form, {.modulus = modulus});
+  return widenToCover(form, form, get(select.getFalseValue()));
 }
 
 bool IndexForms::isNonNegative(Value value) {

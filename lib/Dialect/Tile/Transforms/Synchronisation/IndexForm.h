@@ -73,6 +73,8 @@ public:
 
 private:
   std::optional<IndexForm> getOfArgument(mlir::BlockArgument argument);
+  std::optional<IndexForm> getOfFollower(mlir::BlockArgument argument,
+                                         mlir::Value first, mlir::Value next);
   std::optional<IndexForm> getOfResult(mlir::Operation *op);
   std::optional<IndexForm> getOfSelect(mlir::Operation *op);
   std::optional<IndexForm> getWithConstant(mlir::Operation *op, int64_t rhs);
