@@ -95,6 +95,14 @@ static LogicalResult convertToLLVM(gpu::GPUFuncOp kernel) {
   return applyFullConversion(kernel, target, std::move(patterns));
 }
 
+/// TMA reads a map where the launch put it. Only an `llvm.func` can say so.
+static void markTensorMaps(LLVM::LLVMFuncOp kernel) {
+  for (unsigned index : llvm::seq(kernel.getNumArguments()))
+    if (kernel.getArgAttr(index, LLVM::LLVMDialect::getByValAttrName()))
+      kernel.setArgAttr(index, NVVM::NVVMDialect::getGridConstantAttrName(),
+                        UnitAttr::get(kernel.getContext()));
+}
+
 static LogicalResult convertKernel(gpu::GPUFuncOp kernel) {
   expandOps(kernel);
   removeRedundancy(kernel);
@@ -105,7 +113,9 @@ static LogicalResult convertKernel(gpu::GPUFuncOp kernel) {
   StringAttr name = kernel.getNameAttr();
   if (failed(convertToLLVM(kernel)))
     return failure();
-  Operation *function = SymbolTable::lookupSymbolIn(module, name);
+  auto function =
+      cast<LLVM::LLVMFuncOp>(SymbolTable::lookupSymbolIn(module, name));
+  markTensorMaps(function);
   SmallVector<UnrealizedConversionCastOp> casts;
   function->walk([&](UnrealizedConversionCastOp op) { casts.push_back(op); });
   reconcileUnrealizedCasts(casts);

@@ -2,7 +2,7 @@
 
 #include "TensorMaps.h"
 
-#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "tile/Dialect/Tile/Analysis/HostView.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
 
@@ -50,8 +50,7 @@ static LogicalResult addParameter(FunctionOpInterface function) {
   DictionaryAttr attributes = builder.getDictionaryAttr(
       {{LLVM::LLVMDialect::getByValAttrName(), TypeAttr::get(bytes)},
        {LLVM::LLVMDialect::getAlignAttrName(),
-        builder.getI64IntegerAttr(kTensorMapBytes)},
-       {NVVM::NVVMDialect::getGridConstantAttrName(), builder.getUnitAttr()}});
+        builder.getI64IntegerAttr(kTensorMapBytes)}});
   return function.insertArgument(function.getNumArguments(),
                                  builder.getType<LLVM::LLVMPointerType>(),
                                  attributes, function.getLoc());
