@@ -83,3 +83,14 @@ void tile::fillWithRandom(HostArray &array, uint64_t seed) {
                          (bits & isSigned) << (type.bitWidth - 1));
   });
 }
+
+void tile::fillWithSmall(HostArray &array, uint64_t seed) {
+  Random random(seed);
+  ElementType type = array.getType();
+  bool isSigned =
+      !type.isFloat() || APFloat::semanticsHasSignedRepr(*type.semantics);
+  array.forEachIndex([&](Index index) {
+    int64_t value = isSigned ? random.next() % 7 - 3 : random.next() % 2 + 1;
+    array.set(index, type.isFloat() ? toBits(value, type) : value);
+  });
+}

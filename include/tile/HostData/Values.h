@@ -20,6 +20,9 @@ void fillWithIota(HostArray &array);
 /// Integers of any value, or floats of either sign from 1/8 up to 2.
 void fillWithRandom(HostArray &array, uint64_t seed);
 
+/// Integers from -3 to 3, whose sums of products are exact in any order.
+void fillWithSmall(HostArray &array, uint64_t seed);
+
 /// Fails with a description of where two arrays of one type and shape differ.
 ///
 /// All NaNs are equal. Other elements must have the same bits, or differ by at

@@ -86,7 +86,7 @@ Expected<HostValue> ArgumentReader::read() {
   if (!isArray(parameter))
     return parseScalar(text, *type);
   auto [generator, shape] = text.split(':');
-  if (llvm::is_contained({"zeros", "iota", "random"}, generator))
+  if (llvm::is_contained({"zeros", "iota", "random", "small"}, generator))
     return generate(generator, shape);
   return readFile();
 }
@@ -106,6 +106,8 @@ Expected<HostArray> ArgumentReader::generate(StringRef generator,
     fillWithZeros(*array);
   else if (generator == "iota")
     fillWithIota(*array);
+  else if (generator == "small")
+    fillWithSmall(*array, seed);
   else
     fillWithRandom(*array, seed);
   return array;

@@ -102,9 +102,9 @@ static void addKernelOptions(CommandLine &line, RunToolOptions &options) {
 
 static void addArgumentOptions(CommandLine &line, RunToolOptions &options) {
   line.addOption("--arg", "VALUE",
-                 "The next argument: a number, a .npy file, or zeros, iota or "
-                 "random. Those take a shape, as in random:64x32, unless the "
-                 "memref's is static",
+                 "The next argument: a number, a .npy file, or zeros, iota, "
+                 "random or small. Those take a shape, as in random:64x32, "
+                 "unless the memref's is static",
                  [&](StringRef text) {
                    options.arguments.push_back(text.str());
                    return Error::success();

@@ -1,0 +1,26 @@
+tile_add_library(TileFuzzGenerator
+  Arithmetic.cpp
+  Arrays.cpp
+  Buffers.cpp
+  ControlFlow.cpp
+  Copies.cpp
+  Dots.cpp
+  KernelWriter.cpp
+  Layouts.cpp
+  Tiles.cpp
+
+  USES
+  TileHardware
+  TileHostData
+  TileLayout
+)
+
+tile_add_library(TileFuzz MLIR
+  Check.cpp
+  Reduce.cpp
+
+  USES
+  TileExecution
+  TileFuzzGenerator
+  TilePlan
+)

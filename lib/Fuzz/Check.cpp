@@ -1,0 +1,288 @@
+//===- Check.cpp - Runs a case on each device and compares ----------------===//
+
+#include "tile/Fuzz/Check.h"
+
+#include "mlir/Parser/Parser.h"
+#include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Dialect/Tile/IR/Layouts.h"
+#include "tile/Dialect/Tile/IR/TileOps.h"
+#include "tile/Execution/Execution.h"
+#include "tile/HostData/Values.h"
+#include "tile/Plan/Conversion.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <cstdio>
+#include <unistd.h>
+
+using namespace mlir;
+using namespace tile;
+
+//===----------------------------------------------------------------------===//
+// Coverage
+//===----------------------------------------------------------------------===//
+
+/// By ConversionStrategy.
+static constexpr StringRef kStrategies[] = {"none", "registers", "shuffle",
+                                            "shared"};
+
+std::set<std::string> tile::getRequiredCoverage() {
+  std::set<std::string> required;
+  auto require = [&](StringRef prefix, StringRef names) {
+    for (StringRef name : llvm::split(names, ' '))
+      required.insert((prefix + name).str());
+  };
+  require("op tile.",
+          "alloc async_copy async_store async_wait concat "
+          "convert_layout dot extract_slice load local_load "
+          "local_store no_token print stage store subview transpose");
+  require(
+      "op arith.",
+      "addf addi addui_extended andi bitcast ceildivsi ceildivui cmpf cmpi "
+      "constant divf divsi divui extf extsi extui floordivsi fptosi fptoui "
+      "index_cast index_castui maximumf maxnumf maxsi maxui minimumf "
+      "minnumf minsi minui mulf muli mulsi_extended mului_extended negf ori "
+      "remf remsi remui select shli shrsi shrui sitofp subf subi truncf "
+      "trunci uitofp xori");
+  require("op ", "gpu.block_id gpu.grid_dim memref.dim memref.load "
+                 "memref.store memref.subview scf.for scf.if scf.while "
+                 "tensor.splat");
+  require("layout tile.", "blocked cute dot_op linear nvidia_mma nvmma_shared "
+                          "padded_shared shared_linear slice swizzled_shared");
+  require("instruction ", "bar cp.async.bulk.tensor cp.async.ca cp.async.cg "
+                          "fence.proxy ld.global ld.shared ldmatrix mbarrier "
+                          "mma prmt shfl st.global st.shared stmatrix");
+  for (StringRef strategy : kStrategies)
+    require("conversion ", strategy);
+  for (const Target &target : Target::getAll())
+    require("target ", target.name);
+  return required;
+}
+
+/// The strategy of a conversion that is sure to be lowered as it is written.
+static std::optional<ConversionStrategy> getStrategy(ConvertLayoutOp op,
+                                                     const Target &target) {
+  Type from = op.getSource().getType();
+  if (!isKept(op) || getWarpSize(op) != kWarpSize || !getLayoutAttr(from) ||
+      !getLayoutAttr(op.getType()))
+    return std::nullopt;
+  return planConversion(getThreadLayout(from), getThreadLayout(op.getType()),
+                        getStorageBits(op.getType().getElementType()), target)
+      .strategy;
+}
+
+static void noteCoverage(Operation *kernel, const Target &target,
+                         const SimStatistics &statistics,
+                         std::set<std::string> &coverage) {
+  auto note = [&](const Twine &item) { coverage.insert(item.str()); };
+  note("target " + target.name);
+  for (const auto &[family, counts] : statistics.total)
+    note("instruction " + family.first);
+  kernel->walk([&](Operation *op) {
+    note("op " + op->getName().getStringRef());
+    for (Type type : op->getResultTypes())
+      if (Attribute layout = getLayoutAttr(type))
+        note("layout " + layout.getAbstractAttribute().getName());
+    if (auto conversion = dyn_cast<ConvertLayoutOp>(op))
+      if (auto strategy = getStrategy(conversion, target))
+        note("conversion " + kStrategies[unsigned(*strategy)]);
+  });
+}
+
+//===----------------------------------------------------------------------===//
+// Running
+//===----------------------------------------------------------------------===//
+
+/// The values that `tile-run` makes of `FuzzCase::getRunnableFile`'s options.
+static Expected<std::vector<HostValue>> makeInputs(const FuzzCase &fuzzCase,
+                                                   const Manifest &manifest) {
+  std::vector<HostValue> inputs;
+  for (auto [index, argument, parameter] :
+       llvm::enumerate(fuzzCase.arguments, manifest.parameters)) {
+    if (!argument.scalar.empty()) {
+      Expected<int64_t> scalar = parseScalar(
+          argument.scalar, cantFail(ElementType::get(parameter.elementType)));
+      if (!scalar)
+        return scalar.takeError();
+      inputs.emplace_back(*scalar);
+      continue;
+    }
+    uint64_t seed = fuzzCase.seed * fuzzCase.arguments.size() + index;
+    Expected<HostArray> array = HostArray::allocate(parameter, argument.sizes,
+                                                    argument.placement, seed);
+    if (!array)
+      return array.takeError();
+    (argument.isSmall ? fillWithSmall : fillWithRandom)(*array, seed);
+    inputs.emplace_back(std::move(*array));
+  }
+  return inputs;
+}
+
+/// What `run` writes to standard output, where a GPU prints.
+static Expected<std::string> captureOutput(llvm::function_ref<void()> run) {
+  FILE *file = std::tmpfile();
+  if (!file)
+    return makeError("cannot make a temporary file for the GPU's output");
+  llvm::scope_exit closer([&] { std::fclose(file); });
+  std::fflush(stdout);
+  int saved = dup(STDOUT_FILENO);
+  dup2(fileno(file), STDOUT_FILENO);
+  run();
+  std::fflush(stdout);
+  dup2(saved, STDOUT_FILENO);
+  close(saved);
+  std::string text;
+  std::rewind(file);
+  for (int letter; (letter = std::fgetc(file)) != EOF;)
+    text += char(letter);
+  return text;
+}
+
+static Error compareText(StringRef expected, StringRef actual) {
+  while (expected != actual) {
+    auto [want, moreWanted] = expected.split('\n');
+    auto [got, moreGot] = actual.split('\n');
+    if (want != got || (moreWanted.empty() && moreGot.empty()))
+      return makeError("printed text differs\nexpected: {0}\nactual:   {1}",
+                       want, got);
+    expected = moreWanted;
+    actual = moreGot;
+  }
+  return Error::success();
+}
+
+namespace {
+/// What one device made of a case.
+struct Outcome {
+  RunResult result;
+  std::string text;
+};
+
+class Checker {
+public:
+  explicit Checker(const FuzzCase &fuzzCase);
+
+  Verdict check(bool usesGpu);
+
+private:
+  LogicalResult run(bool usesGpu);
+  LogicalResult checkGpu(const LoweredKernel &kernel, const Outcome &expected);
+  LogicalResult report(Error error);
+
+  const FuzzCase &fuzzCase;
+  MLIRContext context{MLIRContext::Threading::DISABLED};
+  llvm::SourceMgr sources;
+  std::string messages;
+  llvm::raw_string_ostream log{messages};
+  SourceMgrDiagnosticHandler printer{sources, &context, log};
+
+  /// What it means if the present step fails.
+  StringRef step;
+  std::vector<HostValue> inputs;
+  Verdict verdict;
+};
+} // namespace
+
+Checker::Checker(const FuzzCase &fuzzCase) : fuzzCase(fuzzCase) {
+  DialectRegistry registry;
+  registerDialects(registry);
+  context.appendDialectRegistry(registry);
+  context.printOpOnDiagnostic(false);
+  context.getDiagEngine().registerHandler([](Diagnostic &diagnostic) {
+    return success(diagnostic.getSeverity() == DiagnosticSeverity::Remark);
+  });
+}
+
+LogicalResult Checker::report(Error error) {
+  if (!error)
+    return success();
+  log << toString(std::move(error)) << '\n';
+  return failure();
+}
+
+LogicalResult Checker::run(bool usesGpu) {
+  step = "the kernel is invalid";
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(
+                                 fuzzCase.getRunnableFile("sim"),
+                                 formatv("seed-{0}.mlir", fuzzCase.seed)),
+                             llvm::SMLoc());
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
+  if (!module)
+    return failure();
+  FailureOr<FunctionOpInterface> kernel = findKernel(*module, "");
+  if (failed(kernel))
+    return failure();
+  FailureOr<Manifest> manifest = getManifest(*kernel);
+  if (failed(manifest) ||
+      failed(report(makeInputs(fuzzCase, *manifest).moveInto(inputs))))
+    return failure();
+
+  step = "the interpreter refuses the kernel";
+  Outcome expected, actual;
+  llvm::raw_string_ostream expectedText(expected.text), actualText(actual.text);
+  FailureOr<RunResult> result = runOnInterpreter(
+      cast<gpu::GPUFuncOp>(**kernel), inputs, {fuzzCase.grid, &expectedText});
+  if (failed(result))
+    return failure();
+  expected.result = std::move(*result);
+
+  step = "the compiler refuses the kernel";
+  Target target = cantFail(Target::get(fuzzCase.target));
+  FailureOr<LoweredKernel> lowered = lowerForInputs(*kernel, target, inputs);
+  if (failed(lowered))
+    return failure();
+
+  step = "the simulator finds a fault";
+  SimStatistics statistics;
+  result = runOnSimulator(*lowered, inputs,
+                          {.grid = fuzzCase.grid,
+                           .output = &actualText,
+                           .numThreads = 1,
+                           .statistics = &statistics});
+  if (failed(result))
+    return failure();
+  actual.result = std::move(*result);
+  noteCoverage(*kernel, target, statistics, verdict.coverage);
+
+  step = "the simulator differs from the interpreter";
+  if (failed(report(compareResults(expected.result, actual.result))) ||
+      failed(report(compareText(expected.text, actual.text))))
+    return failure();
+  actual.result.tolerances = std::move(expected.result.tolerances);
+  return usesGpu ? checkGpu(*lowered, actual) : success();
+}
+
+LogicalResult Checker::checkGpu(const LoweredKernel &kernel,
+                                const Outcome &expected) {
+  step = "the kernel does not assemble";
+  FailureOr<CompiledKernel> compiled = compileForGpu(kernel);
+  if (failed(compiled))
+    return failure();
+
+  step = "the GPU fails";
+  RunResult result;
+  LogicalResult ran = failure();
+  std::string text;
+  auto launch = [&] {
+    ran = report(runOnGpu(*compiled, inputs, {fuzzCase.grid}).moveInto(result));
+  };
+  if (failed(report(captureOutput(launch).moveInto(text))) || failed(ran))
+    return failure();
+
+  step = "the GPU differs from the simulator";
+  if (failed(report(compareResults(expected.result, result))))
+    return failure();
+  // On a GPU the lines of different blocks mix.
+  bool hasOneBlock = fuzzCase.grid == Grid{1, 1, 1};
+  return hasOneBlock ? report(compareText(expected.text, text)) : success();
+}
+
+Verdict Checker::check(bool usesGpu) {
+  if (failed(run(usesGpu)))
+    verdict.failure = (step + "\n" + messages).str();
+  return std::move(verdict);
+}
+
+Verdict tile::checkCase(const FuzzCase &fuzzCase, bool usesGpu) {
+  return Checker(fuzzCase).check(usesGpu);
+}

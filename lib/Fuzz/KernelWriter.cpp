@@ -1,0 +1,255 @@
+//===- KernelWriter.cpp - The frame of a random kernel --------------------===//
+
+#include "KernelWriter.h"
+
+#include "tile/Hardware/Target.h"
+#include "tile/Layout/LayoutText.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace tile;
+using namespace tile::fuzz;
+
+ArrayRef<StringRef> tile::getGeneratorFeatures() {
+  static constexpr StringRef kFeatures[] = {
+      "arith",          "blocks", "buffers", "concat",  "convert",  "copies",
+      "dots",           "if",     "keep",    "lanes64", "layouts",  "loops",
+      "math",           "odd",    "print",   "ragged",  "rings",    "scalars",
+      "shared-layouts", "slices", "split",   "strides", "subviews", "tma",
+      "transpose",      "via",    "views"};
+  return kFeatures;
+}
+
+FuzzCase tile::generateCase(uint64_t seed, const GeneratorOptions &options) {
+  return KernelWriter(seed, options).write();
+}
+
+std::string FuzzCase::getRunnableFile(StringRef device) const {
+  std::string file = substitute(
+      "// RUN: tile-run %s --target $ --device $ --check --grid $,$,$ --seed $",
+      {target, device, grid[0], grid[1], grid[2], int64_t(seed)});
+  for (auto [index, argument] : llvm::enumerate(arguments)) {
+    file += " \\\n// RUN:   --arg " + argument.scalar;
+    if (!argument.scalar.empty())
+      continue;
+    file += formatv("{0}:{1:$[x]}", argument.isSmall ? "small" : "random",
+                    llvm::iterator_range(argument.sizes));
+    if (argument.placement.pitch)
+      file += formatv(" --pitch {0}={1}", index, *argument.placement.pitch);
+    if (argument.placement.offset)
+      file += formatv(" --offset {0}={1}", index, argument.placement.offset);
+  }
+  return file + "\n\n" + source;
+}
+
+//===----------------------------------------------------------------------===//
+// Text
+//===----------------------------------------------------------------------===//
+
+Text::Text(const Dims &numbers)
+    : std::string(formatv("{0}", llvm::iterator_range(numbers))) {}
+
+Text::Text(const Names &items) : std::string(llvm::join(items, ", ")) {}
+
+std::string fuzz::substitute(StringRef pattern,
+                             std::initializer_list<Text> values) {
+  assert(pattern.count('$') == values.size() && "expected a value for each $");
+  std::string text;
+  for (const Text &value : values) {
+    auto [before, after] = pattern.split('$');
+    text += before.str() + value;
+    pattern = after;
+  }
+  return text + pattern.str();
+}
+
+ElementType fuzz::getElement(StringRef name) {
+  return llvm::cantFail(ElementType::get(name));
+}
+
+int64_t fuzz::countElements(ArrayRef<int64_t> shape) {
+  return llvm::product_of(shape);
+}
+
+int64_t fuzz::getChunk(ElementType element) {
+  return kMaxVectorBits / element.getStorageBits();
+}
+
+static std::string getContents(const Type &type) {
+  std::string text;
+  for (int64_t extent : type.shape)
+    text += std::to_string(extent) + "x";
+  text += type.element.name;
+  return type.layout ? text + ", " + type.layout->alias : text;
+}
+
+std::string Type::str() const {
+  return shape.empty() ? element.name.str()
+                       : "tensor<" + getContents(*this) + ">";
+}
+
+std::string Type::getBufferText() const {
+  return "!tile.shared<" + getContents(*this) + ">";
+}
+
+void KernelWriter::emit(StringRef pattern, std::initializer_list<Text> values) {
+  indent -= pattern.starts_with("}");
+  body += std::string(4 + 2 * indent, ' ') + substitute(pattern, values) + "\n";
+  indent += pattern.ends_with("{");
+}
+
+std::string KernelWriter::newName(StringRef prefix) {
+  return substitute("%$$", {prefix, numNames++});
+}
+
+std::string KernelWriter::define(StringRef pattern,
+                                 std::initializer_list<Text> values) {
+  std::string name = newName();
+  emit("$ = $", {name, substitute(pattern, values)});
+  return name;
+}
+
+std::string KernelWriter::getAttributes(Names entries) {
+  if (wants("keep", 4))
+    entries.push_back("tile.keep");
+  return entries.empty() ? "" : substitute(" {$}", {entries});
+}
+
+std::string KernelWriter::addArgument(StringRef type, FuzzArgument argument) {
+  std::string name = substitute("%arg$", {int64_t(parameters.size())});
+  parameters.push_back(name + ": " + type.str());
+  result.arguments.push_back(std::move(argument));
+  return name;
+}
+
+//===----------------------------------------------------------------------===//
+// Choices
+//===----------------------------------------------------------------------===//
+
+// The standard fixes the engine's output, but not that of its distributions.
+int64_t KernelWriter::between(int64_t least, int64_t greatest) {
+  assert(least <= greatest && "expected a choice");
+  return least + engine() % (greatest - least + 1);
+}
+
+bool KernelWriter::wants(StringRef feature, int percent) {
+  assert(llvm::is_contained(getGeneratorFeatures(), feature));
+  return chance(percent) && !options.without.contains(feature);
+}
+
+size_t KernelWriter::pickRecent(size_t size) {
+  return chance(60) ? size - 1 : between(0, size - 1);
+}
+
+Dims KernelWriter::pickOrder(size_t rank) {
+  Dims order = getRowMajorOrder(rank);
+  for (size_t i = 1; i < rank; ++i)
+    std::swap(order[i], order[between(0, i)]);
+  return order;
+}
+
+ElementType KernelWriter::pickElement() {
+  return getElement(pick({"i1", "i8", "i8", "i16", "i32", "i32", "i64", "index",
+                          "f16", "f16", "bf16", "bf16", "f32", "f32", "f64"}));
+}
+
+Dims KernelWriter::pickShape() {
+  constexpr int64_t kMostBits = 11;
+  size_t rank = pick({1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 4});
+  int64_t threadBits = llvm::Log2_64(numWarps * warpSize);
+  int64_t numBits =
+      chance(25) ? between(0, threadBits) : threadBits + between(0, 4);
+  Dims shape = spreadBits(rank, std::min(numBits, kMostBits));
+  for (int64_t &extent : shape)
+    if (extent >= 4 && wants("odd", oddChance))
+      extent = chance(50) ? extent / 4 * 3 : between(extent / 2, extent);
+  return shape;
+}
+
+//===----------------------------------------------------------------------===//
+// The kernel
+//===----------------------------------------------------------------------===//
+
+void KernelWriter::writeStatements(int64_t count) {
+  struct Statement {
+    StringRef feature;
+    int weight;
+    bool (KernelWriter::*write)();
+  };
+  static constexpr Statement kStatements[] = {
+      {"", 3, &KernelWriter::writeLoad},
+      {"", 4, &KernelWriter::writeStore},
+      {"scalars", 1, &KernelWriter::writeScalarStore},
+      {"convert", 10, &KernelWriter::writeConversion},
+      {"slices", 7, &KernelWriter::writeSlice},
+      {"slices", 3, &KernelWriter::writeCut},
+      {"concat", 3, &KernelWriter::writeConcat},
+      {"transpose", 4, &KernelWriter::writeTranspose},
+      {"print", 1, &KernelWriter::writePrint},
+      {"arith", 12, &KernelWriter::writeArithmetic},
+      {"math", 2, &KernelWriter::writeMath},
+      {"buffers", 5, &KernelWriter::writeBuffer},
+      {"views", 7, &KernelWriter::writeView},
+      {"buffers", 7, &KernelWriter::writeLocalAccess},
+      {"copies", 10, &KernelWriter::writeCopy},
+      {"copies", 2, &KernelWriter::writeWait},
+      {"dots", 6, &KernelWriter::writeDot},
+      {"loops", 6, &KernelWriter::writeFor},
+      {"if", 4, &KernelWriter::writeIf},
+      {"rings", 3, &KernelWriter::writeRing},
+  };
+  constexpr int kGreatestWeight = 12;
+  while (count > 0) {
+    const Statement &statement =
+        kStatements[between(0, std::size(kStatements) - 1)];
+    if (between(1, kGreatestWeight) <= statement.weight &&
+        (statement.feature.empty() || wants(statement.feature)) &&
+        (this->*statement.write)())
+      --count;
+  }
+}
+
+KernelWriter::KernelWriter(uint64_t seed, const GeneratorOptions &options)
+    : options(options), engine(seed) {
+  result.seed = seed;
+  ArrayRef<Target> targets = Target::getAll();
+  // The newest target has the most paths.
+  result.target = targets[pickRecent(targets.size())].name;
+  numWarps = pick({1, 1, 2, 2, 4, 4, 4, 8, 16});
+  warpSize = wants("lanes64", 15) ? 64 : 32;
+  if (wants("blocks", 35))
+    result.grid = pick<Grid>({{2, 1, 1}, {3, 1, 1}, {2, 2, 1}, {1, 2, 2}});
+  numBlocks = countElements(result.grid);
+  layoutChance = pick({0, 30, 70, 100});
+  oddChance = pick({0, 0, 30, 70});
+  raggedChance = pick({0, 25, 60});
+}
+
+FuzzCase KernelWriter::write() {
+  if (numBlocks > 1) {
+    blockNumber = define("gpu.block_id z");
+    for (StringRef dim : {"y", "x"}) {
+      std::string first =
+          define("arith.muli $, $ : index",
+                 {blockNumber, define("gpu.grid_dim $", {dim})});
+      blockNumber = define("arith.addi $, $ : index",
+                           {first, define("gpu.block_id $", {dim})});
+    }
+    counters.push_back(blockNumber);
+  }
+  writeRegion(
+      [&] { writeStatements(between((options.size + 1) / 2, options.size)); });
+  emit("gpu.return");
+
+  std::string source;
+  for (const Layout &layout : layouts)
+    source += layout.alias + " = " + printLayout(layout.spec) + "\n";
+  result.source =
+      source +
+      substitute("gpu.module @kernels {\n"
+                 "  gpu.func @fuzz(\n      $)\n"
+                 "      kernel attributes {tile.num_warps = $$} {\n"
+                 "$  }\n}\n",
+                 {llvm::join(parameters, ",\n      "), numWarps,
+                  warpSize == 64 ? ", tile.warp_size = 64" : "", body});
+  return std::move(result);
+}

@@ -1,0 +1,1 @@
+tile_add_executable(tile-fuzz MLIR tile-fuzz.cpp USES TileFuzzTool)
