@@ -11,6 +11,7 @@ tile_add_library(TileTransforms MLIR
   CheckLifetimes.cpp
   CheckUniformity.cpp
   ExpandConversions.cpp
+  ExpandPrints.cpp
   PerformanceRemarks.cpp
   LegalizeSlices.cpp
   RemoveConversions/BorderCosts.cpp
