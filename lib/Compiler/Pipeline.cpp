@@ -14,6 +14,7 @@ void tile::buildPreparePipeline(OpPassManager &manager, StringRef target) {
     manager.addPass(createSetTargetPass({target.str()}));
   manager.addPass(createCheckKernelsPass());
   manager.addPass(createSimplifyKernelsPass());
+  manager.addPass(createExpandPrintsPass());
 
   manager.addPass(createSplitDotPass());
   manager.addPass(createLegalizeSlicesPass());

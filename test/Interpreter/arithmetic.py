@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
-from tiletest import Array, assert_equal, get_devices
+from by_value import Array, assert_equal, get_devices
 
 KERNEL = Path(sys.argv[1])
 DEVICES = get_devices(["sm_80"])

@@ -18,6 +18,7 @@ tile_add_library(TileToNVVM MLIR
   MemoryAccess.cpp
   Patterns.cpp
   PlainCopy.cpp
+  Print.cpp
   SharedMemory.cpp
   Slices.cpp
   TensorMaps.cpp

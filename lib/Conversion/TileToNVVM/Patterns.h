@@ -93,6 +93,7 @@ void populateCpAsyncPatterns(LoweringPatterns &patterns);
 void populateDotPatterns(LoweringPatterns &patterns);
 void populateElementwisePatterns(LoweringPatterns &patterns);
 void populateLoadStorePatterns(LoweringPatterns &patterns);
+void populatePrintPatterns(LoweringPatterns &patterns);
 void populateSlicePatterns(LoweringPatterns &patterns);
 void populateTmaPatterns(LoweringPatterns &patterns);
 

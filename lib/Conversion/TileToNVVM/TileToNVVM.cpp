@@ -112,6 +112,7 @@ static LogicalResult convertBody(gpu::GPUFuncOp function,
   populateDotPatterns(patterns);
   populateElementwisePatterns(patterns);
   populateLoadStorePatterns(patterns);
+  populatePrintPatterns(patterns);
   populateSlicePatterns(patterns);
   populateTmaPatterns(patterns);
   scf::populateSCFStructuralTypeConversionsAndLegality(converter, patterns.set,
