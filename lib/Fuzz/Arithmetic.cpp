@@ -159,18 +159,10 @@ bool KernelWriter::writeMath() {
     add(apply("math.fma", {tile, getTile(tile.type), getTile(tile.type)}));
   } else if (chance(10)) {
     add(apply("math.copysign", {tile, getTile(tile.type, Range::Small)}));
-  } else if (chance(60)) {
+  } else {
     add(apply(pick({"math.absf", "math.sqrt", "math.floor", "math.ceil",
                     "math.trunc", "math.round", "math.roundeven"}),
               tile));
-  } else {
-    Tile value = apply(
-        pick({"math.exp", "math.exp2", "math.log", "math.log2", "math.rsqrt",
-              "math.sin", "math.cos", "math.tanh", "math.erf"}),
-        load(tile.type, Range::Small));
-    Array &array = addArray(value.type, {/*isWritable=*/true});
-    array.isInexact = true;
-    store(value, array);
   }
   return true;
 }

@@ -98,7 +98,7 @@ static std::string getMemrefType(const Dims &sizes, bool hasStaticSizes,
   return type + ">";
 }
 
-Array &KernelWriter::addArray(const Type &type, ArrayNeeds needs) {
+const Array &KernelWriter::addArray(const Type &type, ArrayNeeds needs) {
   Array array{"",
               type.element,
               needs,
@@ -142,7 +142,7 @@ const Array &KernelWriter::getArray(const Type &type, ArrayNeeds needs,
                                     bool mayBeWritten) {
   for (const Array &array : llvm::reverse(arrays)) {
     const ArrayNeeds &traits = array.traits;
-    if (!array.isInexact && array.element.name == type.element.name &&
+    if (array.element.name == type.element.name &&
         array.tileRank == type.shape.size() && traits.range <= needs.range &&
         (traits.isWritable ? mayBeWritten : !needs.isWritable) &&
         (!needs.fastDim || traits.fastDim == needs.fastDim) &&
@@ -171,8 +171,7 @@ std::string KernelWriter::getStart(const Array &array, size_t dim,
   int64_t unit = isForced || (isFast && chance(70)) ? chunk : 1;
   int64_t start = between(0, std::max<int64_t>(array.sizes[dim] - extent, 0));
   if (wants("ragged", raggedChance / 2))
-    start =
-        between(-extent / 2, array.sizes[dim] - (extent + 1) / 2 + extent / 2);
+    start = between(-extent / 2, array.sizes[dim] - extent / 2);
   if (wants("ragged", 1))
     start = pick<int64_t>(
         {1ll << 31, 1ll << 32, -(1ll << 32), INT64_MAX - 1, INT64_MIN});
@@ -251,7 +250,8 @@ Tile KernelWriter::load(const Type &type, Range range) {
           type, range};
 }
 
-void KernelWriter::store(const Tile &tile, const Array &array) {
+void KernelWriter::store(const Tile &tile) {
+  const Array &array = getArray(tile.type, {/*isWritable=*/true});
   GlobalWindow window = getWindow(array, tile.type.shape);
   emit("tile.store $, $$ : $ -> $", {use(tile), window.operand, getAttributes(),
                                      tile.type.str(), window.type});

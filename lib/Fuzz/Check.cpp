@@ -224,7 +224,8 @@ LogicalResult Checker::run(bool usesGpu) {
       cast<gpu::GPUFuncOp>(**kernel), inputs, {fuzzCase.grid, &expectedText});
   if (failed(result))
     return failure();
-  expected.result = std::move(*result);
+  // Generated kernels are exact, so the result's tolerances stay behind.
+  expected.result.values = std::move(result->values);
 
   step = "the compiler refuses the kernel";
   Target target = cantFail(Target::get(fuzzCase.target));
@@ -248,7 +249,7 @@ LogicalResult Checker::run(bool usesGpu) {
   if (failed(report(compareResults(expected.result, actual.result))) ||
       failed(report(compareText(expected.text, actual.text))))
     return failure();
-  actual.result.tolerances = std::move(expected.result.tolerances);
+
   return usesGpu ? checkGpu(*lowered, actual) : success();
 }
 

@@ -109,7 +109,9 @@ std::string KernelWriter::define(StringRef pattern,
 }
 
 std::string KernelWriter::getAttributes(Names entries) {
-  if (wants("keep", 4))
+  // A split removes its dot.
+  bool isSplit = !entries.empty() && entries.back().starts_with("split");
+  if (!isSplit && wants("keep", 4))
     entries.push_back("tile.keep");
   return entries.empty() ? "" : substitute(" {$}", {entries});
 }

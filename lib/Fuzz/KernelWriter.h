@@ -111,8 +111,6 @@ struct Array {
   /// As in the type; none for the identity layout.
   Names strides;
   std::string type;
-  /// Whether it holds inexact values, which no further op may touch.
-  bool isInexact = false;
 };
 
 /// The operand of an access, as in `%m[%i, %j]`, and the memref's type.
@@ -213,7 +211,7 @@ private:
   std::string getIndexBelow(int64_t count);
   std::string getCondition();
   Dims pickSizes(ArrayRef<int64_t> shape, bool isWritable);
-  Array &addArray(const Type &type, ArrayNeeds needs);
+  const Array &addArray(const Type &type, ArrayNeeds needs);
   /// An array that may be accessed at once.
   const Array &getArray(const Type &type, ArrayNeeds needs,
                         bool mayBeWritten = true);
@@ -223,10 +221,7 @@ private:
                          StringRef via = "");
   std::string getFill(ElementType element, Range range);
   Tile load(const Type &type, Range range);
-  void store(const Tile &tile, const Array &array);
-  void store(const Tile &tile) {
-    store(tile, getArray(tile.type, {/*isWritable=*/true}));
-  }
+  void store(const Tile &tile);
   bool writeLoad();
   bool writeStore();
   bool writeScalarStore();

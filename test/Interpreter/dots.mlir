@@ -7,9 +7,9 @@
 // TF32: [  0] 2050 -2050 2048 2052
 
 // The error bounds admit another order of summation, also after further ops,
-// RUN: sed 's/%%FIRST/%%high/; s/%%SECOND/%%low/; s/SCALE/0.3/' %t/sum.mlir > %t/reversed.mlir
-// RUN: sed 's/%%FIRST/%%low/; s/%%SECOND/%%high/; s/SCALE/0.3/' %t/sum.mlir > %t/plain.mlir
-// RUN: sed 's/%%FIRST/%%low/; s/%%SECOND/%%high/; s/SCALE/0.3001/' %t/sum.mlir > %t/wrong.mlir
+// RUN: sed 's/%%FIRST/%%high/g; s/%%SECOND/%%low/g; s/SCALE/0.3/' %t/sum.mlir > %t/reversed.mlir
+// RUN: sed 's/%%FIRST/%%low/g; s/%%SECOND/%%high/g; s/SCALE/0.3/' %t/sum.mlir > %t/plain.mlir
+// RUN: sed 's/%%FIRST/%%low/g; s/%%SECOND/%%high/g; s/SCALE/0.3001/' %t/sum.mlir > %t/wrong.mlir
 // DEFINE: %{compare} = --device ref --arg random --arg zeros --against %t/plain.mlir
 // RUN: tile-run %t/plain.mlir %{compare} --save 1=%t/plain.npy
 // RUN: tile-run %t/reversed.mlir %{compare} --save 1=%t/reversed.npy
