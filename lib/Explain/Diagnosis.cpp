@@ -171,17 +171,17 @@ Diagnosis tile::diagnose(const TileAccess &access, const CureLimits &limits) {
   return diagnosis;
 }
 
-std::string Diagnosis::getVerdict() const {
-  std::string text = countOf(int64_t(worst.actual), "wavefront");
-  if (worst.getExcess() == 0)
+std::string tile::getVerdict(Wavefronts cost) {
+  std::string text = countOf(int64_t(cost.actual), "wavefront");
+  if (cost.getExcess() == 0)
     return text + ", which is the ideal";
-  return formatv("{0} where {1} would do", text, worst.ideal);
+  return formatv("{0} where {1} would do", text, cost.ideal);
 }
 
 void Diagnosis::describe(Document &document) const {
   document.addParagraph(formatv(
       "One {0} takes {1}. A warp has {2}: {3} in all, against an ideal of {4}.",
-      getMnemonic(instruction), getVerdict(),
+      getMnemonic(instruction), getVerdict(worst),
       countOf(numInstructions, "such instruction"),
       countOf(int64_t(total.actual), "wavefront"), total.ideal));
   if (instruction == SharedInstruction::CpAsyncCg)

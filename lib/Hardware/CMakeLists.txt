@@ -1,4 +1,5 @@
 tile_add_library(TileHardware
+  Occupancy.cpp
   Target.cpp
   Wavefronts.cpp
 

@@ -53,6 +53,9 @@ struct CureLimits {
 std::vector<Cure> findCures(const TileAccess &access,
                             const CureLimits &limits = {});
 
+/// "8 wavefronts where 4 would do".
+std::string getVerdict(Wavefronts cost);
+
 struct Diagnosis {
   SharedInstruction instruction;
   int64_t numInstructions = 0;
@@ -62,9 +65,6 @@ struct Diagnosis {
   /// Whether the cost rests on a supposed pitch.
   bool supposesPitch = false;
   std::vector<Cure> cures;
-
-  /// "8 wavefronts where 4 would do".
-  std::string getVerdict() const;
 
   void describe(Document &document) const;
   llvm::json::Object toJson() const;

@@ -1,5 +1,6 @@
 //===- CompileTool.cpp - tile-compile -------------------------------------===//
 
+#include "Report.h"
 #include "tile/Compiler/Compiler.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
 #include "tile/Runtime/CompiledKernel.h"
@@ -17,15 +18,23 @@ input. Only a cubin needs ptxas.)";
 
 static constexpr StringRef kExamples =
     R"(  tile-compile k.mlir --target sm_90a --emit ptx -o -
-  tile-compile k.mlir --target sm_80 --kernel gemm --emit bundle -o gemm.bundle)";
+  tile-compile k.mlir --target sm_80 --kernel gemm --emit bundle -o gemm.bundle
+  tile-compile k.mlir --target sm_90a --report text
+  tile-compile k.mlir --deny conflicts,conversions -o k.ptx)";
 
 namespace {
 struct Options {
   std::string target;
   std::string kernel;
-  std::string format = "ptx";
+  std::string format;
   std::string output = "-";
   bool isQuiet = false;
+  ReportOptions report;
+};
+
+/// What the tool writes. A report stands in for code that was not asked for.
+struct Outputs {
+  std::optional<std::string> code, report;
 };
 } // namespace
 
@@ -45,6 +54,7 @@ static void addOptions(CommandLine &line, Options &options) {
                  options.output);
   line.addFlag("--no-remarks", "Do not explain repairs and slow paths.",
                options.isQuiet);
+  options.report.addTo(line);
 }
 
 static FailureOr<Target> chooseTarget(Operation *kernel, StringRef name) {
@@ -86,7 +96,7 @@ static FailureOr<std::string> emit(const LoweredKernel &kernel,
   return bundle;
 }
 
-static FailureOr<std::string> compile(StringRef path, const Options &options) {
+static FailureOr<Outputs> compile(StringRef path, const Options &options) {
   DialectRegistry registry;
   registerDialects(registry);
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
@@ -109,7 +119,17 @@ static FailureOr<std::string> compile(StringRef path, const Options &options) {
   FailureOr<LoweredKernel> lowered = lowerKernel(*kernel, *target);
   if (failed(lowered))
     return failure();
-  return emit(*lowered, options.format);
+  Outputs outputs;
+  if (failed(runReport(options.report, *kernel, *lowered, *target, sources,
+                       outputs.report)))
+    return failure();
+  if (outputs.report && options.format.empty())
+    return outputs;
+  outputs.code =
+      emit(*lowered, options.format.empty() ? "ptx" : options.format);
+  if (!outputs.code)
+    return failure();
+  return outputs;
 }
 
 int tile::runCompileTool(int argc, char **argv) {
@@ -122,9 +142,21 @@ int tile::runCompileTool(int argc, char **argv) {
     return reportError(makeError("expected one input file, got {0}; see --help",
                                  line.getOperands().size()));
 
-  FailureOr<std::string> bytes = compile(line.getOperands().front(), options);
-  if (failed(bytes))
+  if (!options.report.format.empty() && !options.format.empty() &&
+      options.output == "-")
+    return reportError(
+        makeError("the report and the code would both go to standard output; "
+                  "name a file for the code with -o"));
+
+  FailureOr<Outputs> outputs = compile(line.getOperands().front(), options);
+  if (failed(outputs))
     return 1;
-  OutputFile file{options.output, [&](raw_ostream &os) { os << *bytes; }};
-  return finishOutput(reportError(writeFiles(file)));
+  SmallVector<OutputFile> files;
+  if (outputs->code)
+    files.push_back(
+        {options.output, [&](raw_ostream &os) { os << *outputs->code; }});
+  if (outputs->report)
+    files.push_back({outputs->code ? "-" : options.output,
+                     [&](raw_ostream &os) { os << *outputs->report; }});
+  return finishOutput(reportError(writeFiles(files)));
 }

@@ -1,4 +1,5 @@
 tile_add_unit_test(HardwareTests
+  OccupancyTest.cpp
   WavefrontsTest.cpp
 
   USES

@@ -1,0 +1,360 @@
+//===- Collect.cpp - From a kernel's ops to their plans -------------------===//
+
+#include "tile/Dialect/Tile/Analysis/OpPlans.h"
+#include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Dialect/Tile/IR/Layouts.h"
+#include "tile/Layout/LayoutText.h"
+#include "tile/Report/KernelReport.h"
+
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace tile;
+
+unsigned tile::getLine(Location location) {
+  auto position = LocationAttr(location).findInstanceOf<FileLineColLoc>();
+  return position ? position.getLine() : 0;
+}
+
+static std::string getGlobalName(Direction direction, unsigned bits) {
+  StringRef verb = direction == Direction::Load ? "ld" : "st";
+  if (bits > 32)
+    return formatv("{0}.global.v{1}.b32", verb, bits / 32);
+  return formatv("{0}.global.b{1}", verb, bits);
+}
+
+static std::string getMmaName(MmaInput input) {
+  constexpr std::array<StringRef, 4> kTypes = {"f16", "bf16", "tf32", "i8"};
+  return formatv("mma.m16n8k{0}.{1}", 256 / getBitWidth(input),
+                 kTypes[unsigned(input)]);
+}
+
+namespace {
+
+class Collector {
+public:
+  Collector(KernelReport &report, Operation *source, Operation *prepared);
+
+  void visit(Operation *op);
+
+  /// Finds cures, now that all uses of each allocation are known.
+  void diagnoseSteps();
+
+private:
+  ReportedStep &addStep(Operation *op, const Twine &instruction, unsigned bits,
+                        size_t count);
+  void addGlobalStep(Operation *op, const GlobalAccessPlan &plan,
+                     const Twine &instruction, unsigned elementBits);
+  void addSharedStep(Operation *op, const SharedAccessPlan &plan,
+                     Direction direction);
+  void addUse(Value buffer, TileAccess access);
+  Operation *getAllocation(Value buffer) const;
+  std::string getName(Operation *op) const;
+
+  void visitGlobal(GlobalAccessOp op, Direction direction);
+  void visitShared(Operation *op, Value tile, Value buffer,
+                   Direction direction);
+  void visitCpAsync(CpAsyncOp op);
+  void visitTma(GlobalAccessOp op);
+  void visitDot(DotOp op);
+  void visitConversion(ConvertLayoutOp op);
+  void visitAllocation(AllocOp op);
+  std::string getReason(ConvertLayoutOp op) const;
+
+  struct Use {
+    size_t step;
+    TileAccess access;
+  };
+
+  KernelReport &report;
+  KernelAnalysis analysis;
+  /// The op of the source at each location.
+  DenseMap<Location, Operation *> origins;
+  llvm::MapVector<Operation *, std::vector<Use>> uses;
+  DenseSet<Operation *> servedByTma;
+};
+
+} // namespace
+
+Collector::Collector(KernelReport &report, Operation *source,
+                     Operation *prepared)
+    : report(report), analysis(prepared) {
+  // Where ops share a location, none of them can speak for it.
+  source->walk([&](Operation *op) {
+    if (auto [entry, isNew] = origins.try_emplace(op->getLoc(), op); !isNew)
+      entry->second = nullptr;
+  });
+}
+
+std::string Collector::getName(Operation *op) const {
+  Operation *origin = origins.lookup(op->getLoc());
+  return (origin ? origin : op)->getName().getStringRef().str();
+}
+
+Operation *Collector::getAllocation(Value buffer) const {
+  SmallVector<BufferSource, 1> sources = analysis.getSources(buffer);
+  return sources.empty() ? nullptr : sources.front().allocation.getOperation();
+}
+
+ReportedStep &Collector::addStep(Operation *op, const Twine &instruction,
+                                 unsigned bits, size_t count) {
+  report.steps.push_back({op->getLoc(), getName(op), instruction.str(),
+                          llvm::divideCeil(bits, 8u), int64_t(count)});
+  return report.steps.back();
+}
+
+void Collector::addGlobalStep(Operation *op, const GlobalAccessPlan &plan,
+                              const Twine &instruction, unsigned elementBits) {
+  ReportedStep &step = addStep(op, instruction, plan.vectorSize * elementBits,
+                               plan.firsts.size());
+  step.sectors = plan.sectors;
+  step.idealSectors = plan.idealSectors;
+  if (!plan.refusal.empty())
+    step.notes.push_back("No wider, because " + plan.refusal + ".");
+  if (plan.testsAlignment)
+    step.notes.emplace_back("The window's alignment is tested at run time; if "
+                            "it fails, single elements are moved instead.");
+}
+
+void Collector::addSharedStep(Operation *op, const SharedAccessPlan &plan,
+                              Direction direction) {
+  ReportedStep &step = addStep(op, plan.getName(direction), plan.bitsPerLane,
+                               plan.firsts.size());
+  step.wavefronts = {uint64_t(plan.wavefronts), uint64_t(plan.idealWavefronts)};
+  if (plan.kind == SharedAccessKind::Plain && plan.bitsPerLane < kMaxVectorBits)
+    for (const std::string &refusal : plan.refusals)
+      step.notes.push_back("Refused " + refusal + ".");
+}
+
+void Collector::addUse(Value buffer, TileAccess access) {
+  uses[getAllocation(buffer)].push_back(
+      {report.steps.size() - 1, std::move(access)});
+}
+
+void Collector::visitGlobal(GlobalAccessOp op, Direction direction) {
+  GlobalView view = analysis.getGlobalView(op);
+  GlobalAccessPlan plan = planGlobalAccess(
+      getThreadLayout(op.getLocal().getType()), view, direction);
+  addGlobalStep(op, plan,
+                getGlobalName(direction, plan.vectorSize * view.elementBits),
+                view.elementBits);
+}
+
+void Collector::visitShared(Operation *op, Value tile, Value buffer,
+                            Direction direction) {
+  ThreadLayout threads = getThreadLayout(tile.getType());
+  SharedView view = cantFail(analysis.getSharedView(buffer));
+  if (threads.shape == view.window.shape) {
+    SharedAccessPlan plan =
+        planSharedAccess(threads, view, direction, report.target);
+    addSharedStep(op, plan, direction);
+    addUse(buffer, TileAccess::get(plan, threads, view, direction));
+  } else {
+    addStep(op, "st.shared.b" + Twine(view.elementBits), view.elementBits,
+            threads.countLiveRegisters())
+        .notes.emplace_back("A part of the tile is stored an element at a "
+                            "time. The count is an upper bound, and the "
+                            "wavefronts are not counted.");
+  }
+  if (!isa_and_nonnull<ExtractSliceOp, ConcatOp>(origins.lookup(op->getLoc())))
+    return;
+  report.steps.back().conversion = ConversionStrategy::Shared;
+  report.steps.back().notes.insert(
+      report.steps.back().notes.begin(),
+      "The pieces are not a choice of registers, so they go through shared "
+      "memory; tile-layout slice says why.");
+}
+
+void Collector::visitCpAsync(CpAsyncOp op) {
+  CopyPlan plan = cantFail(planCopy(op, analysis));
+  GlobalView source = analysis.getGlobalView(op);
+  TileAccess access =
+      TileAccess::get(plan, getCopyThreads(op, analysis), source,
+                      cantFail(analysis.getSharedView(op.getBuffer())));
+  unsigned bits = source.elementBits;
+  if (plan.isAsync) {
+    addGlobalStep(op, plan.access, getMnemonic(access.instruction), bits);
+  } else {
+    addGlobalStep(op, plan.access, getGlobalName(Direction::Load, bits), bits);
+    addStep(op, "st.shared.b" + Twine(bits), bits, plan.access.firsts.size())
+        .notes.emplace_back("The copy is not asynchronous: cp.async moves at "
+                            "least 4 bytes.");
+  }
+  report.steps.back().wavefronts = {uint64_t(plan.wavefronts),
+                                    uint64_t(plan.idealWavefronts)};
+  addUse(op.getBuffer(), std::move(access));
+}
+
+void Collector::visitTma(GlobalAccessOp op) {
+  TmaPlan plan = cantFail(planTma(op, analysis));
+  servedByTma.insert(getAllocation(op.getLocal()));
+  addStep(op, "cp.async.bulk.tensor", 0, plan.numBoxes)
+      .notes.push_back(formatv(
+          "One thread has TMA move boxes of {0}, with {1}.",
+          TileShape(plan.box).str(),
+          plan.swizzleBytes
+              ? "a swizzle of " + std::to_string(plan.swizzleBytes) + " bytes"
+              : "no swizzle"));
+}
+
+void Collector::visitDot(DotOp op) {
+  DotPlan plan = planDot(op);
+  ReportedStep &step = addStep(op, plan.mma ? getMmaName(*plan.mma) : "fma", 0,
+                               plan.numInstructions);
+  if (!plan.refusal.empty())
+    step.notes.push_back("Plain arithmetic, because " + plan.refusal + ".");
+}
+
+/// Who makes the one layout and who needs the other.
+std::string Collector::getReason(ConvertLayoutOp op) const {
+  auto describe = [&](Operation *other) {
+    unsigned line = getLine(other->getLoc());
+    return getName(other) + (line ? " on line " + std::to_string(line) : "");
+  };
+  auto print = [](Value tile) {
+    return printLayout(*getLayoutSpec(getLayoutAttr(tile.getType())));
+  };
+  Value source = op.getSource();
+  Operation *producer = source.getDefiningOp();
+  return formatv(
+      "A conversion{0}: {1} gives {2}, and {3} takes {4}.",
+      isKept(op) ? " that tile.keep holds in place" : "",
+      describe(producer ? producer : source.getParentBlock()->getParentOp()),
+      print(source), op->use_empty() ? "it" : describe(*op->user_begin()),
+      print(op.getResult()));
+}
+
+void Collector::visitConversion(ConvertLayoutOp op) {
+  ThreadLayout source = getThreadLayout(op.getSource().getType());
+  ThreadLayout destination = getThreadLayout(op.getType());
+  ConversionPlan plan = planConversion(
+      source, destination, getStorageBits(op.getType().getElementType()),
+      report.target,
+      op.getScratch() ? op.getScratch().getType().getNumElements() : 0);
+  if (plan.strategy == ConversionStrategy::None)
+    return;
+
+  size_t first = report.steps.size();
+  auto addShuffles = [&](const std::optional<WarpExchange> &exchange) {
+    if (exchange && exchange->numShuffles)
+      addStep(op, "shfl", 32, exchange->numShuffles);
+  };
+  addShuffles(plan.exchange);
+  if (plan.trip) {
+    addSharedStep(op, plan.trip->store, Direction::Store);
+    addSharedStep(op, plan.trip->load, Direction::Load);
+  }
+  addShuffles(plan.exchangeAfterTrip);
+  if (report.steps.size() == first)
+    addStep(op, "", 0, 0);
+
+  for (ReportedStep &step : llvm::drop_begin(report.steps, first)) {
+    step.conversion = plan.strategy;
+    step.notes.clear();
+  }
+  std::vector<std::string> &notes = report.steps[first].notes;
+  notes.push_back(getReason(op));
+  if (plan.strategy != ConversionStrategy::Registers)
+    for (const std::string &refusal : getRefusals(plan, source, destination))
+      notes.push_back("Refused " + refusal + ".");
+}
+
+void Collector::visitAllocation(AllocOp op) {
+  SharedType type = op.getType();
+  StringRef purpose =
+      isa_and_nonnull<ExtractSliceOp, ConcatOp>(origins.lookup(op.getLoc()))
+          ? "scratch"
+          : "buffer";
+  for (Operation *user : op->getUsers())
+    if (isa<ConvertLayoutOp, MbarrierInitOp>(user))
+      purpose = isa<ConvertLayoutOp>(user) ? "scratch" : "mbarriers";
+  report.buffers.push_back(
+      {op.getLoc(), int64_t(op.getOffset().value_or(0)),
+       llvm::divideCeilSigned(getSharedLayout(type).getSize() *
+                                  getStorageBits(type.getElementType()),
+                              8),
+       purpose, formatv("{0}", type)});
+}
+
+void Collector::visit(Operation *op) {
+  llvm::TypeSwitch<Operation *>(op)
+      .Case([&](LoadOp load) { visitGlobal(load, Direction::Load); })
+      .Case([&](StoreOp store) { visitGlobal(store, Direction::Store); })
+      .Case([&](LocalLoadOp load) {
+        visitShared(op, load.getResult(), load.getBuffer(), Direction::Load);
+      })
+      .Case([&](LocalStoreOp store) {
+        visitShared(op, store.getValue(), store.getBuffer(), Direction::Store);
+      })
+      .Case([&](CpAsyncOp copy) { visitCpAsync(copy); })
+      .Case<TmaLoadOp, TmaStoreOp>([&](auto copy) { visitTma(copy); })
+      .Case([&](DotOp dot) { visitDot(dot); })
+      .Case([&](ConvertLayoutOp conversion) { visitConversion(conversion); })
+      .Case([&](AllocOp allocation) { visitAllocation(allocation); });
+}
+
+void Collector::diagnoseSteps() {
+  // The pieces of an op that was split have one cause, so one search serves.
+  DenseSet<std::pair<Location, StringRef>> diagnosed;
+  for (auto &[allocation, list] : uses) {
+    std::vector<TileAccess> all;
+    for (const Use &use : list)
+      all.push_back(use.access);
+    for (const Use &use : list) {
+      ReportedStep &step = report.steps[use.step];
+      if (step.wavefronts.getExcess() &&
+          diagnosed.insert({step.location, step.instruction}).second)
+        step.diagnosis =
+            diagnose(use.access, {all, servedByTma.contains(allocation)});
+    }
+  }
+}
+
+/// Adds up the like steps of each op of the source.
+static std::vector<ReportedStep> mergeSteps(ArrayRef<ReportedStep> steps) {
+  std::vector<ReportedStep> merged;
+  DenseMap<std::tuple<Location, StringRef, unsigned, int>, size_t> indices;
+  for (const ReportedStep &step : steps) {
+    auto [entry, isNew] =
+        indices.try_emplace({step.location, step.instruction, step.bytes,
+                             step.conversion ? int(*step.conversion) : -1},
+                            merged.size());
+    if (isNew) {
+      merged.push_back(step);
+      continue;
+    }
+    ReportedStep &sum = merged[entry->second];
+    sum.count += step.count;
+    sum.sectors += step.sectors;
+    sum.idealSectors += step.idealSectors;
+    sum.wavefronts += step.wavefronts;
+    if (!sum.diagnosis)
+      sum.diagnosis = step.diagnosis;
+    if (sum.diagnosis) {
+      sum.diagnosis->numInstructions = sum.count;
+      sum.diagnosis->total = sum.wavefronts;
+    }
+    for (const std::string &note : step.notes)
+      if (!llvm::is_contained(sum.notes, note))
+        sum.notes.push_back(note);
+  }
+  return merged;
+}
+
+KernelReport KernelReport::get(FunctionOpInterface source,
+                               FunctionOpInterface prepared,
+                               const Target &target) {
+  KernelReport report = {source.getName().str(), target,
+                         getNumWarps(prepared) * kWarpSize};
+  if (auto bytes = prepared->getAttrOfType<IntegerAttr>(kSharedBytesAttrName))
+    report.sharedBytes = bytes.getValue().getZExtValue();
+  Collector collector(report, source, prepared);
+  prepared.walk([&](Operation *op) { collector.visit(op); });
+  collector.diagnoseSteps();
+  report.steps = mergeSteps(report.steps);
+  llvm::sort(report.buffers, [](const auto &a, const auto &b) {
+    return std::tuple(a.offset, getLine(a.location), a.bytes) <
+           std::tuple(b.offset, getLine(b.location), b.bytes);
+  });
+  return report;
+}
