@@ -1,28 +1,297 @@
 //===- ConvertLayout.cpp - Lowers conversions between layouts -------------===//
 
 #include "Patterns.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
-#include "tile/Plan/Slice.h"
+#include "tile/Hardware/Wavefronts.h"
+#include "tile/Plan/Conversion.h"
+#include "llvm/ADT/SetVector.h"
+
+#include <map>
 
 using namespace mlir;
 using namespace tile;
 
+//===----------------------------------------------------------------------===//
+// Exchanges
+//===----------------------------------------------------------------------===//
+
+/// Whether an odd number of the thread index's `bits` are set.
+static Int hasOddParity(Emitter &emitter, Bits bits) {
+  BitMatrix parity =
+      BitMatrix::identity(llvm::bit_width(bits)).map([&](Bits unit) {
+        return (unit & bits) != 0;
+      });
+  return emitter.getThread().apply(parity).ne(0);
+}
+
+/// The words of `fragment` that start at `firsts`, after `swaps`.
+static Fragment emitSwaps(Emitter &emitter, const Fragment &fragment,
+                          ArrayRef<RegisterSwap> swaps, ArrayRef<Bits> firsts,
+                          const BitMatrix &word) {
+  if (swaps.empty())
+    return fragment;
+  auto [direction, threadBits] = swaps.back();
+  llvm::SetVector<Bits> needed(llvm::from_range, firsts);
+  for (Bits first : firsts)
+    needed.insert(first ^ direction);
+  Fragment before = emitSwaps(emitter, fragment, swaps.drop_back(),
+                              needed.getArrayRef(), word);
+
+  Int isSwapped = hasOddParity(emitter, threadBits);
+  Fragment after(emitter, fragment.getElementType());
+  for (Bits first : firsts) {
+    SmallVector<Bits> registers = getRegisters(first, word);
+    SmallVector<Value> words = before.getWords(registers);
+    SmallVector<Value> others =
+        before.getWords(getRegisters(first ^ direction, word));
+    for (auto [own, other] : llvm::zip_equal(words, others))
+      own = emitter.select(isSwapped, other, own);
+    after.setWords(registers, words);
+  }
+  return after;
+}
+
+static Fragment emitMoves(Emitter &emitter, const Fragment &fragment,
+                          const WarpExchange &exchange) {
+  // A lane that is its own up to a constant needs no register to name it.
+  BitMatrix lanes = exchange.sourceLanes;
+  bool isButterfly =
+      lanes.slice(0, kLaneBits) == BitMatrix::identity(kLaneBits) &&
+      !lanes.slice(kLaneBits).getSupport();
+  Int sender = isButterfly ? emitter.i32(0) : emitter.getThread().apply(lanes);
+
+  Fragment moved(emitter, fragment.getElementType());
+  for (const WarpExchange::Move &move : exchange.moves) {
+    SmallVector<Bits> from = getRegisters(move.from, exchange.word);
+    SmallVector<Bits> to = getRegisters(move.to, exchange.word);
+    if (!move.isShuffle) {
+      for (auto [target, origin] : llvm::zip_equal(to, from))
+        moved.copy(target, fragment, origin);
+      continue;
+    }
+    SmallVector<Value> words = fragment.getWords(from);
+    for (Value &word : words)
+      word = emitter.create<NVVM::ShflOp>(
+          word.getType(), Value(emitter.i32(kAllLanes)), word,
+          Value(sender ^ move.lane), Value(emitter.i32(kWarpSize - 1)),
+          isButterfly ? NVVM::ShflKind::bfly : NVVM::ShflKind::idx, UnitAttr());
+    moved.setWords(to, words);
+  }
+  return moved;
+}
+
+static Fragment emitExchange(Emitter &emitter, const Fragment &fragment,
+                             const WarpExchange &exchange) {
+  SmallVector<Bits> sent, received;
+  for (const WarpExchange::Move &move : exchange.moves) {
+    sent.push_back(move.from);
+    received.push_back(move.to);
+  }
+  Fragment offered =
+      emitSwaps(emitter, fragment, exchange.swapsBefore, sent, exchange.word);
+  return emitSwaps(emitter, emitMoves(emitter, offered, exchange),
+                   exchange.swapsAfter, received, exchange.word);
+}
+
+//===----------------------------------------------------------------------===//
+// Trips
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// One side of a trip as accesses of a plain array, the scratch. Its registers
+/// are named by their offsets in the trip.
+class ScratchAccess {
+public:
+  ScratchAccess(const SharedTrip &trip, const SharedAccessPlan &access);
+
+  /// Calls `emit` on each group of instructions that some warp runs in `round`,
+  /// with whether this warp does, and with the shift of their registers.
+  void forEachGroup(
+      Emitter &emitter, Bits round,
+      llvm::function_ref<void(const SharedAccessPlan &, Int, Bits)> emit) const;
+
+private:
+  unsigned roundBits;
+  /// What the thread index adds to the round of an instruction.
+  BitMatrix warpRounds;
+  /// By the round in which the first warp runs them.
+  std::map<Bits, SharedAccessPlan> groups;
+};
+} // namespace
+
+ScratchAccess::ScratchAccess(const SharedTrip &trip,
+                             const SharedAccessPlan &access)
+    : roundBits(trip.roundBits) {
+  BitMatrix offsets = trip.offsets.compose(access.addresses);
+  warpRounds = offsets.map([&](Bits offset) { return offset >> roundBits; });
+  SharedAccessPlan empty = access;
+  empty.firsts.clear();
+  empty.vector = trip.offsets.compose(access.vector);
+  empty.addresses =
+      offsets.map([&](Bits offset) { return offset & lowBits(roundBits); });
+  for (Bits first : access.firsts) {
+    Bits offset = trip.offsets.apply(first);
+    groups.try_emplace(offset >> roundBits, empty)
+        .first->second.firsts.push_back(offset & lowBits(roundBits));
+  }
+}
+
+void ScratchAccess::forEachGroup(
+    Emitter &emitter, Bits round,
+    llvm::function_ref<void(const SharedAccessPlan &, Int, Bits)> emit) const {
+  for (Bits delay : warpRounds.dropRedundantColumns().enumerate())
+    if (auto group = groups.find(round ^ delay); group != groups.end())
+      emit(group->second, emitter.getThread().apply(warpRounds).eq(delay),
+           group->first << roundBits);
+}
+
+/// Calls `visit` with the coordinate and the offset of each register that
+/// `access` moves.
+static void forEachRegister(const SharedTrip &trip,
+                            const SharedAccessPlan &access,
+                            llvm::function_ref<void(Bits, Bits)> visit) {
+  for (Bits first : access.firsts)
+    for (Bits reg : getRegisters(first, access.vector))
+      visit(reg, trip.offsets.apply(reg));
+}
+
+/// Like `emitSharedLoad`, but other threads keep what `fragment` has.
+static void emitLoadIf(Emitter &emitter, Int condition,
+                       const SharedAccessPlan &plan, const Buffer &scratch,
+                       Fragment &fragment, Bits shift) {
+  if (condition.getConstant() == 1)
+    return emitSharedLoad(emitter, plan, scratch, fragment, shift);
+  SmallVector<Bits> registers;
+  for (Bits first : plan.firsts)
+    registers.append(getRegisters(first ^ shift, plan.vector));
+  SmallVector<Value> kept = fragment.getWords(registers);
+  auto load = [&] {
+    Fragment loaded(emitter, fragment.getElementType());
+    emitSharedLoad(emitter, plan, scratch, loaded, shift);
+    return loaded.getWords(registers);
+  };
+  fragment.setWords(registers,
+                    emitter.emitChoice(condition, ValueRange(kept).getTypes(),
+                                       load, [&] { return kept; }));
+}
+
+static Fragment emitTrip(Emitter &emitter, const Fragment &fragment,
+                         const SharedTrip &trip, const Buffer &scratch) {
+  Type type = fragment.getElementType();
+  Fragment stored(emitter, type), loaded(emitter, type), result(emitter, type);
+  forEachRegister(trip, trip.store, [&](Bits reg, Bits offset) {
+    stored.copy(offset, fragment, reg);
+  });
+  auto synchronize = [&] {
+    if (trip.staysInWarps)
+      emitter.create<NVVM::SyncWarpOp>(Value(emitter.i32(kAllLanes)));
+    else
+      emitter.barrier();
+  };
+
+  ScratchAccess stores(trip, trip.store), loads(trip, trip.load);
+  for (Bits round : trip.rounds) {
+    if (round != trip.rounds.front())
+      synchronize();
+    stores.forEachGroup(
+        emitter, round,
+        [&](const SharedAccessPlan &plan, Int runs, Bits shift) {
+          emitter.emitIf(runs, [&] {
+            emitSharedStore(emitter, plan, scratch, stored, shift);
+          });
+        });
+    synchronize();
+    loads.forEachGroup(emitter, round,
+                       [&](const SharedAccessPlan &plan, Int runs, Bits shift) {
+                         emitLoadIf(emitter, runs, plan, scratch, loaded,
+                                    shift);
+                       });
+  }
+  forEachRegister(trip, trip.load, [&](Bits reg, Bits offset) {
+    result.copy(reg, loaded, offset);
+  });
+  return result;
+}
+
+//===----------------------------------------------------------------------===//
+// The op
+//===----------------------------------------------------------------------===//
+
+/// The scratch of `op` as an array of the elements of one round.
+static FailureOr<Buffer> getScratch(ConvertLayoutOp op, ValueRange lowered,
+                                    const ConversionPlan &plan,
+                                    const KernelLowering &kernel) {
+  FailureOr<Buffer> bytes = kernel.getBuffer(op, op.getScratch(), lowered);
+  if (failed(bytes))
+    return failure();
+  const SharedView &view = bytes->view;
+  const TileShape &shape = view.window.shape;
+  if (view.window != Window::getWhole(shape) ||
+      view.layout != SharedLayout::getDense(shape, {}))
+    return emitError(op.getLoc(),
+                     "expected a whole buffer without a layout as scratch; "
+                     "leave the scratch to the compiler");
+  TileShape round({int64_t(bit(plan.trip->roundBits))});
+  return Buffer{
+      SharedView::getWhole(SharedLayout::getDense(round, {}), plan.elementBits),
+      bytes->base,
+      {},
+      bytes->name};
+}
+
+/// The live registers of `fragment` with their bits as elements of `type`.
+static Fragment changeWidth(Emitter &emitter, const Fragment &fragment,
+                            const ThreadLayout &layout, Type type) {
+  if (type == fragment.getElementType())
+    return fragment;
+  Fragment result(emitter, type);
+  for (Bits reg : layout.getLiveRegisters())
+    result.set(reg, emitter.fromBits(emitter.toBits(fragment.get(reg)), type));
+  return result;
+}
+
 static Lowered lowerConvertLayout(ConvertLayoutOp op,
                                   Operands<ConvertLayoutOp> operands,
-                                  Emitter &emitter, const KernelLowering &) {
-  Type type = op.getSource().getType();
-  ThreadLayout layout = getThreadLayout(op.getType());
-  std::optional<SmallVector<Bits>> chosen =
-      matchRegisters(getThreadLayout(type), layout,
-                     SmallVector<int64_t>(layout.shape.getRank()));
-  if (!chosen)
-    return emitError(op.getLoc(), "cannot move a tile between threads yet");
-  Fragment source = Fragment::unpack(emitter, type, operands.getSource());
-  Fragment result(emitter, source.getElementType());
-  for (auto [offset, from] :
-       llvm::zip_equal(layout.getLiveRegisters(), *chosen))
-    result.copy(offset, source, from);
-  return result.pack(op.getType());
+                                  Emitter &emitter,
+                                  const KernelLowering &kernel) {
+  Type sourceType = op.getSource().getType();
+  ThreadLayout source = getThreadLayout(sourceType);
+  ThreadLayout destination = getThreadLayout(op.getType());
+  Type element = op.getType().getElementType();
+  unsigned available =
+      op.getScratch() ? op.getScratch().getType().getNumElements() : 0;
+  ConversionPlan plan = planConversion(
+      source, destination, getStorageBits(element), kernel.target, available);
+  if (plan.strategy == ConversionStrategy::None)
+    return SmallVector<Value>(operands.getSource());
+  if (plan.scratchBytes > available)
+    return reportUnprepared(
+        op,
+        formatv("it needs at least {0} bytes of scratch and "
+                "has {1}",
+                plan.scratchBytes, available),
+        "tile-expand-conversions");
+
+  Type carried = plan.elementBits == getStorageBits(element)
+                     ? element
+                     : emitter.builder.getIntegerType(plan.elementBits);
+  Fragment fragment = changeWidth(
+      emitter, Fragment::unpack(emitter, sourceType, operands.getSource()),
+      source, carried);
+  if (plan.exchange)
+    fragment = emitExchange(emitter, fragment, *plan.exchange);
+  if (plan.trip) {
+    FailureOr<Buffer> scratch =
+        getScratch(op, operands.getScratch(), plan, kernel);
+    if (failed(scratch))
+      return failure();
+    fragment = emitTrip(emitter, fragment, *plan.trip, *scratch);
+  }
+  if (plan.exchangeAfterTrip)
+    fragment = emitExchange(emitter, fragment, *plan.exchangeAfterTrip);
+  return changeWidth(emitter, fragment, destination, element)
+      .pack(op.getType());
 }
 
 void tile::populateConvertLayoutPatterns(LoweringPatterns &patterns) {

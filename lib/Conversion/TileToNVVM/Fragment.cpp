@@ -2,7 +2,7 @@
 
 #include "Fragment.h"
 
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
 
 using namespace mlir;
@@ -73,6 +73,45 @@ Value Fragment::get(Bits offset) const {
                            elementType);
 }
 
+/// Byte i of the result is byte `bytes[i]` of the eight in `low` and `high`.
+static Value permuteBytes(Emitter &emitter, Value low, Value high,
+                          ArrayRef<unsigned> bytes) {
+  unsigned selector = 0;
+  for (auto [index, byte] : llvm::enumerate(bytes))
+    selector |= byte << 4 * index;
+  return emitter.create<NVVM::PermuteOp>(low.getType(), low, high,
+                                         Value(emitter.i32(selector)),
+                                         NVVM::PermuteMode::DEFAULT);
+}
+
+Value Fragment::gatherBytes(ArrayRef<Slot> bytes) const {
+  SmallVector<Value, 4> words;
+  SmallVector<unsigned, 4> picks;
+  for (const Slot &byte : bytes) {
+    if (!llvm::is_contained(words, byte.value))
+      words.push_back(byte.value);
+    picks.push_back(4 * (llvm::find(words, byte.value) - words.begin()) +
+                    *byte.position);
+  }
+  if (words.size() <= 2)
+    return permuteBytes(*emitter, words.front(), words.back(), picks);
+
+  // Each half also takes its bytes' neighbours. In a transpose the next word
+  // needs those, and then shares the instruction.
+  auto gatherHalf = [&](const Slot &a, const Slot &b) {
+    unsigned first = *a.position & ~1u;
+    unsigned second = 4 + (*b.position ^ (*a.position & 1));
+    return permuteBytes(*emitter, a.value, b.value,
+                        {first, second, first ^ 1, second ^ 1});
+  };
+  Value low = gatherHalf(bytes[0], bytes[1]);
+  Value high = gatherHalf(bytes[2], bytes.back());
+  unsigned inLow = 2 * (*bytes[0].position & 1);
+  unsigned inHigh = 4 + 2 * (*bytes[2].position & 1);
+  return permuteBytes(*emitter, low, high,
+                      {inLow, inLow + 1, inHigh, inHigh + 1});
+}
+
 Value Fragment::getWord(ArrayRef<Bits> offsets) const {
   Value whole = slots.lookup(offsets.front()).value;
   if (llvm::all_of(llvm::enumerate(offsets), [&](auto entry) {
@@ -80,6 +119,12 @@ Value Fragment::getWord(ArrayRef<Bits> offsets) const {
         return slot.value == whole && slot.position == entry.index();
       }))
     return whole;
+
+  auto parts = llvm::map_to_vector<4>(
+      offsets, [&](Bits offset) { return slots.lookup(offset); });
+  if (getStorageBits(elementType) == 8 &&
+      llvm::all_of(parts, [](const Slot &slot) { return slot.position; }))
+    return gatherBytes(parts);
 
   if (elementType.getIntOrFloatBitWidth() == 16 && offsets.size() == 2) {
     Value pair =

@@ -53,6 +53,8 @@ private:
   };
 
   mlir::Value getWord(ArrayRef<Bits> offsets) const;
+  /// A word of up to four bytes of other words.
+  mlir::Value gatherBytes(ArrayRef<Slot> bytes) const;
 
   Emitter *emitter;
   mlir::Type elementType;
