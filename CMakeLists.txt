@@ -22,6 +22,11 @@ include(AddTile)
 
 add_subdirectory(lib)
 add_subdirectory(tools)
+
+# What a user needs: so far, all that the tests would run is the product.
+get_property(product GLOBAL PROPERTY TILE_TESTED_TARGETS)
+add_custom_target(tile-tools DEPENDS ${product})
+
 if(TILE_BUILD_TESTS)
   add_subdirectory(test)
 endif()
