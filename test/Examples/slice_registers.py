@@ -1,5 +1,5 @@
 # RUN: %python %s
-"""The quarters of each row come out in reverse order, in 64 lanes and in 32."""
+"""The examples that slice a tile in registers, against NumPy."""
 
 import numpy as np
 from by_value import (
@@ -11,12 +11,20 @@ from by_value import (
     make_random,
 )
 
-for name in ("slice_registers", "slice_registers_32"):
-    for rows, columns in ((256, 128), (300, 112)):
-        src = make_random((rows, columns), np.int8)
-        quarters = np.hsplit(get_window(src, (0, 0), (rows, 128)), 4)
-        expected = np.hstack(quarters[::-1])[:, :columns]
+ROWS, COLUMNS = 256, 128
+
+for src_shape, dst_shape in [
+    ((512, 128), (512, 128)),
+    # The source ends within a slice, and the destination is larger than the tile.
+    ((290, 80), (300, 144)),
+    ((7, 128), (1, 48)),
+    ((0, 128), (2, 128)),
+]:
+    src, dst = make_random(src_shape, np.int8), make_random(dst_shape, np.int8)
+    quarters = np.hsplit(get_window(src, (0, 0), (len(dst), COLUMNS)), 4)
+    expected = np.hstack([*reversed(quarters), dst[:, COLUMNS:]])[:, : dst_shape[1]]
+    grid = (count_blocks(len(dst), ROWS),)
+    for name in ["slice_registers", "slice_registers_32"]:
         for device in get_devices():
-            grid = (count_blocks(rows, 256),)
-            _, dst = device.run(get_example(name), src, np.ones_like(src), grid=grid)
-            assert_equal(dst, expected)
+            _, out = device.run(get_example(name), src, dst, grid=grid)
+            assert_equal(out, expected)
