@@ -46,7 +46,8 @@ static SmallVector<Operation *> getOps(FunctionOpInterface kernel) {
 }
 
 static void removeDeadOps(FunctionOpInterface kernel) {
-  for (Operation *op : llvm::reverse(getOps(kernel)))
+  SmallVector<Operation *> ops = getOps(kernel);
+  for (Operation *op : llvm::reverse(ops))
     if (op->getNumRegions() == 0 && isOpTriviallyDead(op))
       op->erase();
 }

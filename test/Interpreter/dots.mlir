@@ -16,7 +16,7 @@
 // RUN: not cmp -s %t/plain.npy %t/reversed.npy
 // but not a result that is off by one part in 3000.
 // RUN: not tile-run %t/wrong.mlir %{compare} 2>&1 | FileCheck %s --check-prefix=WRONG
-// WRONG: error: {{.*}}argument 1
+// WRONG: argument 1: {{.*}}differ
 
 //--- tf32.mlir
 #fma = #tile.blocked<{sizePerThread = [1, 1], threadsPerWarp = [32, 1], warpsPerCTA = [1, 1], order = [1, 0]}>
