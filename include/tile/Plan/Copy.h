@@ -27,6 +27,11 @@ struct CopyPlan {
   Cost getCost() const { return access.getCost() + wavefronts; }
 };
 
+/// The coalesced layout of a copy. In a small one, warps idle before vectors
+/// narrow, because a copy's threads need not hold what they move.
+ThreadLayout getCopyLayout(const GlobalView &source, unsigned numWarps,
+                           unsigned warpSize = 32);
+
 /// How `threads` copy `source` to `destination`. A copy of 16 bytes bypasses L1
 /// unless `keepsInL1`.
 CopyPlan planCopy(const ThreadLayout &threads, const GlobalView &source,

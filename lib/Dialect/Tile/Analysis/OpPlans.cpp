@@ -58,7 +58,7 @@ ThreadLayout tile::getCopyThreads(GlobalAccessOp op,
   GlobalView view = analysis.getGlobalView(op);
   if (Attribute layout = op->getAttr("layout"))
     return cantFail(getThreadLayout(layout, view.shape.getExtents()));
-  return getCoalescedLayout(view, getNumWarps(op), getWarpSize(op));
+  return getCopyLayout(view, getNumWarps(op), getWarpSize(op));
 }
 
 Expected<CopyPlan> tile::planCopy(GlobalAccessOp op,

@@ -250,7 +250,9 @@ static Cost getCopyCost(Operation *op, const ThreadLayout &threads,
     plan.wavefronts = plan.idealWavefronts;
   bool disobeys = requiresCpAsync(op) &&
                   !(cache && cache == "cg" ? plan.bypassesL1 : plan.isAsync);
-  return plan.getCost() + (disobeys ? kDisobedienceCost : 0);
+  // The plan is for a warp that has work, and others may have none.
+  int idleBits = llvm::popcount(plan.access.idleThreadBits >> kLaneBits);
+  return (plan.getCost() >> idleBits) + (disobeys ? kDisobedienceCost : 0);
 }
 
 void BufferChoices::price(const LayoutGraph &graph, CostGraph &costs) {

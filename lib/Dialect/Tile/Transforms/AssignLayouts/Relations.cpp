@@ -82,7 +82,7 @@ public:
       narrowed.alignmentBits =
           std::clamp(bits, view.elementBits,
                      std::max(view.elementBits, view.alignmentBits));
-      layouts.push_back(getCoalescedLayout(narrowed, numWarps));
+      layouts.push_back(getCopyLayout(narrowed, numWarps));
     }
     return layouts;
   }
