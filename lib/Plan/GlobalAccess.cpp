@@ -70,6 +70,9 @@ static void addSectors(GlobalAccessPlan &plan, const ThreadLayout &threads,
       llvm::divideCeil(distinct * plan.vectorSize * view.elementBits,
                        8 * kSectorBytes) *
           plan.firsts.size());
+  for (uint64_t &address : addresses)
+    address = address / kLineBytes * kLineBytes;
+  plan.lines = countSectors(addresses, active) * plan.firsts.size();
 }
 
 GlobalAccessPlan tile::planGlobalAccess(const ThreadLayout &threads,

@@ -89,14 +89,19 @@ tile::matchConcat(ArrayRef<ThreadLayout> pieces, const ThreadLayout &result,
                   unsigned dim) {
   SmallVector<int64_t> starts = {0};
   SmallVector<SmallVector<Bits>> inPiece;
+  bool allAgree = true;
   for (const ThreadLayout &piece : pieces) {
     if (piece.getNumThreads() != result.getNumThreads())
       return std::nullopt;
+    SliceWindow window = {piece.shape, Dims(piece.shape.getRank()), {}};
+    window.offsets[dim] = starts.back();
+    allAgree &= !piece.shape.hasExcess() && threadsAgree(result, piece, window);
     starts.push_back(starts.back() + piece.shape[dim]);
     inPiece.push_back(piece.getThreads().enumerate());
   }
 
-  SmallVector<Bits> inResult = result.getThreads().enumerate();
+  SmallVector<Bits> inResult =
+      allAgree ? SmallVector<Bits>{0} : result.getThreads().enumerate();
   SmallVector<std::pair<unsigned, Bits>> matches;
   for (Bits offset : result.getLiveRegisters()) {
     std::optional<std::pair<unsigned, Bits>> match;

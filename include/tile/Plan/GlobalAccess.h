@@ -43,12 +43,14 @@ struct GlobalAccessPlan {
   /// that could hold their bytes.
   int64_t sectors = 0;
   int64_t idealSectors = 0;
+  /// The 128-byte lines that they touch. Each is a request of its own.
+  int64_t lines = 0;
   /// Why the vector is no wider, if it is under 16 bytes.
   std::string refusal;
   /// Whether the array is the cause of that, not the layout.
   bool isLimitedByArray = false;
 
-  Cost getCost() const { return sectors + 2 * firsts.size(); }
+  Cost getCost() const { return sectors + lines / 2 + 2 * firsts.size(); }
 };
 
 GlobalAccessPlan planGlobalAccess(const ThreadLayout &threads,

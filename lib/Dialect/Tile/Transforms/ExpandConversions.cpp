@@ -62,12 +62,14 @@ public:
 
   void expand(Operation *op);
 
+  /// Gives `op` exactly the scratch that its plan needs.
+  void supplyScratch(ConvertLayoutOp op);
+
 private:
   void convertOperand(OpOperand &use, const ThreadLayout &layout);
-  void produce(OpResult result, Attribute layout);
-  void produce(OpResult result, const ThreadLayout &layout);
   void expandElementwise(Operation *op);
   void expandSlice(Operation *op);
+  void replace(Operation *op, Value moved);
   Cost getCost(Operation *op, const FreeRoute &route) const;
 
   SharedBudget &budget;
@@ -82,37 +84,23 @@ void Expansion::convertOperand(OpOperand &use, const ThreadLayout &layout) {
 }
 
 /// Makes the op of `result` give `layout`, and converts that for its users.
-void Expansion::produce(OpResult result, Attribute layout) {
-  Type wanted = result.getType();
-  if (getLayoutAttr(wanted) == layout)
+static void produce(OpResult result, const ThreadLayout &layout) {
+  if (haveSameRegisters(getLayout(result), layout))
     return;
-  result.setType(withLayout(wanted, layout));
+  Type wanted = result.getType();
+  result.setType(
+      withLayout(wanted, getLayoutAttr(result.getContext(), layout)));
   OpBuilder builder(result.getOwner()->getNextNode());
   auto conversion =
       ConvertLayoutOp::create(builder, result.getLoc(), wanted, result);
   result.replaceAllUsesExcept(conversion, conversion);
 }
 
-void Expansion::produce(OpResult result, const ThreadLayout &layout) {
-  if (!haveSameRegisters(getLayout(result), layout))
-    produce(result, getLayoutAttr(result.getContext(), layout));
-}
-
-/// Only casts can disagree. They convert on their narrower side.
+/// Most verifiers see to this, but not that of `math.fpowi`.
 void Expansion::expandElementwise(Operation *op) {
-  Value leader = op->getResult(0);
-  if (!isTile(leader.getType()))
-    return;
-  for (Value operand : op->getOperands())
-    if (isTile(operand.getType()) && !isRematerializable(operand) &&
-        getElementBits(operand) > getElementBits(leader))
-      leader = operand;
-  Attribute layout = getLayoutAttr(leader.getType());
   for (OpOperand &use : op->getOpOperands())
     if (isTile(use.get().getType()))
-      converter.convert(use, layout);
-  for (OpResult result : op->getResults())
-    produce(result, layout);
+      converter.convert(use, getLayoutAttr(op->getResultTypes()[0]));
 }
 
 /// The cost of the conversions that put `op` on `route`.
@@ -132,8 +120,7 @@ Cost Expansion::getCost(Operation *op, const FreeRoute &route) const {
 }
 
 void Expansion::expandSlice(Operation *op) {
-  // Smaller parts would be too many, and this much always has to fit.
-  constexpr unsigned kMinPartBytes = 1024;
+
   OpResult result = op->getResult(0);
   FreeRoute present = {getLayout(result)};
   llvm::append_range(present, llvm::map_range(op->getOperands(), getLayout));
@@ -154,11 +141,14 @@ void Expansion::expandSlice(Operation *op) {
     return produce(result, best->front());
   }
 
-  Value moved = buildSharedRoute(
-      op, std::max(budget.getScratchBytes(op), kMinPartBytes), target);
+  replace(op, buildSharedRoute(op, budget.getScratchBytes(op), target));
+}
+
+void Expansion::replace(Operation *op, Value moved) {
   OpBuilder builder(op);
-  result.replaceAllUsesWith(builder.createOrFold<ConvertLayoutOp>(
-      op->getLoc(), result.getType(), moved));
+  if (Type type = op->getResultTypes()[0]; type != moved.getType())
+    moved = ConvertLayoutOp::create(builder, op->getLoc(), type, moved);
+  op->getResult(0).replaceAllUsesWith(moved);
   budget.forget(op);
   op->erase();
 }
@@ -180,9 +170,8 @@ void Expansion::expand(Operation *op) {
   }
 }
 
-/// Gives `op` exactly the scratch that its plan needs.
-static void supplyScratch(ConvertLayoutOp op, unsigned maxBytes,
-                          const Target &target) {
+void Expansion::supplyScratch(ConvertLayoutOp op) {
+  unsigned maxBytes = budget.getScratchBytes(op);
   unsigned present =
       op.getScratch() ? op.getScratch().getType().getNumElements() : 0;
   unsigned needed =
@@ -191,6 +180,11 @@ static void supplyScratch(ConvertLayoutOp op, unsigned maxBytes,
           .scratchBytes;
   if (needed == present)
     return;
+  // The planner's rounds need a register bit that both layouts share. Windows
+  // do not, but they idle the threads that hold nothing of one.
+  if (needed > budget.getFreeBytes(op) && !isKept(op))
+    if (Value moved = buildSharedRoute(op, maxBytes, target))
+      return replace(op, moved);
   op.getScratchMutable().clear();
   if (needed == 0)
     return;
@@ -215,9 +209,7 @@ static LogicalResult expandConversions(FunctionOpInterface kernel) {
   Expansion expansion(budget, *target);
   for (Operation *op : ops)
     expansion.expand(op);
-  kernel.walk([&](ConvertLayoutOp op) {
-    supplyScratch(op, budget.getScratchBytes(op), *target);
-  });
+  kernel.walk([&](ConvertLayoutOp op) { expansion.supplyScratch(op); });
   return success();
 }
 

@@ -11,7 +11,7 @@ using namespace tile;
 using namespace tile::detail;
 
 /// More scratch than this saves little and costs occupancy.
-constexpr int64_t kMaxScratchBytes = 32768;
+constexpr unsigned kMaxScratchBytes = 32768;
 
 /// What mbarriers and the alignment of swizzled buffers may take besides.
 constexpr int64_t kSlackBytes = 1024;
@@ -64,9 +64,12 @@ SharedBudget::SharedBudget(Operation *kernel, const KernelAnalysis &analysis,
   std::partial_sum(freeBytes.begin(), freeBytes.end(), freeBytes.begin());
 }
 
-unsigned SharedBudget::getScratchBytes(Operation *op) const {
+unsigned SharedBudget::getFreeBytes(Operation *op) const {
   while (!positions.contains(op))
     op = op->getNextNode();
-  return std::clamp<int64_t>(freeBytes[positions.at(op).first], 0,
-                             kMaxScratchBytes);
+  return std::max<int64_t>(freeBytes[positions.at(op).first], 0);
+}
+
+unsigned SharedBudget::getScratchBytes(Operation *op) const {
+  return std::min(getFreeBytes(op), kMaxScratchBytes);
 }

@@ -15,8 +15,11 @@ public:
   SharedBudget(mlir::Operation *kernel, const KernelAnalysis &analysis,
                const Target &target);
 
-  /// The most scratch for `op`. An op that is newer than this object gets the
-  /// figure of the next op in its block that is not.
+  /// The bytes that are free at `op`. An op that is newer than this object gets
+  /// the figure of the next op in its block that is not.
+  unsigned getFreeBytes(mlir::Operation *op) const;
+
+  /// How many of them scratch should take at most.
   unsigned getScratchBytes(mlir::Operation *op) const;
 
   /// Must be called before `op` is erased.

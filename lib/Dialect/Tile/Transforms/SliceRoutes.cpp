@@ -78,7 +78,7 @@ Cost tile::detail::estimateSharedRoute(Operation *op,
                                        const ThreadLayout &result) {
   // A wavefront and an instruction for each word, as unaligned windows seldom
   // allow vectors, and two barriers.
-  constexpr Cost kWordCost = 2, kBarriersCost = 64;
+  constexpr Cost kWordCost = 2, kBarriersCost = 16;
   uint64_t read = result.countLiveRegisters();
   uint64_t written = llvm::divideCeil(
       llvm::product_of(getSpans(result.shape.getExtents(), getSteps(op))),
@@ -95,6 +95,9 @@ public:
   SharedRoute(Operation *op, int64_t maxBytes, const Target &target);
 
   Value build() {
+    if (isa<ConvertLayoutOp>(op) &&
+        getType(whole.shape.getExtents()) != op->getResultTypes()[0])
+      return {};
     return build(0, Dims(part.size()), Dims(whole.shape.getExtents()));
   }
 
@@ -111,7 +114,6 @@ private:
   const Target &target;
   ImplicitLocOpBuilder builder;
   Type elementType;
-  SmallVector<SliceWindow, 1> windows;
   Dims steps;
   /// The layout of the result, in which joining the parts is free.
   ThreadLayout whole;
@@ -123,8 +125,7 @@ private:
 SharedRoute::SharedRoute(Operation *op, int64_t maxBytes, const Target &target)
     : op(op), target(target), builder(op->getLoc(), op),
       elementType(cast<ShapedType>(op->getResultTypes()[0]).getElementType()),
-      windows(getWindows(op)), steps(getSteps(op)),
-      whole(getThreadLayout(op->getResultTypes()[0])),
+      steps(getSteps(op)), whole(getThreadLayout(op->getResultTypes()[0])),
       part(whole.shape.getExtents()) {
   chooseParts(maxBytes);
 }
@@ -143,7 +144,9 @@ void SharedRoute::chooseParts(int64_t maxBytes) {
   auto getBytes = [&] {
     return bit(TileShape(getSpans(part, steps)).getNumBits()) * elementBits / 8;
   };
-  while (int64_t(getBytes()) > maxBytes && llvm::product_of(part) > 1) {
+  // Smaller parts would be too many.
+  constexpr int64_t kMinBytes = 1024;
+  while (int64_t(getBytes()) > std::max(maxBytes, kMinBytes)) {
     unsigned best = 0;
     for (unsigned dim = 1; dim < part.size(); ++dim)
       if (getMerit(dim) > getMerit(best))
@@ -212,7 +215,8 @@ void SharedRoute::store(Value tile, ArrayRef<int64_t> from, Value buffer) {
 void SharedRoute::storePieces(const Dims &offsets, Value buffer) {
   unsigned dim = cast<ConcatOp>(op).getDim();
   TileShape shape = getTileShape(buffer);
-  for (auto [piece, window] : llvm::zip_equal(op->getOperands(), windows)) {
+  for (auto [piece, window] :
+       llvm::zip_equal(op->getOperands(), getWindows(op))) {
     int64_t first = std::max(offsets[dim], window.offsets[dim]);
     int64_t end = std::min(offsets[dim] + shape[dim],
                            window.offsets[dim] + window.shape[dim]);
@@ -235,7 +239,8 @@ Value SharedRoute::buildPart(const Dims &offsets, const Dims &extents) {
   if (isa<ConcatOp>(op)) {
     storePieces(offsets, buffer);
   } else {
-    Dims from = windows[0].offsets;
+    auto slice = dyn_cast<ExtractSliceOp>(op);
+    Dims from = slice ? Dims(slice.getOffsets()) : Dims(offsets.size());
     for (auto [dim, offset] : llvm::enumerate(offsets))
       from[dim] += offset * steps[dim];
     store(op->getOperand(0), from, buffer);

@@ -29,7 +29,8 @@ std::optional<FreeRoute> findFreeRoute(mlir::Operation *op, unsigned index,
 Cost estimateSharedRoute(mlir::Operation *op, const ThreadLayout &result);
 
 /// Carries `op` out through buffers of about `maxBytes` at most, one after the
-/// other. All its tiles have layouts; the returned one may have another.
+/// other. All its tiles have layouts; the returned one may have another. `op`
+/// may also be a conversion, for which that would be no use: it gets null.
 mlir::Value buildSharedRoute(mlir::Operation *op, int64_t maxBytes,
                              const Target &target);
 

@@ -3,6 +3,7 @@
 #include "LayoutGraph.h"
 
 #include "../KernelRules.h"
+#include "../Slicing.h"
 #include "../TileConverter.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/ADT/IntEqClasses.h"
@@ -25,33 +26,6 @@ int64_t tile::detail::getWeight(Block *block) {
     weight = std::min(weight * trips, kMaxWeight);
   }
   return weight;
-}
-
-/// The values that an `scf` op forces to one type form a *slot*. One of them
-/// stands for it: a result, or for what enters an `scf.while`, an argument.
-static Value getSlot(BlockArgument argument) {
-  Operation *op = argument.getOwner()->getParentOp();
-  if (auto loop = dyn_cast<scf::ForOp>(op))
-    return loop.getTiedLoopResult(argument);
-  if (argument.getOwner() == cast<scf::WhileOp>(op).getBeforeBody())
-    return argument;
-  return op->getResult(argument.getArgNumber());
-}
-
-/// The slot that `use` feeds, if its owner is an `scf` op.
-static Value getSlot(OpOperand &use) {
-  Operation *user = use.getOwner();
-  unsigned index = use.getOperandNumber();
-  if (auto loop = dyn_cast<scf::ForOp>(user))
-    return loop.getTiedLoopResult(&use);
-  if (isa<scf::ConditionOp>(user))
-    return user->getParentOp()->getResult(index - 1);
-  if (!isa<scf::WhileOp, scf::YieldOp>(user))
-    return {};
-  Operation *op = isa<scf::YieldOp>(user) ? user->getParentOp() : user;
-  if (auto loop = dyn_cast<scf::WhileOp>(op))
-    return loop.getBeforeArguments()[index];
-  return op->getResult(index);
 }
 
 /// Whether `op` is elementwise and has wider elements than its `tile`.
@@ -79,13 +53,15 @@ private:
   unsigned addNode(std::unique_ptr<Relation> relation, Value sample,
                    int64_t weight);
   void define(Value tile, unsigned node, bool isComputed = false);
-  void addSlots(Operation *op);
+  void addCarriedValues(Operation *op);
   void addOp(Operation *op, int64_t weight);
   bool mayMerge(OpOperand &use, unsigned producer, unsigned consumer) const;
 
   LayoutGraph &graph;
   const RelationContext &context;
   DenseMap<Value, unsigned> producers;
+  /// The node of each operand that an `scf` op passes on.
+  DenseMap<OpOperand *, unsigned> carriers;
 };
 } // namespace
 
@@ -106,20 +82,17 @@ void GraphBuilder::define(Value tile, unsigned node, bool isComputed) {
     graph.nodes[node].written = layout;
 }
 
-void GraphBuilder::addSlots(Operation *op) {
-  int64_t weight = getWeight(&op->getRegion(0).front());
-  auto add = [&](Value tile, Value slot) {
-    define(tile, tile == slot
-                     ? addNode(std::make_unique<Relation>(), tile, weight)
-                     : producers.at(slot));
-  };
-  for (Value result : op->getResults())
-    if (isTile(result.getType()))
-      add(result, result);
-  for (Region &region : op->getRegions())
-    for (BlockArgument argument : region.getArguments())
-      if (isTile(argument.getType()))
-        add(argument, getSlot(argument));
+void GraphBuilder::addCarriedValues(Operation *op) {
+  for (const CarriedValue &carried : getCarriedValues(op)) {
+    if (!isTile(carried.targets[0].getType()))
+      continue;
+    unsigned node = addNode(std::make_unique<Relation>(), carried.targets[0],
+                            getWeight(&op->getRegion(0).front()));
+    for (Value target : carried.targets)
+      define(target, node);
+    for (OpOperand *source : carried.sources)
+      carriers[source] = node;
+  }
 }
 
 void GraphBuilder::addOp(Operation *op, int64_t weight) {
@@ -157,19 +130,14 @@ void GraphBuilder::addOp(Operation *op, int64_t weight) {
 void GraphBuilder::addBlock(Block &block) {
   int64_t weight = getWeight(&block);
   for (Operation &op : block) {
-    bool isStructured = isa<scf::ForOp, scf::IfOp, scf::WhileOp>(op);
-    if (isStructured)
-      addSlots(&op);
-    else
-      addOp(&op, weight);
+    addCarriedValues(&op);
+    addOp(&op, weight);
     for (OpOperand &operand : op.getOpOperands())
-      if (Value slot =
-              isTile(operand.get().getType()) ? getSlot(operand) : nullptr)
-        graph.uses.push_back({&operand, {producers.at(slot), 0}});
-    if (isStructured)
-      for (Region &region : op.getRegions())
-        for (Block &nested : region)
-          addBlock(nested);
+      if (auto carrier = carriers.find(&operand); carrier != carriers.end())
+        graph.uses.push_back({&operand, {carrier->second, 0}});
+    for (Region &region : op.getRegions())
+      for (Block &nested : region)
+        addBlock(nested);
   }
 }
 

@@ -1,0 +1,73 @@
+// RUN: tile-opt %s --tile-select-copies --tile-select-copies --split-input-file --verify-diagnostics | FileCheck %s
+
+!array = memref<?x?xf16>
+!buffer = !tile.shared<64x64xf16>
+#threads = #tile.blocked<{sizePerThread = [1, 8], threadsPerWarp = [4, 8], warpsPerCTA = [4, 1], order = [1, 0]}>
+module attributes {tile.target = "sm_90a"} {
+  // CHECK-LABEL: @copies_in
+  // CHECK: tile.async_copy {{.*}} {tile.may_fall_back, via = "cp_async"}
+  // CHECK: tile.async_copy {{.*}} {layout = #{{.*}}, tile.may_fall_back, via = "cp_async"}
+  // CHECK: tile.async_copy {{.*}} {cache = "ca", via = "cp_async"}
+  // CHECK: tile.async_copy {{.*}} {via = "cp_async"}
+  // CHECK: tile.async_copy {{.*}} {via = "tma"}
+  func.func @copies_in(%m: !array {tile.align = 16}, %i: index) {
+    %b = tile.alloc : !buffer
+    %0 = tile.async_copy %m[%i, %i], %b : !array -> !buffer
+    %1 = tile.async_copy %m[%i, %i], %b {layout = #threads} : !array -> !buffer
+    %2 = tile.async_copy %m[%i, %i], %b {cache = "ca"} : !array -> !buffer
+    %3 = tile.async_copy %m[%i, %i], %b {via = "cp_async"} : !array -> !buffer
+    %4 = tile.async_copy %m[%i, %i], %b {via = "tma"} : !array -> !buffer
+    return
+  }
+
+  // CHECK-LABEL: @copies_out
+  // CHECK:      %[[NONE:.*]] = tile.no_token
+  // CHECK-NEXT: scf.if %arg2 {
+  // CHECK-NEXT:   %[[T:.*]] = tile.local_load {{.*}} {tile.keep} : {{.*}} -> tensor<64x64xf16, #{{.*}}>
+  // CHECK-NEXT:   tile.store %[[T]], %arg0[%arg1, %arg1] {tile.keep}
+  // CHECK-NEXT: }
+  // CHECK-NEXT: %[[TMA:.*]] = tile.async_store {{.*}} {via = "tma"}
+  // CHECK-NEXT: tile.async_wait %[[NONE]], %[[TMA]]
+  func.func @copies_out(%m: !array {tile.align = 16}, %i: index, %p: i1) {
+    %b = tile.alloc : !buffer
+    %0 = tile.async_store %b, %m[%i, %i] if %p {layout = #threads, tile.keep} : !buffer -> !array
+    %1 = tile.async_store %b, %m[%i, %i] {via = "tma"} : !buffer -> !array
+    tile.async_wait %0, %1
+    return
+  }
+}
+
+// -----
+
+!array = memref<?x?xbf16>
+!buffer = !tile.shared<64x64xbf16>
+module attributes {tile.target = "sm_90a"} {
+  func.func @cp_async_out(%m: !array, %i: index) {
+    %b = tile.alloc : !buffer
+    // expected-error @+1 {{cannot copy with cp.async: it only reads global memory; leave via out}}
+    %k = tile.async_store %b, %m[%i, %i] {via = "cp_async"} : !buffer -> !array
+    return
+  }
+
+  func.func @tma_with_cache(%m: !array, %i: index) {
+    %b = tile.alloc : !buffer
+    // expected-error @+1 {{cannot copy with TMA: 'cache' describes a copy by threads}}
+    %k = tile.async_copy %m[%i, %i], %b {via = "tma", cache = "cg"} : !array -> !buffer
+    return
+  }
+
+  // expected-note @+1 {{the array is declared here}}
+  func.func @tma_stride(%m: memref<64x511xbf16>, %i: index) {
+    %b = tile.alloc : !buffer
+    // expected-error @+1 {{cannot copy with TMA: the stride of dimension 0 is 1022 bytes}}
+    %k = tile.async_copy %m[%i, %i], %b {via = "tma"} : memref<64x511xbf16> -> !buffer
+    return
+  }
+}
+
+func.func @tma_target(%m: !array {tile.align = 16}, %i: index) {
+  %b = tile.alloc : !buffer
+  // expected-error @+1 {{expected a target of sm_90a or later, got sm_80}}
+  %k = tile.async_copy %m[%i, %i], %b {via = "tma"} : !array -> !buffer
+  return
+}
