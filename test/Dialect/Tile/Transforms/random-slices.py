@@ -41,7 +41,9 @@ def check_read_once(seed: int) -> None:
     kernel, _, size = make_equal_slices(seed)
     output = check(kernel, "--stats=json")
     counts = json.JSONDecoder().raw_decode(output, output.index("{"))[0]["total"]
-    reads = [(c["bytes"], c["global_bytes_read"]) for c in counts if c["global_bytes_read"]]
+    reads = [
+        (c["bytes"], c["global_bytes_read"]) for c in counts if c["global_bytes_read"]
+    ]
     assert reads == [(16, size)], f"{kernel}\n{reads}"
 
 

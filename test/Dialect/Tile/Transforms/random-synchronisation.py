@@ -17,7 +17,7 @@ from by_value import find_tool
 
 NUM_SLOTS = 3
 HEADER = """\
-#rows = #tile.blocked<{sizePerThread = [1, 2], threadsPerWarp = [4, 8], \
+#rows = #tile.blocked<{sizePerThread = [ROWS, 2], threadsPerWarp = [4, 8], \
 warpsPerCTA = [2, 1], order = [1, 0]}>
 #columns = #tile.blocked<{sizePerThread = [1, 1], threadsPerWarp = [8, 4], \
 warpsPerCTA = [1, 2], order = [0, 1]}>
@@ -26,22 +26,41 @@ warpsPerCTA = [1, 2], order = [0, 1]}>
 !rows = tensor<8x16xi32, #rows>
 !columns = tensor<8x16xi32, #columns>
 !buffer = !tile.shared<8x16xi32, #dense>
+!half = !tile.shared<4x16xi32>
 !ring = !tile.shared<3x8x16xi32, #dense>
 gpu.module @kernels {
 gpu.func @random(%src: !array {tile.align = 16}, %io: !array {tile.align = 16},
     %out: !array, %seed: index) kernel attributes {tile.num_warps = 2} {
 """
-# What control flow carries: the buffers, their tokens, the sum and a counter.
-STATE = ["!buffer"] * NUM_SLOTS + ["!tile.token"] * NUM_SLOTS + ["!rows", "index"]
+# What control flow carries: the buffers, their tokens, the sum, two stages of
+# the scratch ring and a counter.
+STATE = (
+    ["!buffer"] * NUM_SLOTS + ["!tile.token"] * NUM_SLOTS + ["!rows"] + ["index"] * 3
+)
 TYPES = ", ".join(STATE)
-SUM, COUNTER = -2, -1
+SUM, STAGE, LAST_STAGE, COUNTER = range(-4, 0)
 
 
 class Generator:
     def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
         self.vias = self.random.choice([["cp_async"], ["tma"], ["cp_async", "tma"]])
-        self.lines = [HEADER]
+        self.layouts = self.random.choice([["!rows"], ["!rows", "!columns"]])
+        # With two rows a thread, the second warp holds replicas.
+        self.lines = [HEADER.replace("ROWS", self.random.choice("122"))]
+        # A kernel of few kinds of op has few barriers to hide a missing one.
+        kinds = [
+            [self.emit_copy, self.emit_slot_access] * 2,
+            [self.emit_ring_access] * 3 + [self.emit_advance],
+            [self.emit_half_access],
+            [self.emit_copy_out, self.emit_slot_access],
+            [self.emit_global_access] * 2,
+            [self.emit_scalar_access],
+            [self.emit_temporary],
+            [self.emit_swap],
+        ]
+        chosen = self.random.sample(kinds, self.random.choice([1, 2, 3, len(kinds)]))
+        self.emitters = [self.emit_count, *(emit for kind in chosen for emit in kind)]
         self.names = 0
         self.state: list[str] = []
         self.indices: list[str] = []
@@ -72,7 +91,9 @@ class Generator:
         return self.compute("cmpi ne,", self.index(self.random.choice([2, 3])), 0)
 
     def window(self, array: str) -> str:
-        row = self.compute("muli", self.index(4), self.random.choice([4, 8]))
+        row = self.random.choice([self.index(4), self.state[COUNTER], *self.indices])
+        row = self.compute("muli", row, self.random.choice([4, 8, 8]))
+        row = self.compute("addi", row, self.random.choice([0, 0, -8, 7, 8]))
         column = self.constant(self.random.choice([0, 16]))
         if self.random.random() < 0.1:
             # Copies find out at run time that they are misaligned.
@@ -95,14 +116,14 @@ class Generator:
         return self.window("%io")
 
     def add(self, load: str) -> None:
-        layout = self.random.choice(["!rows", "!columns"])
+        layout = self.random.choice(self.layouts)
         tile = self.value(f"{load} -> {layout}")
         tile = self.value(f"tile.convert_layout {tile} : {layout} -> !rows")
         tripled = self.value(f"arith.muli {self.state[SUM]}, %three : !rows")
         self.state[SUM] = self.value(f"arith.addi {tripled}, {tile} : !rows")
 
     def get_sum(self) -> tuple[str, str]:
-        layout = self.random.choice(["!rows", "!columns"])
+        layout = self.random.choice(self.layouts)
         text = f"tile.convert_layout {self.state[SUM]} : !rows -> {layout}"
         return self.value(text), layout
 
@@ -143,7 +164,45 @@ class Generator:
 
     def emit_ring_access(self) -> None:
         access = self.random.choice([self.read, self.write])
-        access(self.stage("%scratch", self.index(3)))
+        stages = [self.index(3), self.state[STAGE], self.state[LAST_STAGE]]
+        access(self.stage("%scratch", self.random.choice(stages)))
+
+    def emit_advance(self) -> None:
+        stage, zero = self.state[STAGE], self.constant(0)
+        moved = self.compute("addi", stage, 1)
+        test, operand, bound, arms = self.random.choice(
+            [
+                ("eq", stage, 2, (zero, moved)),
+                ("sge", moved, 3, (zero, moved)),
+                ("ugt", stage, 1, (zero, moved)),
+                ("ult", moved, 3, (moved, zero)),
+                ("slt", moved, 2, (moved, zero)),
+            ]
+        )
+        wraps = self.compute(f"cmpi {test},", operand, bound)
+        after = self.value(f"arith.select {wraps}, {', '.join(arms)} : index")
+        self.state[STAGE], self.state[LAST_STAGE] = after, stage
+
+    def emit_half_access(self) -> None:
+        """Moves four rows, adjacent or every second, within the scratch ring."""
+        views = []
+        for _ in range(2):
+            stage, step = (
+                self.stage("%scratch", self.index(3)),
+                self.random.choice([1, 2]),
+            )
+            first = self.compute("muli", self.index(2), 1 if step == 2 else 4)
+            window = f"{stage}[{first}, 0] step [{step}, 1]"
+            views.append(self.value(f"tile.subview {window} : !buffer -> !half"))
+        half = "tensor<4x16xi32, #rows>"
+        tile = self.value(f"tile.local_load {views[0]} : !half -> {half}")
+        self.lines.append(f"tile.local_store {tile}, {views[1]} : {half} -> !half")
+
+    def emit_scalar_access(self) -> None:
+        self.take_io()
+        source, target = (f"%io[{self.index(9)}, {self.index(2)}]" for _ in range(2))
+        scalar = self.value(f"memref.load {source} : !array")
+        self.lines.append(f"memref.store {scalar}, {target} : !array")
 
     def emit_global_access(self) -> None:
         window = self.take_io()
@@ -177,15 +236,12 @@ class Generator:
         self.state[COUNTER] = self.compute("addi", self.state[COUNTER], 1)
 
     def emit_block(self, depth: int) -> None:
-        simple = [self.emit_copy, self.emit_slot_access, self.emit_ring_access] * 3
-        simple += [self.emit_copy_out, self.emit_global_access, self.emit_temporary]
-        simple += [self.emit_swap, self.emit_count]
         for _ in range(self.random.randint(1, 5) + 3 * (depth == 0)):
             if self.random.random() < [0.35, 0.2, 0.1, 0][depth]:
                 nested = [self.emit_for, self.emit_for, self.emit_if, self.emit_while]
                 self.random.choice(nested)(depth + 1)
             else:
-                self.random.choice(simple)()
+                self.random.choice(self.emitters)()
 
     @contextmanager
     def results(self) -> Iterator[str]:
@@ -257,7 +313,8 @@ class Generator:
         ]
         self.state += [self.value("tile.no_token") for _ in range(NUM_SLOTS)]
         self.state += [self.value(f"tile.load %src{origin} : !array -> !rows")]
-        self.state += [self.compute("andi", "%seed", 255)]
+        self.state += [self.constant(0), self.constant(self.random.randrange(3))]
+        self.state += [self.compute("andi", "%seed", 3)]
         for slot in range(NUM_SLOTS):
             self.write(self.state[slot])
             self.write(self.stage("%scratch", self.constant(slot)))
