@@ -9,12 +9,12 @@
 
 #include "Emitter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace tile;
+using Is = arith::CmpFPredicate;
 
 static unsigned getWidth(Type integer) {
   return integer.isIndex() ? 64 : integer.getIntOrFloatBitWidth();
@@ -45,11 +45,37 @@ static void guardShift(Operation *op, Emitter &emitter) {
         0, emitter.select(fits, op->getOperand(0), emitter.constant(type, 0)));
 }
 
-static void freezeResult(Operation *op, Emitter &emitter) {
-  emitter.builder.setInsertionPointAfter(op);
-  Value result = op->getResult(0);
-  auto frozen = emitter.create<LLVM::FreezeOp>(result);
-  result.replaceAllUsesExcept(frozen, frozen);
+static Value getFloat(Emitter &emitter, Type type, double value) {
+  return emitter.create<arith::ConstantOp>(
+      emitter.builder.getFloatAttr(type, value));
+}
+
+static Int compare(Emitter &emitter, Value left, Is predicate, Value right) {
+  return emitter.wrap(emitter.create<arith::CmpFOp>(predicate, left, right));
+}
+
+/// A float beyond an integer's range gives the nearer end, and a NaN zero.
+static void saturate(Operation *op, Emitter &emitter) {
+  Value number = op->getOperand(0);
+  Type type = op->getResult(0).getType();
+  bool isSigned = isa<arith::FPToSIOp>(op);
+  unsigned bits = getWidth(type) - isSigned;
+  auto passes = [&](Is predicate, double limit) {
+    return compare(emitter, number, predicate,
+                   getFloat(emitter, number.getType(), limit));
+  };
+
+  double end = std::ldexp(1.0, bits);
+  Value result = emitter.builder.clone(*op)->getResult(0);
+  result = emitter.select(passes(Is::OGE, end),
+                          emitter.constant(type, lowBits(bits)), result);
+  if (isSigned)
+    result = emitter.select(passes(Is::OLE, -end),
+                            emitter.constant(type, bit(bits)), result);
+  result = emitter.select(passes(isSigned ? Is::UNO : Is::ULT, 0),
+                          emitter.constant(type, 0), result);
+  op->getResult(0).replaceAllUsesWith(result);
+  op->erase();
 }
 
 /// Applies `step` to `state` for as long as `test` holds of it.
@@ -71,13 +97,8 @@ emitWhile(Emitter &emitter, ValueRange state,
 
 /// `fmod` by long division, in which every subtraction is exact.
 static Value emitRemainder(Emitter &emitter, Value x, Value y) {
-  using Is = arith::CmpFPredicate;
-  auto number = [&](double value) -> Value {
-    return emitter.create<arith::ConstantOp>(
-        emitter.builder.getFloatAttr(x.getType(), value));
-  };
-  auto compare = [&](Value left, Is predicate, Value right) {
-    return emitter.wrap(emitter.create<arith::CmpFOp>(predicate, left, right));
+  auto number = [&](double value) {
+    return getFloat(emitter, x.getType(), value);
   };
   auto scale = [&](Value value, double factor) -> Value {
     return emitter.create<arith::MulFOp>(value, number(factor));
@@ -85,25 +106,26 @@ static Value emitRemainder(Emitter &emitter, Value x, Value y) {
 
   Value rest = emitter.create<math::AbsFOp>(x);
   Value divisor = emitter.create<math::AbsFOp>(y);
-  Int isDefined = compare(rest, Is::OLT, number(INFINITY)) &
-                  compare(divisor, Is::OGT, number(0));
+  Int isDefined = compare(emitter, rest, Is::OLT, number(INFINITY)) &
+                  compare(emitter, divisor, Is::OGT, number(0));
   rest = emitter.select(isDefined, rest, number(NAN));
 
   Value largest = emitWhile(
       emitter, divisor,
       [&](ValueRange now) -> Value {
-        return compare(scale(now[0], 2), Is::OLE, rest);
+        return compare(emitter, scale(now[0], 2), Is::OLE, rest);
       },
       [&](ValueRange now) { return SmallVector<Value>{scale(now[0], 2)}; })[0];
   rest = emitWhile(
       emitter, {rest, largest},
       [&](ValueRange now) -> Value {
-        return compare(now[0], Is::OGE, divisor);
+        return compare(emitter, now[0], Is::OGE, divisor);
       },
       [&](ValueRange now) {
         Value less = emitter.create<arith::SubFOp>(now[0], now[1]);
         return SmallVector<Value>{
-            emitter.select(compare(now[0], Is::OGE, now[1]), less, now[0]),
+            emitter.select(compare(emitter, now[0], Is::OGE, now[1]), less,
+                           now[0]),
             scale(now[1], 0.5)};
       })[0];
   return emitter.create<math::CopySignOp>(rest, x);
@@ -150,7 +172,7 @@ LogicalResult tile::makeArithmeticExact(Operation *kernel) {
     else if (isa<arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp>(op))
       guardShift(op, emitter);
     else if (isa<arith::FPToSIOp, arith::FPToUIOp>(op))
-      freezeResult(op, emitter);
+      saturate(op, emitter);
     else if (auto remainder = dyn_cast<arith::RemFOp>(op))
       expandRemainder(remainder, emitter);
     return success();

@@ -23,6 +23,7 @@
 #include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "mlir/Transforms/RegionUtils.h"
+#include "tile/Conversion/TileToNVVM/KernelManifest.h"
 #include "tile/Conversion/TileToNVVM/Passes.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/TileDialect.h"
@@ -95,15 +96,25 @@ static LogicalResult convertToLLVM(gpu::GPUFuncOp kernel) {
   return applyFullConversion(kernel, target, std::move(patterns));
 }
 
-/// TMA reads a map where the launch put it. Only an `llvm.func` can say so.
-static void markTensorMaps(LLVM::LLVMFuncOp kernel) {
-  for (unsigned index : llvm::seq(kernel.getNumArguments()))
-    if (kernel.getArgAttr(index, LLVM::LLVMDialect::getByValAttrName()))
-      kernel.setArgAttr(index, NVVM::NVVMDialect::getGridConstantAttrName(),
-                        UnitAttr::get(kernel.getContext()));
+/// Makes the last parameters tensor maps, which TMA reads where the launch put
+/// them. Upstream's conversion of a `gpu.func` would drop these attributes.
+static void markTensorMaps(LLVM::LLVMFuncOp kernel, unsigned count) {
+  constexpr unsigned kBytes = 128;
+  Builder builder(kernel.getContext());
+  Type bytes = LLVM::LLVMArrayType::get(builder.getI8Type(), kBytes);
+  DictionaryAttr attributes = builder.getDictionaryAttr(
+      {{LLVM::LLVMDialect::getByValAttrName(), TypeAttr::get(bytes)},
+       {LLVM::LLVMDialect::getAlignAttrName(),
+        builder.getI64IntegerAttr(kBytes)},
+       {NVVM::NVVMDialect::getGridConstantAttrName(), builder.getUnitAttr()}});
+  for (BlockArgument map : kernel.getArguments().take_back(count))
+    kernel.setArgAttrs(map.getArgNumber(), attributes);
 }
 
 static LogicalResult convertKernel(gpu::GPUFuncOp kernel) {
+  FailureOr<Manifest> manifest = getManifest(kernel);
+  if (failed(manifest))
+    return failure();
   expandOps(kernel);
   removeRedundancy(kernel);
   if (failed(makeArithmeticExact(kernel)) || failed(convertControlFlow(kernel)))
@@ -115,7 +126,7 @@ static LogicalResult convertKernel(gpu::GPUFuncOp kernel) {
     return failure();
   auto function =
       cast<LLVM::LLVMFuncOp>(SymbolTable::lookupSymbolIn(module, name));
-  markTensorMaps(function);
+  markTensorMaps(function, manifest->tensorMaps.size());
   SmallVector<UnrealizedConversionCastOp> casts;
   function->walk([&](UnrealizedConversionCastOp op) { casts.push_back(op); });
   reconcileUnrealizedCasts(casts);

@@ -9,8 +9,6 @@
 using namespace mlir;
 using namespace tile;
 
-static constexpr unsigned kTensorMapBytes = 128;
-
 SmallVector<unsigned> tile::getTensorMapOrder(GlobalAccessOp op,
                                               const TmaPlan &plan) {
   unsigned numLeading = op.getIndices().size() - plan.order.size();
@@ -45,15 +43,10 @@ static TensorMap getTensorMap(GlobalAccessOp op, const TmaPlan &plan) {
 }
 
 static LogicalResult addParameter(FunctionOpInterface function) {
-  Builder builder(function.getContext());
-  Type bytes = LLVM::LLVMArrayType::get(builder.getI8Type(), kTensorMapBytes);
-  DictionaryAttr attributes = builder.getDictionaryAttr(
-      {{LLVM::LLVMDialect::getByValAttrName(), TypeAttr::get(bytes)},
-       {LLVM::LLVMDialect::getAlignAttrName(),
-        builder.getI64IntegerAttr(kTensorMapBytes)}});
-  return function.insertArgument(function.getNumArguments(),
-                                 builder.getType<LLVM::LLVMPointerType>(),
-                                 attributes, function.getLoc());
+  return function.insertArgument(
+      function.getNumArguments(),
+      LLVM::LLVMPointerType::get(function.getContext()), DictionaryAttr(),
+      function.getLoc());
 }
 
 LogicalResult tile::addTensorMaps(FunctionOpInterface function,
