@@ -1,6 +1,7 @@
 tile_add_library(TileExplain
   AccessList.cpp
   Accesses.cpp
+  BufferCures.cpp
   Conversions.cpp
   Cures.cpp
   CuteAtoms.cpp

@@ -254,9 +254,10 @@ void Collector::visitConversion(ConvertLayoutOp op) {
   }
   std::vector<std::string> &notes = report.steps[first].notes;
   notes.push_back(getReason(op));
-  if (plan.strategy != ConversionStrategy::Registers)
-    for (const std::string &refusal : getRefusals(plan, source, destination))
-      notes.push_back("Refused " + refusal + ".");
+  // The first refusal only says that the layouts differ.
+  SmallVector<std::string, 0> refusals = getRefusals(plan, source, destination);
+  for (const std::string &refusal : llvm::drop_begin(refusals))
+    notes.push_back("Refused " + refusal + ".");
 }
 
 void Collector::visitAllocation(AllocOp op) {

@@ -3,6 +3,8 @@
 #include "tile/Hardware/Occupancy.h"
 #include "tile/Report/KernelReport.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 using namespace mlir;
 using namespace tile;
 namespace json = llvm::json;
@@ -129,14 +131,17 @@ static void addBuffers(const KernelReport &report, Document &document) {
   document.addTable(std::move(table));
 }
 
-/// What there is to say of `step`, as a document without a title.
-static Document getDetails(const ReportedStep &step) {
-  Document details;
-  for (const std::string &note : step.notes)
-    details.addBullet(note);
-  if (step.diagnosis)
-    step.diagnosis->describe(details);
-  return details;
+/// Steps with one key have the same causes and cures, if not addresses.
+static std::string getDetailsKey(const ReportedStep &step) {
+  std::string key = step.instruction + llvm::join(step.notes, "");
+  if (const std::optional<Diagnosis> &diagnosis = step.diagnosis) {
+    key +=
+        getVerdict(diagnosis->total) + getName(diagnosis->collision.side).str();
+    for (const Cure &cure : diagnosis->cures)
+      key += cure.threads.value_or("") + cure.buffer.value_or("") +
+             std::to_string(cure.pitchBytes.value_or(0));
+  }
+  return key;
 }
 
 static void addDetails(const KernelReport &report,
@@ -145,17 +150,11 @@ static void addDetails(const KernelReport &report,
   llvm::MapVector<std::string, SmallVector<const ReportedStep *>,
                   std::map<std::string, unsigned>>
       groups;
-  for (const ReportedStep &step : report.steps) {
-    Document details = getDetails(step);
-    if (details.blocks.empty())
-      continue;
-    std::string text = step.instruction;
-    llvm::raw_string_ostream os(text);
-    printText(details, os);
-    groups[text].push_back(&step);
-  }
+  for (const ReportedStep &step : report.steps)
+    if (!step.notes.empty() || step.diagnosis)
+      groups[getDetailsKey(step)].push_back(&step);
 
-  for (const auto &[text, steps] : groups) {
+  for (const auto &[key, steps] : groups) {
     SmallVector<int64_t> lines;
     for (const ReportedStep *step : steps)
       lines.push_back(getLine(step->location));
@@ -165,7 +164,10 @@ static void addDetails(const KernelReport &report,
         first.conversion ? "a conversion" : first.instruction));
     if (StringRef line = getSourceLine(first.location, sources); !line.empty())
       document.addListing(line);
-    llvm::append_range(document.blocks, getDetails(first).blocks);
+    for (const std::string &note : first.notes)
+      document.addBullet(note);
+    if (first.diagnosis)
+      first.diagnosis->describe(document);
   }
 }
 

@@ -46,6 +46,9 @@ struct TileAccess {
 
   /// The instruction for `first`, in the first warp.
   WarpAccess getInstruction(Bits first) const;
+  WarpAccess getFirstInstruction() const {
+    return getInstruction(firsts.front());
+  }
 
   /// The cost of all instructions of the first warp.
   Wavefronts count() const;

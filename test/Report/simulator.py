@@ -1,0 +1,81 @@
+# RUN: %python %s %t.mlir
+"""The report's wavefronts are those that the simulator counts."""
+
+import random
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from by_value import get_example
+from report_check import EXAMPLE_SHAPES, count_wavefronts
+
+MMA = (
+    "#tile.nvidia_mma<{versionMajor = 2, versionMinor = 0, warpsPerCTA = [2, 2], "
+    "instrShape = [16, 8]}>"
+)
+THREADS = [
+    MMA,
+    f"#tile.dot_op<{{opIdx = 0, parent = {MMA}, kWidth = 2}}>",
+    f"#tile.dot_op<{{opIdx = 1, parent = {MMA}, kWidth = 2}}>",
+    *(
+        f"#tile.blocked<{{sizePerThread = {box}, threadsPerWarp = {lanes}, "
+        f"warpsPerCTA = [4, 1], order = {order}}}>"
+        for box, lanes, order in [
+            ([1, 8], [8, 4], [1, 0]),
+            ([1, 2], [16, 2], [0, 1]),
+            ([4, 1], [4, 8], [0, 1]),
+        ]
+    ),
+]
+BUFFERS = [
+    "(64,64):(64,1)",
+    "(64,64):(1,64)",
+    "(64,64):(72,1)",
+    "Sw<2,3,3> o (8,32):(32,1)",
+    "Sw<3,3,3> o (64,8):(1,64)",
+]
+KERNEL = """
+!array = memref<64x64x{type}>
+!buffer = !tile.shared<64x64x{type}, #tile.cute<"{buffer}">>
+!first = tensor<64x64x{type}, {first}>
+!second = tensor<64x64x{type}, {second}>
+gpu.module @kernels {{
+  gpu.func @shuttle(%a: !array {{tile.align = 16}}) kernel
+      attributes {{tile.num_warps = 4}} {{
+    %c0 = arith.constant 0 : index
+    %buffer = tile.alloc : !buffer
+    %copied = tile.async_copy %a[%c0, %c0], %buffer {options} : !array -> !buffer
+    tile.async_wait %copied
+    %first = tile.local_load %buffer {{tile.keep}} : !buffer -> !first
+    %second = tile.convert_layout %first {{tile.keep}} : !first -> !second
+    tile.local_store %second, %buffer {{tile.keep}} : !second -> !buffer
+    %again = tile.local_load %buffer {{tile.keep}} : !buffer -> !first
+    tile.store %again, %a[%c0, %c0] : !first -> !array
+    gpu.return
+  }}
+}}
+"""
+
+
+def check(kernel: Path, target: str, shapes: Sequence[str]) -> set[str]:
+    counts = count_wavefronts(kernel, target, shapes)
+    for count in counts:
+        assert count.reported == count.simulated, (count, target, kernel.read_text())
+    return {count.family for count in counts}
+
+
+families = set()
+for name, shapes in EXAMPLE_SHAPES.items():
+    families |= check(get_example(name), "sm_90a", shapes)
+
+generator = random.Random(0)
+kernel = Path(sys.argv[1])
+for buffer in 2 * BUFFERS:
+    first, second = generator.sample(THREADS, 2)
+    element = generator.choice(["i8", "f16", "f16", "f32"])
+    # A column-major buffer takes a plain copy.
+    options = '{cache = "ca"}' if buffer.endswith(",1)") else ""
+    fields = {"first": first, "second": second, "options": options}
+    kernel.write_text(KERNEL.format(type=element, buffer=buffer, **fields))
+    families |= check(kernel, generator.choice(["sm_80", "sm_90a"]), ["64x64"])
+assert len(families) == 6, families
