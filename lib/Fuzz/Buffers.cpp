@@ -11,12 +11,14 @@ using namespace tile::fuzz;
 // Allocations and views
 //===----------------------------------------------------------------------===//
 
+constexpr int64_t kMostStages = 4;
+
 /// A bound that allows for excess, padding and alignment.
 static int64_t getBytes(const Type &type) {
   return (int64_t(type.element.getStorageBits())
           << TileShape(type.shape).getNumBits()) /
              8 * 7 / 4 +
-         1024;
+         1024 * (type.shape[0] <= kMostStages ? type.shape[0] : 1);
 }
 
 bool KernelWriter::hasRoomFor(const Type &type, int64_t count) const {
@@ -26,12 +28,16 @@ bool KernelWriter::hasRoomFor(const Type &type, int64_t count) const {
 }
 
 /// Chooses a layout, which often is one that lets copies force their mechanism.
-Buffer KernelWriter::planBuffer(const Type &type, Range range) {
+Buffer KernelWriter::planBuffer(const Type &type, Range range, bool isStage) {
   Buffer plan{"", {type.shape, type.element}, 0, depth, range};
   int64_t rank = type.shape.size(), chunk = getChunk(type.element);
   int64_t inner = rank == 2 && chance(20) ? 0 : rank - 1;
   if (type.shape[inner] % chunk != 0 || !wants("via", 65)) {
-    plan.type.layout = pickSharedLayout(type);
+    // A layout with a dimension fewer describes a stage.
+    Type described = type;
+    if (!isStage && rank > 1 && type.shape[0] <= kMostStages && chance(30))
+      described.shape.erase(described.shape.begin());
+    plan.type.layout = pickSharedLayout(described);
     return plan;
   }
   constexpr int64_t kMostInBox = 256;
@@ -68,7 +74,11 @@ Buffer KernelWriter::allocate(Buffer plan, int64_t numStages) {
 Buffer KernelWriter::getStage(const Buffer &ring, const std::string &index) {
   Buffer stage = ring;
   stage.type.shape.erase(stage.type.shape.begin());
-  stage.type.layout = nullptr;
+  // Only a layout of one stage may be repeated on it.
+  if (stage.type.layout &&
+      (stage.type.layout->spec.getRank() != stage.type.shape.size() ||
+       chance(50)))
+    stage.type.layout = nullptr;
   stage.name = define("tile.stage $[$] : $ -> $",
                       {ring.name, index, ring.type.getBufferText(),
                        stage.type.getBufferText()});
@@ -121,7 +131,7 @@ void KernelWriter::fill(const Buffer &buffer) {
 }
 
 Buffer KernelWriter::makeBuffer(const Type &type, Range range) {
-  Buffer buffer = allocate(planBuffer(type, range));
+  Buffer buffer = allocate(planBuffer(type, range, /*isStage=*/false));
   Dims shape = type.shape, offsets(shape.size(), 0), steps(shape.size(), 1);
   int64_t dim = between(0, shape.size() - 1), extent = shape[dim];
   if (extent < 2 || !wants("views", 20)) {

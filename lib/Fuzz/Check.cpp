@@ -162,11 +162,11 @@ class Checker {
 public:
   explicit Checker(const FuzzCase &fuzzCase);
 
-  Verdict check(bool usesGpu);
+  Verdict check(CheckDepth depth);
 
 private:
-  LogicalResult run(bool usesGpu);
-  LogicalResult checkGpu(const LoweredKernel &kernel, const Outcome &expected);
+  LogicalResult run(CheckDepth depth);
+  LogicalResult checkGpu(const CompiledKernel &kernel, const Outcome &expected);
   LogicalResult report(Error error);
 
   const FuzzCase &fuzzCase;
@@ -200,7 +200,7 @@ LogicalResult Checker::report(Error error) {
   return failure();
 }
 
-LogicalResult Checker::run(bool usesGpu) {
+LogicalResult Checker::run(CheckDepth depth) {
   step = "the kernel is invalid";
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(
                                  fuzzCase.getRunnableFile("sim"),
@@ -250,22 +250,26 @@ LogicalResult Checker::run(bool usesGpu) {
       failed(report(compareText(expected.text, actual.text))))
     return failure();
 
-  return usesGpu ? checkGpu(*lowered, actual) : success();
-}
+  if (depth == CheckDepth::Simulate)
+    return success();
 
-LogicalResult Checker::checkGpu(const LoweredKernel &kernel,
-                                const Outcome &expected) {
   step = "the kernel does not assemble";
-  FailureOr<CompiledKernel> compiled = compileForGpu(kernel);
+  FailureOr<CompiledKernel> compiled = compileForGpu(*lowered);
   if (failed(compiled))
     return failure();
+  return depth == CheckDepth::RunOnGpu ? checkGpu(*compiled, actual)
+                                       : success();
+}
+
+LogicalResult Checker::checkGpu(const CompiledKernel &kernel,
+                                const Outcome &expected) {
 
   step = "the GPU fails";
   RunResult result;
   LogicalResult ran = failure();
   std::string text;
   auto launch = [&] {
-    ran = report(runOnGpu(*compiled, inputs, {fuzzCase.grid}).moveInto(result));
+    ran = report(runOnGpu(kernel, inputs, {fuzzCase.grid}).moveInto(result));
   };
   if (failed(report(captureOutput(launch).moveInto(text))) || failed(ran))
     return failure();
@@ -278,12 +282,12 @@ LogicalResult Checker::checkGpu(const LoweredKernel &kernel,
   return hasOneBlock ? report(compareText(expected.text, text)) : success();
 }
 
-Verdict Checker::check(bool usesGpu) {
-  if (failed(run(usesGpu)))
+Verdict Checker::check(CheckDepth depth) {
+  if (failed(run(depth)))
     verdict.failure = (step + "\n" + messages).str();
   return std::move(verdict);
 }
 
-Verdict tile::checkCase(const FuzzCase &fuzzCase, bool usesGpu) {
-  return Checker(fuzzCase).check(usesGpu);
+Verdict tile::checkCase(const FuzzCase &fuzzCase, CheckDepth depth) {
+  return Checker(fuzzCase).check(depth);
 }

@@ -176,9 +176,13 @@ Names KernelWriter::writeCarrier(const Cargo &cargo,
         continue;
       }
       waitFor(isThis);
+      // The tokens that meet need not come from one mechanism.
+      Copy next = copy;
+      if (chance(20))
+        next.via = "";
       yields.push_back(chance(20)
                            ? define("tile.no_token")
-                           : start(copy, chance(25) ? getCondition() : ""));
+                           : start(next, chance(25) ? getCondition() : ""));
     }
   });
   return yields;
@@ -238,7 +242,7 @@ bool KernelWriter::writeRing() {
   Range range = dot ? getOperandRange(*dot) : Range::Any;
   Tile sum = getTile(sumType, range);
 
-  Buffer plan = planBuffer(type, range), ring;
+  Buffer plan = planBuffer(type, range, /*isStage=*/true), ring;
   bool rotates = chance(30), refillsFirst = chance(60), skips = chance(50);
   std::vector<Buffer> stages;
   if (!rotates)

@@ -259,7 +259,7 @@ private:
 
   // Buffers: Buffers.cpp
   bool hasRoomFor(const Type &type, int64_t count = 1) const;
-  Buffer planBuffer(const Type &type, Range range);
+  Buffer planBuffer(const Type &type, Range range, bool isStage);
   Buffer allocate(Buffer plan, int64_t numStages = 0);
   Buffer getStage(const Buffer &ring, const std::string &index);
   Buffer getSubview(const Buffer &buffer, const Dims &offsets,

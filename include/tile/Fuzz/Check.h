@@ -19,9 +19,19 @@ struct Verdict {
   std::set<std::string> coverage;
 };
 
-/// Compares the simulator with the interpreter, and if `usesGpu` the GPU with
-/// the simulator: every array, the bytes around it, and what is printed.
-Verdict checkCase(const FuzzCase &fuzzCase, bool usesGpu);
+/// How far a case is taken. Each includes those before it.
+enum class CheckDepth {
+  /// The simulator is compared with the interpreter.
+  Simulate,
+  /// The kernel is compiled to PTX, and by ptxas if there is one.
+  Assemble,
+  /// The GPU is compared with the simulator.
+  RunOnGpu,
+};
+
+/// Devices are compared on every array, the bytes around it, and what they
+/// print.
+Verdict checkCase(const FuzzCase &fuzzCase, CheckDepth depth);
 
 /// The ops, layout kinds, conversion strategies, instruction families and
 /// targets that a long run must exercise, such as "op tile.dot".

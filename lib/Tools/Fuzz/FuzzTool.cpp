@@ -43,7 +43,8 @@ struct FuzzToolOptions {
   int64_t count = kCoverageCount;
   std::string device = "sim";
   std::string folder;
-  bool prints = false, reduces = false, showsCoverage = false;
+  bool assembles = false, prints = false, reduces = false,
+       showsCoverage = false;
   GeneratorOptions generator;
   WorkerOptions workers{llvm::hardware_concurrency().compute_thread_count(),
                         120};
@@ -60,7 +61,9 @@ private:
     return generateCase(options.seed + index, options.generator);
   }
   Verdict check(const FuzzCase &fuzzCase) const {
-    return checkCase(fuzzCase, options.device == "gpu");
+    return checkCase(fuzzCase, options.device == "gpu" ? CheckDepth::RunOnGpu
+                               : options.assembles     ? CheckDepth::Assemble
+                                                       : CheckDepth::Simulate);
   }
   FuzzCase reduce(const FuzzCase &fuzzCase, std::string &failure) const;
   Error reportFailure(FuzzCase fuzzCase, std::string failure) const;
@@ -203,6 +206,10 @@ int tile::runFuzzTool(int argc, char **argv) {
                  "gpu also compares the GPU with the simulator, and needs one "
                  "that runs every target",
                  options.device);
+  line.addFlag(
+      "--assemble",
+      "Also compile each kernel to PTX, and with ptxas if there is one",
+      options.assembles);
   line.addInteger("--jobs", "N", "Processes to use; by default one a core",
                   options.workers.numProcesses, 1, 256);
   line.addInteger("--timeout", "SECONDS",

@@ -73,6 +73,10 @@ Type Conflicts::getOwners(Operation *op, Value memory) const {
   if (!isa<SharedType>(memory.getType()))
     return tile.getType();
 
+  // A lane with only excess to load reads the first element instead.
+  if (isa<LocalLoadOp>(op) && threads.shape.hasExcess())
+    return {};
+
   // In ldmatrix and stmatrix, lanes touch each other's elements.
   auto view = expectedToOptional(analysis.getSharedView(memory));
   Direction direction =
