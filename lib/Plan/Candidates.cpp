@@ -186,6 +186,19 @@ SmallVector<ThreadLayout, 3> tile::getMmaAccumulators(const TileShape &shape,
   return layouts;
 }
 
+ThreadLayout tile::lengthenRunsAlongK(ThreadLayout a, unsigned length) {
+  unsigned k = a.shape.getRank() - 1, numBits = countDividingBits(a.shape, k);
+  if (numBits < 2)
+    return a;
+  // Four lanes share each row.
+  unsigned runBits = std::min(Log2_64(length), numBits - 2);
+  a.lanes[0] = a.shape.pack(k, bit(runBits));
+  a.lanes[1] = a.shape.pack(k, bit(runBits + 1));
+  a.registers = {};
+  Dims order = getRowMajorOrder(a.shape.getRank());
+  return cover(std::move(a), order);
+}
+
 ThreadLayout tile::getFmaAccumulator(const TileShape &shape,
                                      unsigned numWarps) {
   constexpr unsigned kMaxVectorLog = 2;

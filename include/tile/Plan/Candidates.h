@@ -40,6 +40,10 @@ SmallVector<ThreadLayout, 2> blendLayouts(const ThreadLayout &layout,
 SmallVector<ThreadLayout, 3> getMmaAccumulators(const TileShape &shape,
                                                 unsigned numWarps);
 
+/// Operand A of mma.sync, like `a`, but with up to `length` neighbours along K
+/// in each thread.
+ThreadLayout lengthenRunsAlongK(ThreadLayout a, unsigned length);
+
 /// An accumulator for plain multiplies and adds. Each thread's share is nearly
 /// square, so that it needs few elements of the operands.
 ThreadLayout getFmaAccumulator(const TileShape &shape, unsigned numWarps);

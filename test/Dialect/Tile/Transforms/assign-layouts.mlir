@@ -82,17 +82,31 @@ func.func @chained_dots(%m: !f32 {tile.align = 16}) {
   return
 }
 
+// Both operands take K in the order that lets a thread load 16 weights at once.
+// CHECK-LABEL: @widened_operand
+// CHECK: tile.load {{.*}}sizePerThread = [1, 16], threadsPerWarp = [8, 4]
+func.func @widened_operand(%m: memref<?x?xi8> {tile.align = 16}, %x: f16) {
+  %c0 = arith.constant 0 : index
+  %zero = arith.constant dense<0.0> : tensor<16x128xf32>
+  %a = tensor.splat %x : tensor<16x64xf16>
+  %bytes = tile.load %m[%c0, %c0] : memref<?x?xi8> -> tensor<128x64xi8>
+  %turned = tile.transpose %bytes : tensor<128x64xi8> -> tensor<64x128xi8>
+  %b = arith.sitofp %turned : tensor<64x128xi8> to tensor<64x128xf16>
+  %d = tile.dot %a, %b, %zero : tensor<16x64xf16>, tensor<64x128xf16> -> tensor<16x128xf32>
+  return
+}
+
 // Both uses share one conversion, which stands outside the loop.
 // CHECK-LABEL: @hoisted
 // CHECK:      %[[T:.*]] = tile.convert_layout
 // CHECK-NEXT: scf.for
 // CHECK-NEXT:   tile.dot %[[T]],
 // CHECK-NEXT:   tile.dot %[[T]],
-func.func @hoisted(%m: !f16 {tile.align = 16}, %n: index) {
+func.func @hoisted(%m: memref<?x?xf16, strided<[1, ?]>> {tile.align = 16}, %n: index) {
   %c0 = arith.constant 0 : index
   %zero = arith.constant dense<0.0> : tensor<64x64xf32>
   %one = arith.constant dense<1.0> : tensor<64x64xf16>
-  %t = tile.load %m[%c0, %c0] : !f16 -> tensor<64x64xf16>
+  %t = tile.load %m[%c0, %c0] : memref<?x?xf16, strided<[1, ?]>> -> tensor<64x64xf16>
   %sum = scf.for %k = %c0 to %n step %n iter_args(%c = %zero) -> tensor<64x64xf32> {
     %d = tile.dot %t, %one, %c : tensor<64x64xf16>, tensor<64x64xf16> -> tensor<64x64xf32>
     %e = tile.dot %t, %one, %d : tensor<64x64xf16>, tensor<64x64xf16> -> tensor<64x64xf32>

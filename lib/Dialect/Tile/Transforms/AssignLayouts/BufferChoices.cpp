@@ -295,6 +295,26 @@ void BufferChoices::price(const LayoutGraph &graph, CostGraph &costs) {
   }
 }
 
+/// Keeps each use once, and only the heaviest, which bounds the synthesis.
+static void addUse(SmallVectorImpl<BufferUse> &uses, BufferUse use) {
+  constexpr unsigned kMaxUses = 32;
+  auto getKey = [](const BufferUse &of) {
+    return std::tie(of.direction, of.copyDim, of.threads, of.window);
+  };
+  for (BufferUse &known : uses) {
+    if (getKey(known) == getKey(use)) {
+      known.weight += use.weight;
+      return;
+    }
+  }
+  uses.push_back(std::move(use));
+  if (uses.size() > kMaxUses)
+    uses.erase(llvm::min_element(
+        uses, [](const BufferUse &left, const BufferUse &right) {
+          return left.weight < right.weight;
+        }));
+}
+
 Attribute BufferChoices::synthesize(const Class &group,
                                     const LayoutGraph &graph,
                                     const CostGraph::Solution &solution) const {
@@ -311,7 +331,7 @@ Attribute BufferChoices::synthesize(const Class &group,
     if (auto copy = dyn_cast<GlobalAccessOp>(access.op))
       use.copyDim = analysis.getGlobalView(copy).contiguousDim;
     if (!isTooLarge(use.threads))
-      uses.push_back(std::move(use));
+      addUse(uses, std::move(use));
   }
   if (uses.empty())
     return group.choices.front();

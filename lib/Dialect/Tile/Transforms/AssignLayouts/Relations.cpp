@@ -136,6 +136,25 @@ private:
   Operation *op;
 };
 
+/// The width in memory of a dot's operand, if it is read with plain loads and
+/// then at most widened. Otherwise the order of K that ldmatrix gives is best.
+std::optional<unsigned> findPlainLoadBits(Value operand) {
+  constexpr unsigned kMaxSteps = 8;
+  Value source = operand;
+  Operation *op = source.getDefiningOp();
+  for (unsigned step = 0;
+       step < kMaxSteps && op && (isElementwise(op) || isa<TransposeOp>(op));
+       ++step) {
+    source = op->getOperand(0);
+    op = source.getDefiningOp();
+  }
+  if (isa_and_present<LoadOp>(op) ||
+      (isa_and_present<LocalLoadOp>(op) &&
+       getElementBits(source) < getElementBits(operand)))
+    return getElementBits(source);
+  return std::nullopt;
+}
+
 /// The ports are the accumulator, A and B.
 class DotRelation : public Relation {
 public:
@@ -147,6 +166,9 @@ public:
       accumulators = getMmaAccumulators(getTileShape(op), numWarps);
     else
       accumulators = {getFmaAccumulator(getTileShape(op), numWarps)};
+    for (Value operand : op->getOperands().take_front(2))
+      if (std::optional<unsigned> bits = findPlainLoadBits(operand))
+        runAlongK = std::max(runAlongK, kMaxVectorBits / *bits);
   }
 
   unsigned getPort(OpOperand &operand) const override {
@@ -170,8 +192,14 @@ public:
           port == 0
               ? plan.refusal.empty() || llvm::is_contained(accumulators, layout)
               : haveSameRegisters(port == 1 ? plan.a : plan.b, layout);
-      if (isWorthTrying)
+      if (!isWorthTrying)
+        continue;
+      proposals.push_back({accumulator, plan.a, plan.b});
+      if (port == 0 && plan.mma && runAlongK > 1) {
+        ThreadLayout a = lengthenRunsAlongK(plan.a, runAlongK);
+        plan = planDot(accumulator, k, input, &a);
         proposals.push_back({accumulator, plan.a, plan.b});
+      }
     }
     return proposals;
   }
@@ -184,6 +212,8 @@ private:
   int64_t k;
   std::optional<MmaInput> input;
   SmallVector<ThreadLayout, 3> accumulators;
+  /// The neighbours along K that would make one load of an operand widest.
+  unsigned runAlongK = 1;
 };
 } // namespace
 
