@@ -59,7 +59,10 @@ class Kernel:
             math.prod(shape[faster] for faster in order[: order.index(dim)])
             for dim in range(len(shape))
         ]
-        name, memref = self.name(), f"memref<{spell(shape)}x{element}, strided<{strides}>>"
+        name, memref = (
+            self.name(),
+            f"memref<{spell(shape)}x{element}, strided<{strides}>>",
+        )
         self.parameters.append(f"{name}: {memref}")
         self.arguments += ["--arg", "random"]
         return f"{name}[{', '.join([self.index(0)] * len(shape))}]", memref
@@ -76,7 +79,9 @@ class Kernel:
         return blocked(*(self.spread(count, rank) for count in counts), order)
 
     def double(self, tile: str, element: str, of: str) -> str:
-        return self.add(f"arith.add{'i' if element[0] == 'i' else 'f'} {tile}, {tile} : {of}")
+        return self.add(
+            f"arith.add{'i' if element[0] == 'i' else 'f'} {tile}, {tile} : {of}"
+        )
 
     def read(
         self,
@@ -92,7 +97,9 @@ class Kernel:
             tile = self.add(f"tile.load {window} : {memref} -> {of}")
         else:
             buffer = self.add(f"tile.alloc : {buffer_type}")
-            token = self.add(f"tile.async_copy {window}, {buffer} : {memref} -> {buffer_type}")
+            token = self.add(
+                f"tile.async_copy {window}, {buffer} : {memref} -> {buffer_type}"
+            )
             self.lines.append(f"tile.async_wait {token}")
             tile = self.add(f"tile.local_load {buffer} : {buffer_type} -> {of}")
         if self.rng.randrange(2):
@@ -103,7 +110,9 @@ class Kernel:
             tile = self.add(
                 f"scf.for {self.name()} = {bounds} iter_args({carried} = {tile}) -> {of} {{"
             )
-            self.lines.append(f"scf.yield {self.double(carried, element, of)} : {of} }}")
+            self.lines.append(
+                f"scf.yield {self.double(carried, element, of)} : {of} }}"
+            )
         return tile
 
     def write(
@@ -121,7 +130,9 @@ class Kernel:
     def __str__(self) -> str:
         attributes = f"tile.num_warps = {self.warps}, tile.warp_size = {self.lanes}"
         head = f"gpu.func @kernel({', '.join(self.parameters)}) kernel attributes {{{attributes}}} {{"
-        return "\n".join(["gpu.module @kernels {", head, *self.lines, "gpu.return }}\n"])
+        return "\n".join(
+            ["gpu.module @kernels {", head, *self.lines, "gpu.return }}\n"]
+        )
 
 
 def start(seed: int) -> Kernel:
@@ -178,7 +189,9 @@ def make_any_slices(seed: int) -> Kernel:
         kind = rng.randrange(8)
         if kind == 0:
             dim = rng.randrange(rank)
-            shape = [2 * extent if d == dim else extent for d, extent in enumerate(shape)]
+            shape = [
+                2 * extent if d == dim else extent for d, extent in enumerate(shape)
+            ]
             other = kernel.double(source, element, of)
             op = f"tile.concat {source}, {other} along {dim} : {of}, {of}"
         elif kind == 1:
@@ -217,9 +230,13 @@ class Operand:
         self.is_ring = bool(rng.randrange(2))
         self.whole = shared([2, *self.stored], element) if self.is_ring else self.stage
         self.allocation = kernel.add(f"tile.alloc : {self.whole}")
-        ragged = [rng.choice([extent, extent, max(1, extent - 3)]) for extent in self.stored]
+        ragged = [
+            rng.choice([extent, extent, max(1, extent - 3)]) for extent in self.stored
+        ]
         self.window, self.memref = kernel.array(ragged, element)
-        one = kernel.add(f"arith.constant {1 if element[0] == 'i' else 1.0} : {element}")
+        one = kernel.add(
+            f"arith.constant {1 if element[0] == 'i' else 1.0} : {element}"
+        )
         self.options = rng.choice(["", "", f"fill {one}"])
         if rng.randrange(2):
             self.options += f" {{layout = {kernel.pick_layout(len(shape))}}}"
@@ -227,7 +244,9 @@ class Operand:
     def get_buffer(self, stage: str) -> str:
         if not self.is_ring:
             return self.allocation
-        return self.kernel.add(f"tile.stage {self.allocation}[{stage}] : {self.whole} -> {self.stage}")
+        return self.kernel.add(
+            f"tile.stage {self.allocation}[{stage}] : {self.whole} -> {self.stage}"
+        )
 
     def copy(self, stage: str, condition: str) -> str:
         return self.kernel.add(
@@ -275,7 +294,10 @@ def make_split_dot(seed: int) -> Kernel:
     split = [rng.choice([1, 1, 2]), rng.choice([1, 1, 2, 3]), rng.choice([1, 2, 3, 4])]
     m, n, k = (count * rng.choice([8, 16, 16, 32]) for count in split)
     batch = rng.choice([[], [], [], [2]])
-    a, b = Operand(kernel, [*batch, m, k], element), Operand(kernel, [*batch, k, n], element)
+    a, b = (
+        Operand(kernel, [*batch, m, k], element),
+        Operand(kernel, [*batch, k, n], element),
+    )
     shape = [*batch, m, n]
     mma = f"#tile.nvidia_mma<{{versionMajor = 2, versionMinor = 0, warpsPerCTA = {kernel.spread(kernel.warps, 2)}, instrShape = [16, 8]}}>"
     layout = rng.choice(["", mma]) if kernel.lanes == 32 and not batch else ""

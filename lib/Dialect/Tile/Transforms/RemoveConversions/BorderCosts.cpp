@@ -67,21 +67,18 @@ BorderCosts::planAccess(Operation *op, const ThreadLayout &threads) const {
 
   Value buffer = op->getOperands().back();
   auto view = llvm::expectedToOptional(analysis.getSharedView(buffer));
-  bool isSettled =
-      view &&
+  if (view &&
       llvm::all_of(analysis.getSources(buffer), [](BufferSource source) {
         return source.allocation.getType().getLayout();
-      });
-  if (!view)
-    view = SharedView::getWhole(
-        SharedLayout::getDense(threads.shape,
-                               getRowMajorOrder(threads.shape.getRank())),
-        getElementBits(buffer));
-  SharedAccessPlan plan = planSharedAccess(threads, *view, direction, target);
-  // A buffer without a layout will get a swizzle that avoids the conflicts.
-  if (!isSettled)
-    plan.wavefronts = plan.idealWavefronts;
-  return {plan.getCost(), plan.firsts.size()};
+      })) {
+    SharedAccessPlan plan = planSharedAccess(threads, *view, direction, target);
+    return {plan.getCost(), plan.firsts.size()};
+  }
+  // A buffer without a layout will get one that suits the access.
+  constexpr Cost kWavefrontsPerVector = kMaxVectorBits / 8 / kBankBytes;
+  size_t numVectors = llvm::divideCeil(
+      threads.countLiveRegisters() * getElementBits(buffer), kMaxVectorBits);
+  return {numVectors * (kWavefrontsPerVector + 1), numVectors};
 }
 
 std::optional<Cost> BorderCosts::getAccessCost(Operation *op, Value tile,

@@ -5,6 +5,10 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "tile/Dialect/Tile/Analysis/OpPlans.h"
+#include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Dialect/Tile/IR/Layouts.h"
+#include "tile/Plan/Conversion.h"
 
 using namespace mlir;
 using namespace tile;
@@ -94,6 +98,21 @@ Node *AccessGraph::addLoop(Operation *op, Node *last) {
   return exit;
 }
 
+/// Whether the whole block meets in `op`, which has scratch. It does not if the
+/// data stays within each warp.
+static bool synchronisesBlock(ConvertLayoutOp op) {
+  Type source = op.getSource().getType();
+  FailureOr<Target> target = getTarget(op);
+  if (failed(target) || getWarpSize(op) != kWarpSize ||
+      !getLayoutAttr(source) || !getLayoutAttr(op.getType()))
+    return false;
+  ConversionPlan plan =
+      planConversion(getThreadLayout(source), getThreadLayout(op.getType()),
+                     getStorageBits(op.getType().getElementType()), *target,
+                     op.getScratch().getType().getNumElements());
+  return plan.trip && !plan.trip->staysInWarps;
+}
+
 Node *AccessGraph::addLeaf(Operation *op, Node *last) {
   SmallVector<Access, 1> accesses = conflicts.getAccesses(op);
   if (accesses.empty() &&
@@ -108,7 +127,11 @@ Node *AccessGraph::addLeaf(Operation *op, Node *last) {
   if (!accesses.empty())
     accessNodes.push_back(node);
   node->accesses = std::move(accesses);
-  if (!isa<ConvertLayoutOp>(op))
+  auto conversion = dyn_cast<ConvertLayoutOp>(op);
+  if (!conversion)
+    return node;
+  node->accesses.front().isWrite = true;
+  if (!synchronisesBlock(conversion))
     return node;
 
   // A conversion writes its scratch, synchronises, and reads it.
@@ -116,7 +139,6 @@ Node *AccessGraph::addLeaf(Operation *op, Node *last) {
   barrier->own.hasBarrier = true;
   Node *read = addNode(nullptr, barrier);
   read->accesses = node->accesses;
-  node->accesses.front().isWrite = true;
   read->accesses.front().isWrite = false;
   return read;
 }
