@@ -4,11 +4,11 @@
 // RUN: not tile-opt %s --tile-insert-barriers 2>&1 | FileCheck %s --check-prefix=EARLY
 // EARLY: error: cannot place barriers for a buffer that has no offset; run tile-allocate-shared first
 
-#pairs = #tile.blocked<{sizePerThread = [2], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
+#singles = #tile.blocked<{sizePerThread = [1], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
 #quads = #tile.blocked<{sizePerThread = [4], threadsPerWarp = [32], warpsPerCTA = [4], order = [0]}>
 !array = memref<?xi16>
 !tile = tensor<256xi16>
-!owned = tensor<256xi16, #pairs>
+!owned = tensor<256xi16, #singles>
 !replicated = tensor<256xi16, #quads>
 !buffer = !tile.shared<256xi16>
 !half = !tile.shared<128xi16>
@@ -245,6 +245,20 @@ func.func @follower_starts_level(%t: !tile, %n: index) {
     tile.local_store %t, %to : !tile -> !buffer
     %u = tile.local_load %from : !buffer -> !tile
     scf.yield %next, %this : index, index
+  }
+  return
+}
+
+// Each thread reads what it copied itself, whichever stages those are.
+// CHECK-LABEL: @own_copies
+func.func @own_copies(%m: !array, %n: index, %this: index) {
+  %ring = tile.alloc : !ring
+  scf.for %i = %n to %n step %n {
+    %to = tile.stage %ring[%i] : !ring -> !buffer
+    %k = tile.async_copy %m[%i], %to {layout = #singles} : !array -> !buffer
+    tile.async_wait %k
+    %from = tile.stage %ring[%this] : !ring -> !buffer
+    %t = tile.local_load %from : !buffer -> !owned
   }
   return
 }

@@ -47,7 +47,7 @@ class Generator:
         self.vias = self.random.choice([["cp_async"], ["tma"], ["cp_async", "tma"]])
         self.layouts = self.random.choice([["!rows"], ["!rows", "!columns"]])
         # With two rows a thread, the second warp holds replicas.
-        self.lines = [HEADER.replace("ROWS", self.random.choice("122"))]
+        self.lines = [HEADER.replace("ROWS", self.random.choice("12"))]
         # A kernel of few kinds of op has few barriers to hide a missing one.
         kinds = [
             [self.emit_copy, self.emit_slot_access] * 2,
@@ -138,7 +138,9 @@ class Generator:
         return f"if {self.condition()}" if self.random.random() < 0.4 else ""
 
     def copy_in(self, window: str, buffer: str) -> str:
-        via = '{via = "tma"}' if self.random.choice(self.vias) == "tma" else ""
+        via = self.random.choice(["", "{layout = #rows}"])
+        if self.random.choice(self.vias) == "tma":
+            via = '{via = "tma"}'
         operands = f"{window}, {buffer} {self.guard()} {via}"
         return self.value(f"tile.async_copy {operands} : !array -> !buffer")
 

@@ -3,7 +3,9 @@
 #include "Conflicts.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "tile/Dialect/Tile/Analysis/OpPlans.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
+#include "tile/Layout/Subspace.h"
 #include "tile/Plan/SharedAccess.h"
 
 using namespace mlir;
@@ -56,7 +58,8 @@ SmallVector<Access, 1> Conflicts::getAccesses(Operation *op) {
   return accesses;
 }
 
-Type Conflicts::getOwners(Operation *op, Value memory) const {
+/// The layout of the tile that `op` moves as a whole, if it has one.
+static std::optional<ThreadLayout> getTileLayout(Operation *op) {
   Value tile;
   if (isa<LoadOp, LocalLoadOp>(op))
     tile = op->getResult(0);
@@ -64,27 +67,37 @@ Type Conflicts::getOwners(Operation *op, Value memory) const {
     tile = store.getValue();
   else if (auto store = dyn_cast<LocalStoreOp>(op); store && !store.getFrom())
     tile = store.getValue();
-  if (!tile || !getLayoutAttr(tile.getType()) ||
-      getStorageBits(cast<ShapedType>(tile.getType()).getElementType()) < 8)
-    return {};
-  ThreadLayout threads = getThreadLayout(tile.getType());
-  if (threads.getReplicaThreadBits() || threads.getWarpSize() != kWarpSize)
-    return {};
-  if (!isa<SharedType>(memory.getType()))
-    return tile.getType();
+  if (!tile || !getLayoutAttr(tile.getType()))
+    return std::nullopt;
+  return getThreadLayout(tile.getType());
+}
+
+std::optional<ThreadLayout> Conflicts::getOwners(Operation *op,
+                                                 Value memory) const {
+  bool isShared = isa<SharedType>(memory.getType());
+  auto copy = dyn_cast<CpAsyncOp>(op);
+  std::optional<ThreadLayout> threads =
+      copy && isShared ? getCopyThreads(copy, analysis) : getTileLayout(op);
+  if (!threads || threads->getReplicaThreadBits() ||
+      threads->getWarpSize() != kWarpSize ||
+      getStorageBits(cast<ShapedType>(memory.getType()).getElementType()) < 8)
+    return std::nullopt;
 
   // A lane with only excess to load reads the first element instead.
   if (isa<LocalLoadOp>(op) && threads.shape.hasExcess())
     return {};
 
   // In ldmatrix and stmatrix, lanes touch each other's elements.
-  auto view = expectedToOptional(analysis.getSharedView(memory));
-  Direction direction =
-      isa<LocalLoadOp>(op) ? Direction::Load : Direction::Store;
-  if (!view || planSharedAccess(threads, *view, direction, target).kind !=
-                   SharedAccessKind::Plain)
-    return {};
-  return tile.getType();
+  if (isShared && !copy) {
+    auto view = expectedToOptional(analysis.getSharedView(memory));
+    Direction direction =
+        isa<LocalLoadOp>(op) ? Direction::Load : Direction::Store;
+    if (!view || planSharedAccess(*threads, *view, direction, target).kind !=
+                     SharedAccessKind::Plain)
+      return std::nullopt;
+  }
+  threads->registers = Subspace(threads->registers).getBasis();
+  return threads;
 }
 
 /// Whether each element that both touch is touched by one thread only.
@@ -93,9 +106,16 @@ bool Conflicts::haveSameThreads(const Access &earlier, const Access &later,
   // The first thread stores all scalars.
   if (isa<memref::StoreOp>(earlier.op) && isa<memref::StoreOp>(later.op))
     return true;
-  Value memory = earlier.footprint.memory;
-  if (!earlier.owners || earlier.owners != later.owners ||
-      memory != later.footprint.memory || lag.changes(memory))
+  if (!earlier.owners || earlier.owners != later.owners)
+    return false;
+  Value first = earlier.footprint.memory, second = later.footprint.memory;
+  // Two stages of a ring are either the same or disjoint.
+  if (first.getDefiningOp<StageOp>() && second.getDefiningOp<StageOp>()) {
+    first = first.getDefiningOp<StageOp>().getSource();
+    second = second.getDefiningOp<StageOp>().getSource();
+  }
+  if (first != second ||
+      (lag.changes(first) && !first.getDefiningOp<AllocOp>()))
     return false;
   if (earlier.footprint.isShared())
     return true;

@@ -5,6 +5,7 @@
 
 #include "Footprint.h"
 #include "tile/Hardware/Target.h"
+#include "tile/Layout/ThreadLayout.h"
 
 namespace tile::ordering {
 
@@ -22,9 +23,9 @@ struct Access {
   mlir::Operation *op;
   Footprint footprint;
   bool isWrite;
-  /// The tile whose layout gives each element the one thread that touches it.
-  /// Null where there is no such layout.
-  mlir::Type owners;
+  /// The one thread that touches each element, if there is only one and it is
+  /// known. Equal maps are equal layouts.
+  std::optional<ThreadLayout> owners;
 };
 
 /// Says what program order asks of each pair of a kernel's accesses.
@@ -43,7 +44,8 @@ public:
   Ordering getMaxNeed(const Access &later) const;
 
 private:
-  mlir::Type getOwners(mlir::Operation *op, mlir::Value memory) const;
+  std::optional<ThreadLayout> getOwners(mlir::Operation *op,
+                                        mlir::Value memory) const;
   bool haveSameThreads(const Access &earlier, const Access &later,
                        const Lag &lag);
 
