@@ -32,8 +32,8 @@ def get_target() -> str:
     return f"sm_{major}{minor}" + ("a" if major == 9 else "")
 
 
-def compile_kernel(source: str) -> Kernel:
-    """Compiles tile IR for this GPU. A kernel that spills is an error."""
+def compile_kernel(source: str, may_spill: bool = False) -> Kernel:
+    """Compiles tile IR for this GPU. Spills are an error, unless `may_spill`."""
     command = [find_tool("tile-compile"), "-", "--target", get_target()]
     result = subprocess.run(
         [*command, "--emit", "bundle"],
@@ -41,7 +41,7 @@ def compile_kernel(source: str) -> Kernel:
         capture_output=True,
         check=False,
     )
-    if result.returncode or b"spills" in result.stderr:
+    if result.returncode or (b"spills" in result.stderr and not may_spill):
         raise RuntimeError(result.stderr.decode())
     return Kernel(result.stdout)
 

@@ -58,6 +58,12 @@ static std::optional<ThreadLayout> shareRegister(ThreadLayout layout,
     if (lane != layout.lanes.end() && !own.contains(direction)) {
       std::swap(layout.registers[*given],
                 layout.lanes[lane - layout.lanes.begin()]);
+      // What the two have in common comes first, and so shares a word.
+      Subspace held(layout.registers);
+      layout.registers = Subspace().complement(
+          other.registers
+              .map([&](Bits reg) { return held.contains(reg) ? reg : 0; })
+              .concat(layout.registers));
       return layout;
     }
   }

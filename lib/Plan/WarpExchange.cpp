@@ -176,8 +176,34 @@ static void dropDeadMoves(WarpExchange &exchange, const BitMatrix &filled,
   });
 }
 
-static void addCost(WarpExchange &exchange, const BitMatrix &sent,
-                    const BitMatrix &received, unsigned elementBits) {
+/// Gives each of `swaps` a word that leads from `word` towards `goal`. Returns
+/// the prmt instructions that are then still needed to get there.
+static int64_t regroup(MutableArrayRef<RegisterSwap> swaps, BitMatrix word,
+                       const BitMatrix &goal, const BitMatrix &registers,
+                       unsigned elementBits) {
+  for (RegisterSwap &swap : swaps) {
+    Subspace held(word), wanted(goal);
+    bool isHeld = held.contains(swap.direction);
+    bool isWanted = wanted.contains(swap.direction);
+    // One direction can enter the word, if the swap's own enters or leaves.
+    BitMatrix entering =
+        isHeld ? held.complement(goal).slice(0, 1) : BitMatrix{swap.direction};
+    if (isHeld != isWanted && !entering.empty()) {
+      BitMatrix staying = held.intersect(wanted).getBasis().concat(entering);
+      BitMatrix others =
+          Subspace(staying.concat({swap.direction})).complement(word);
+      word = staying.concat(others).slice(0, getBitsWithin(32, elementBits));
+    }
+    if ((isHeld || isWanted) && Subspace(word) == wanted)
+      word = goal;
+    swap.word = word;
+  }
+  return countRepacks(Subspace().complement(word.concat(registers)), goal,
+                      elementBits);
+}
+
+static void addCost(WarpExchange &exchange, int64_t numRepacks,
+                    unsigned elementBits) {
   int64_t wordsPerElement = llvm::divideCeil(elementBits, 32);
   exchange.numShuffles =
       wordsPerElement *
@@ -185,14 +211,10 @@ static void addCost(WarpExchange &exchange, const BitMatrix &sent,
   int64_t numSelects =
       wordsPerElement * exchange.moves.size() *
       (exchange.swapsBefore.size() + exchange.swapsAfter.size());
-  if (exchange.numShuffles + numSelects == 0)
-    return;
   // Like a shared access, a shuffle is an instruction and a wavefront.
-  exchange.cost =
-      2 * exchange.numShuffles +
-      getArithmeticCost(numSelects +
-                        countRepacks(sent, exchange.word, elementBits) +
-                        countRepacks(received, exchange.word, elementBits));
+  if (exchange.numShuffles + numSelects > 0)
+    exchange.cost =
+        2 * exchange.numShuffles + getArithmeticCost(numSelects + numRepacks);
 }
 
 std::optional<WarpExchange>
@@ -220,7 +242,7 @@ detail::planExchange(const ThreadLayout &source,
   BitMatrix sent = source.registers.dropRedundantColumns();
   BitMatrix received =
       destination.registers.concat(routes.filled).dropRedundantColumns();
-  WarpExchange exchange;
+  WarpExchange exchange = {sent, received};
   exchange.word =
       chooseWord(sent, received, offers.concat(routes.filled), elementBits);
   exchange.swapsBefore = getSwaps(offers);
@@ -239,6 +261,12 @@ detail::planExchange(const ThreadLayout &source,
   }
   if (destination.shape.hasExcess())
     dropDeadMoves(exchange, routes.filled, destination);
-  addCost(exchange, sent, received, elementBits);
+  unsigned wordBits = getBitsWithin(32, elementBits);
+  BitMatrix kept = destination.registers.dropRedundantColumns();
+  int64_t numRepacks = regroup(exchange.swapsBefore, sent.slice(0, wordBits),
+                               exchange.word, sent, elementBits) +
+                       regroup(exchange.swapsAfter, exchange.word,
+                               kept.slice(0, wordBits), received, elementBits);
+  addCost(exchange, numRepacks, elementBits);
   return exchange;
 }

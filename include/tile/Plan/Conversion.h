@@ -25,6 +25,9 @@ StringRef getName(ConversionStrategy strategy);
 struct RegisterSwap {
   Bits direction = 0;
   Bits threadBits = 0;
+  /// The directions that share a word afterwards. Where the swap moves parts of
+  /// words, one prmt does it and regroups them too.
+  BitMatrix word = {};
 };
 
 /// Moves data within threads and between the lanes of a warp, in three steps:
@@ -40,6 +43,9 @@ struct WarpExchange {
     bool isShuffle;
   };
 
+  /// What spans the registers before and after the moves.
+  BitMatrix sent;
+  BitMatrix received;
   /// The register directions that travel together in 32 bits.
   BitMatrix word;
   SmallVector<RegisterSwap, 2> swapsBefore;

@@ -4,8 +4,8 @@
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
 #include "tile/Hardware/Wavefronts.h"
+#include "tile/Layout/Subspace.h"
 #include "tile/Plan/Conversion.h"
-#include "llvm/ADT/SetVector.h"
 
 #include <map>
 
@@ -25,31 +25,22 @@ static Int hasOddParity(Emitter &emitter, Bits bits) {
   return emitter.getThread().apply(parity).ne(0);
 }
 
-/// The words of `fragment` that start at `firsts`, after `swaps`.
-static Fragment emitSwaps(Emitter &emitter, const Fragment &fragment,
-                          ArrayRef<RegisterSwap> swaps, ArrayRef<Bits> firsts,
-                          const BitMatrix &word) {
-  if (swaps.empty())
-    return fragment;
-  auto [direction, threadBits] = swaps.back();
-  llvm::SetVector<Bits> needed(llvm::from_range, firsts);
-  for (Bits first : firsts)
-    needed.insert(first ^ direction);
-  Fragment before = emitSwaps(emitter, fragment, swaps.drop_back(),
-                              needed.getArrayRef(), word);
-
-  Int isSwapped = hasOddParity(emitter, threadBits);
-  Fragment after(emitter, fragment.getElementType());
-  for (Bits first : firsts) {
-    SmallVector<Bits> registers = getRegisters(first, word);
-    SmallVector<Value> words = before.getWords(registers);
-    SmallVector<Value> others =
-        before.getWords(getRegisters(first ^ direction, word));
-    for (auto [own, other] : llvm::zip_equal(words, others))
-      own = emitter.select(isSwapped, other, own);
-    after.setWords(registers, words);
+/// Swaps all of the span of `registers`. What no one reads is left to DCE.
+static Fragment emitSwaps(Emitter &emitter, Fragment fragment,
+                          ArrayRef<RegisterSwap> swaps,
+                          const BitMatrix &registers) {
+  for (const auto &[direction, threadBits, word] : swaps) {
+    Int isSwapped = hasOddParity(emitter, threadBits);
+    Fragment swapped(emitter, fragment.getElementType());
+    for (Bits first : Subspace(word).complement(registers).enumerate()) {
+      SmallVector<Bits> own = getRegisters(first, word);
+      swapped.setWords(
+          own, fragment.selectWords(
+                   isSwapped, getRegisters(first ^ direction, word), own));
+    }
+    fragment = std::move(swapped);
   }
-  return after;
+  return fragment;
 }
 
 static Fragment emitMoves(Emitter &emitter, const Fragment &fragment,
@@ -83,15 +74,10 @@ static Fragment emitMoves(Emitter &emitter, const Fragment &fragment,
 
 static Fragment emitExchange(Emitter &emitter, const Fragment &fragment,
                              const WarpExchange &exchange) {
-  SmallVector<Bits> sent, received;
-  for (const WarpExchange::Move &move : exchange.moves) {
-    sent.push_back(move.from);
-    received.push_back(move.to);
-  }
   Fragment offered =
-      emitSwaps(emitter, fragment, exchange.swapsBefore, sent, exchange.word);
+      emitSwaps(emitter, fragment, exchange.swapsBefore, exchange.sent);
   return emitSwaps(emitter, emitMoves(emitter, offered, exchange),
-                   exchange.swapsAfter, received, exchange.word);
+                   exchange.swapsAfter, exchange.received);
 }
 
 //===----------------------------------------------------------------------===//
@@ -240,17 +226,6 @@ static FailureOr<Buffer> getScratch(ConvertLayoutOp op, ValueRange lowered,
       bytes->name};
 }
 
-/// The live registers of `fragment` with their bits as elements of `type`.
-static Fragment changeWidth(Emitter &emitter, const Fragment &fragment,
-                            const ThreadLayout &layout, Type type) {
-  if (type == fragment.getElementType())
-    return fragment;
-  Fragment result(emitter, type);
-  for (Bits reg : layout.getLiveRegisters())
-    result.set(reg, emitter.fromBits(emitter.toBits(fragment.get(reg)), type));
-  return result;
-}
-
 static Lowered lowerConvertLayout(ConvertLayoutOp op,
                                   Operands<ConvertLayoutOp> operands,
                                   Emitter &emitter,
@@ -263,6 +238,8 @@ static Lowered lowerConvertLayout(ConvertLayoutOp op,
       op.getScratch() ? op.getScratch().getType().getNumElements() : 0;
   ConversionPlan plan = planConversion(
       source, destination, getStorageBits(element), kernel.target, available);
+  assert(plan.elementBits == getStorageBits(element) &&
+         "tiles have no elements narrower than a byte");
   if (plan.strategy == ConversionStrategy::None)
     return SmallVector<Value>(operands.getSource());
   if (plan.scratchBytes > available)
@@ -273,12 +250,8 @@ static Lowered lowerConvertLayout(ConvertLayoutOp op,
                 plan.scratchBytes, available),
         "tile-expand-conversions");
 
-  Type carried = plan.elementBits == getStorageBits(element)
-                     ? element
-                     : emitter.builder.getIntegerType(plan.elementBits);
-  Fragment fragment = changeWidth(
-      emitter, Fragment::unpack(emitter, sourceType, operands.getSource()),
-      source, carried);
+  Fragment fragment =
+      Fragment::unpack(emitter, sourceType, operands.getSource());
   if (plan.exchange)
     fragment = emitExchange(emitter, fragment, *plan.exchange);
   if (plan.trip) {
@@ -290,8 +263,7 @@ static Lowered lowerConvertLayout(ConvertLayoutOp op,
   }
   if (plan.exchangeAfterTrip)
     fragment = emitExchange(emitter, fragment, *plan.exchangeAfterTrip);
-  return changeWidth(emitter, fragment, destination, element)
-      .pack(op.getType());
+  return fragment.pack(op.getType());
 }
 
 void tile::populateConvertLayoutPatterns(LoweringPatterns &patterns) {

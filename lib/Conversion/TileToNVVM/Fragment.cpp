@@ -73,58 +73,71 @@ Value Fragment::get(Bits offset) const {
                            elementType);
 }
 
-/// Byte i of the result is byte `bytes[i]` of the eight in `low` and `high`.
+/// Nibble i of `selector` says which of the eight bytes in `low` and `high` is
+/// byte i of the result.
 static Value permuteBytes(Emitter &emitter, Value low, Value high,
-                          ArrayRef<unsigned> bytes) {
-  unsigned selector = 0;
-  for (auto [index, byte] : llvm::enumerate(bytes))
-    selector |= byte << 4 * index;
-  return emitter.create<NVVM::PermuteOp>(low.getType(), low, high,
-                                         Value(emitter.i32(selector)),
+                          Value selector) {
+  return emitter.create<NVVM::PermuteOp>(low.getType(), low, high, selector,
                                          NVVM::PermuteMode::DEFAULT);
 }
 
-Value Fragment::gatherBytes(ArrayRef<Slot> bytes) const {
-  SmallVector<Value, 4> words;
-  SmallVector<unsigned, 4> picks;
-  for (const Slot &byte : bytes) {
-    if (!llvm::is_contained(words, byte.value))
-      words.push_back(byte.value);
-    picks.push_back(4 * (llvm::find(words, byte.value) - words.begin()) +
-                    *byte.position);
+bool Fragment::isWholeWord(ArrayRef<Bits> offsets) const {
+  Value whole = slots.lookup(offsets.front()).value;
+  return llvm::all_of(llvm::enumerate(offsets), [&](auto entry) {
+    Slot slot = slots.lookup(entry.value());
+    return slot.value == whole && slot.position == entry.index();
+  });
+}
+
+std::optional<unsigned>
+Fragment::getSelector(ArrayRef<Bits> offsets,
+                      SmallVectorImpl<Value> &words) const {
+  unsigned size = getStorageBits(elementType) / 8;
+  if (size != 1 && size != 2)
+    return std::nullopt;
+  unsigned selector = 0;
+  for (unsigned byte : llvm::seq<unsigned>(offsets.size() * size)) {
+    Slot slot = slots.lookup(offsets[byte / size]);
+    if (!llvm::is_contained(words, slot.value))
+      words.push_back(slot.value);
+    if (!slot.position || words.size() > 2)
+      return std::nullopt;
+    unsigned first = slot.value == words.front() ? 0 : 4;
+    selector |= (first + *slot.position * size + byte % size) << 4 * byte;
   }
-  if (words.size() <= 2)
-    return permuteBytes(*emitter, words.front(), words.back(), picks);
+  return selector;
+}
+
+Value Fragment::gatherBytes(ArrayRef<Bits> offsets) const {
+  SmallVector<Value, 3> words;
+  if (std::optional<unsigned> selector = getSelector(offsets, words))
+    return permuteBytes(*emitter, words.front(), words.back(),
+                        emitter->i32(*selector));
 
   // Each half also takes its bytes' neighbours. In a transpose the next word
   // needs those, and then shares the instruction.
-  auto gatherHalf = [&](const Slot &a, const Slot &b) {
-    unsigned first = *a.position & ~1u;
-    unsigned second = 4 + (*b.position ^ (*a.position & 1));
-    return permuteBytes(*emitter, a.value, b.value,
-                        {first, second, first ^ 1, second ^ 1});
+  auto gatherHalf = [&](Bits first, Bits second) {
+    Slot a = slots.lookup(first), b = slots.lookup(second);
+    unsigned isUpper = *a.position & 1;
+    unsigned lower = (*a.position ^ isUpper) | (4 + (*b.position ^ isUpper))
+                                                   << 4;
+    return std::pair(permuteBytes(*emitter, a.value, b.value,
+                                  emitter->i32(lower | (lower ^ 0x11) << 8)),
+                     isUpper ? 0x32 : 0x10);
   };
-  Value low = gatherHalf(bytes[0], bytes[1]);
-  Value high = gatherHalf(bytes[2], bytes.back());
-  unsigned inLow = 2 * (*bytes[0].position & 1);
-  unsigned inHigh = 4 + 2 * (*bytes[2].position & 1);
+  auto [low, inLow] = gatherHalf(offsets[0], offsets[1]);
+  auto [high, inHigh] = gatherHalf(offsets[2], offsets.back());
   return permuteBytes(*emitter, low, high,
-                      {inLow, inLow + 1, inHigh, inHigh + 1});
+                      emitter->i32(inLow | (inHigh + 0x44) << 8));
 }
 
 Value Fragment::getWord(ArrayRef<Bits> offsets) const {
-  Value whole = slots.lookup(offsets.front()).value;
-  if (llvm::all_of(llvm::enumerate(offsets), [&](auto entry) {
-        Slot slot = slots.lookup(entry.value());
-        return slot.value == whole && slot.position == entry.index();
-      }))
-    return whole;
-
-  auto parts = llvm::map_to_vector<4>(
-      offsets, [&](Bits offset) { return slots.lookup(offset); });
+  if (isWholeWord(offsets))
+    return slots.lookup(offsets.front()).value;
   if (getStorageBits(elementType) == 8 &&
-      llvm::all_of(parts, [](const Slot &slot) { return slot.position; }))
-    return gatherBytes(parts);
+      llvm::all_of(offsets,
+                   [&](Bits offset) { return slots.lookup(offset).position; }))
+    return gatherBytes(offsets);
 
   if (elementType.getIntOrFloatBitWidth() == 16 && offsets.size() == 2) {
     Value pair =
@@ -171,4 +184,20 @@ void Fragment::setWords(ArrayRef<Bits> offsets, ValueRange words) {
     Int high = emitter->wrap(words[2 * index + 1]).resize(bits);
     set(offset, emitter->fromBits(low | (high << kWordBits), elementType));
   }
+}
+
+SmallVector<Value> Fragment::selectWords(Int condition, ArrayRef<Bits> ifTrue,
+                                         ArrayRef<Bits> ifFalse) const {
+  // The choice of a selector is the same for many words, and leaves loops.
+  SmallVector<Value, 4> sources;
+  std::optional<unsigned> onTrue = getSelector(ifTrue, sources);
+  std::optional<unsigned> onFalse = getSelector(ifFalse, sources);
+  if (onTrue && onFalse && !(isWholeWord(ifTrue) && isWholeWord(ifFalse)))
+    return {permuteBytes(*emitter, sources.front(), sources.back(),
+                         emitter->select(condition, emitter->i32(*onTrue),
+                                         emitter->i32(*onFalse)))};
+  SmallVector<Value> words = getWords(ifTrue);
+  for (auto [word, other] : llvm::zip_equal(words, getWords(ifFalse)))
+    word = emitter->select(condition, word, other);
+  return words;
 }

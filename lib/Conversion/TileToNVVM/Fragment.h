@@ -45,6 +45,10 @@ public:
   SmallVector<mlir::Value> getWords(ArrayRef<Bits> offsets) const;
   void setWords(ArrayRef<Bits> offsets, mlir::ValueRange words);
 
+  /// `getWords` of one of two lists, each of one element or at most one word.
+  SmallVector<mlir::Value> selectWords(Int condition, ArrayRef<Bits> ifTrue,
+                                       ArrayRef<Bits> ifFalse) const;
+
 private:
   /// An element, or a word and the element's position in it.
   struct Slot {
@@ -53,8 +57,14 @@ private:
   };
 
   mlir::Value getWord(ArrayRef<Bits> offsets) const;
+  bool isWholeWord(ArrayRef<Bits> offsets) const;
+  /// The selector of a prmt that packs `offsets` from `words`, if they lie in
+  /// two words. Adds those that it needs.
+  std::optional<unsigned>
+  getSelector(ArrayRef<Bits> offsets,
+              SmallVectorImpl<mlir::Value> &words) const;
   /// A word of up to four bytes of other words.
-  mlir::Value gatherBytes(ArrayRef<Slot> bytes) const;
+  mlir::Value gatherBytes(ArrayRef<Bits> offsets) const;
 
   Emitter *emitter;
   mlir::Type elementType;

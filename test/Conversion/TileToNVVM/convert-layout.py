@@ -1,13 +1,11 @@
 # RUN: %python %s
-"""Converts tiles between layouts by value, and compares the counts with the plan's.
+# RUN: %if reference %{ %python %s --pairs %reference/triton_conversions.jsonl %}
+"""Converts tiles between layouts by value, and compares the counts with the plan's."""
 
-An argument asks for that many random pairs, in place of a few dozen.
-"""
-
+import argparse
 import json
 import random
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -139,6 +137,25 @@ def check_known_pitfalls() -> None:
     assert check(rows, columns, [128, 128], "f32", 4)["rounds"] == 2
 
 
+def check_own_scratch() -> None:
+    """So little scratch that warps take turns on both sides."""
+    src = blocked([1, 4], [4, 8], [4, 1], [1, 0])
+    kernel = KERNEL.format(
+        tile="48x64xi8", zeros="%c0, %c0", src=src, dst=mma([2, 2]), warps=4
+    ).replace(
+        "%y = tile.convert_layout %x",
+        """%bytes = tile.alloc : !tile.shared<1024xi8>
+    %y = tile.convert_layout %x scratch(%bytes : !tile.shared<1024xi8>)""",
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "scratch.mlir")
+        for dtype in ("i8", "f32"):
+            path.write_text(kernel.replace("64xi8", f"64x{dtype}"))
+            values = make_random([48, 64], DTYPES[dtype])
+            for device in get_devices():
+                assert_equal(device.run(path, values, np.zeros_like(values))[1], values)
+
+
 def split(generator: random.Random, rank: int, total: int) -> list[int]:
     counts = [1] * rank
     for _ in range(total.bit_length() - 1):
@@ -172,9 +189,19 @@ def check_random_pair(generator: random.Random) -> None:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--count", type=int, default=30, help="of random pairs")
+    parser.add_argument("--pairs", type=Path, help="pairs to check instead")
+    options = parser.parse_args()
+    if options.pairs:
+        for line in options.pairs.read_text().replace("#ttg.", "#tile.").splitlines():
+            pair = json.loads(line)
+            check(*(pair[key] for key in ("src", "dst", "shape", "dtype", "num_warps")))
+        return
     check_known_pitfalls()
+    check_own_scratch()
     generator = random.Random(0)
-    for _ in range(int(sys.argv[1]) if sys.argv[1:] else 30):
+    for _ in range(options.count):
         check_random_pair(generator)
 
 
