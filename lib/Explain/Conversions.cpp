@@ -48,6 +48,9 @@ Expected<Explanation> tile::explainConversion(const ThreadLayout &source,
   for (const ThreadLayout *layout : {&source, &destination})
     if (Error error = checkPlannable(*layout))
       return error;
+  if (source.shape != destination.shape)
+    return makeError("expected two layouts of one shape, got {0} and {1}",
+                     source.shape.str(), destination.shape.str());
   if (source.getNumWarps() != destination.getNumWarps())
     return makeError("expected two layouts of one block, but the source has "
                      "{0} and the destination {1}",

@@ -4,6 +4,7 @@
 
 #include "tile/Explain/Document.h"
 #include "tile/Explain/TiledCopy.h"
+#include "tile/Explain/TritonDump.h"
 #include "tile/Layout/CuteConversion.h"
 #include "tile/Layout/CuteText.h"
 #include "tile/Layout/LayoutText.h"
@@ -101,6 +102,11 @@ Expected<CuteLayout> tile::parseCuteOrShape(StringRef text) {
   return cute->layout;
 }
 
+Dtype Dtype::getOfWidth(unsigned bits) {
+  return bits == Dtype().bits ? Dtype()
+                              : Dtype{"i" + std::to_string(bits), bits};
+}
+
 static std::optional<Dtype> getIntegerType(StringRef name) {
   for (StringRef prefix : {"uint", "int", "ui", "si", "i", "u", "s", "b"}) {
     unsigned bits;
@@ -157,7 +163,7 @@ Expected<AnyLayout> tile::applySpec(const LayoutSpec &spec,
     return layout;
   }
   if (const auto *nvmma = spec.getIf<NvmmaSpec>())
-    layout.elementBits = nvmma->elementBitWidth;
+    layout.dtype = Dtype::getOfWidth(nvmma->elementBitWidth);
   ArrayRef<int64_t> stage = shape.getExtents();
   if (std::optional<unsigned> rank = spec.getRank(); rank == stage.size() - 1)
     stage = stage.drop_front();
@@ -212,7 +218,9 @@ static Expected<AnyLayout> readCute(StringRef text,
       return error;
   AnyLayout layout = {context.shape ? *context.shape : TileShape(own)};
   layout.cute = *cute;
-  layout.elementBits = llvm::cantFail(parseCuteOperand(text)).elementBits;
+  if (std::optional<unsigned> bits =
+          llvm::cantFail(parseCuteOperand(text)).elementBits)
+    layout.dtype = Dtype::getOfWidth(*bits);
   if (Error error =
           toSharedLayout(*cute, layout.shape).moveInto(layout.buffer)) {
     // On its own shape, any layout is still a table of values.
@@ -223,9 +231,28 @@ static Expected<AnyLayout> readCute(StringRef text,
   return layout;
 }
 
+/// Reads a whole tensor or buffer type, which brings its shape along.
+static Expected<AnyLayout> readType(StringRef text) {
+  Expected<std::vector<DumpedType>> types = readDumpedTypes(text);
+  if (!types)
+    return types.takeError();
+  if (types->size() != 1)
+    return errorAt(text, "expected one type with a layout, got " +
+                             Twine(types->size()));
+  DumpedType &type = types->front();
+  if (!type.layout)
+    return errorAt(type.text, type.refusal);
+  if (Error error = parseDtype(type.dtype).moveInto(type.layout->dtype))
+    return error;
+  return std::move(*type.layout);
+}
+
 Expected<AnyLayout> tile::readLayout(StringRef text,
                                      const LayoutContext &context) {
   auto mentions = [&](StringRef part) { return text.contains(part); };
+  if (llvm::any_of(ArrayRef<StringRef>{"tensor<", "memdesc<", "!tile.shared<"},
+                   mentions))
+    return readType(text);
   if (llvm::none_of(ArrayRef<StringRef>{"#", "tile.", "ttg.", "triton_gpu."},
                     mentions))
     return readCute(text, context);

@@ -140,6 +140,11 @@ static void addDefinition(Document &document, const AnyLayout &layout,
     document.addParagraph("The CuTe layout takes (thread, value) to a "
                           "column-major index.");
 
+  if (layout.cute && layout.shape.getRank() == 2)
+    document.addParagraph(
+        "The text was read as a map from coordinates to offsets; --tv reads it "
+        "as a (thread, value) layout.");
+
   Document::Table bases = {{"index", "what each bit XORs into the coordinate"}};
   for (const auto &[name, matrix] : getMatrices(layout)) {
     std::string columns;

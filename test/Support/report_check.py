@@ -25,6 +25,7 @@ EXAMPLE_SHAPES = {
     "slice_copy_32": ["256x128", "32x128", "256x32"],
     "slice_registers": ["256x128", "256x128"],
     "slice_registers_32": ["256x128", "256x128"],
+    "transpose": ["64x64", "64x64"],
     "wavefronts": ["64x256", "64x256", "64x64"],
 }
 

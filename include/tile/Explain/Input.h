@@ -52,6 +52,9 @@ struct Dtype {
   std::string name = "f16";
   /// The bits in memory, where `i1` takes a byte.
   unsigned bits = 16;
+
+  /// Some type of `bits`, for text that gives only a width.
+  static Dtype getOfWidth(unsigned bits);
 };
 
 /// Parses a type as MLIR, Triton, PyTorch or CUTLASS spells it.
@@ -70,8 +73,8 @@ struct AnyLayout {
   std::optional<SharedLayout> buffer;
   /// Why a CuTe layout is no buffer's.
   std::string refusal;
-  /// The element width that the text names, if any.
-  std::optional<unsigned> elementBits;
+  /// The element type, if the text names it or its width.
+  std::optional<Dtype> dtype;
 };
 
 /// What the text of a layout does not say.
@@ -89,8 +92,8 @@ struct LayoutContext {
 /// Puts `spec` on `shape`, whose leading dimensions may count stages.
 Expected<AnyLayout> applySpec(const LayoutSpec &spec, const TileShape &shape);
 
-/// Reads `#tile.`, `#ttg.` or CuTe text. A fault in the text itself is a
-/// LayoutTextError.
+/// Reads `#tile.`, `#ttg.` or CuTe text, or a whole type. A fault in the text
+/// itself is a LayoutTextError.
 Expected<AnyLayout> readLayout(StringRef text, const LayoutContext &context);
 
 } // namespace tile

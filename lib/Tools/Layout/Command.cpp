@@ -71,12 +71,10 @@ Expected<std::optional<TileShape>> LayoutOptions::getShape() const {
 }
 
 Expected<Dtype>
-LayoutOptions::getDtype(std::optional<unsigned> namedBits) const {
+LayoutOptions::getDtype(const std::optional<Dtype> &named) const {
   if (!dtype.empty())
     return parsePlaced(parseDtype, "--dtype", dtype);
-  if (namedBits && namedBits != Dtype().bits)
-    return Dtype{"i" + std::to_string(*namedBits), *namedBits};
-  return Dtype();
+  return named.value_or(Dtype());
 }
 
 Expected<AnyLayout>

@@ -36,8 +36,8 @@ struct LayoutOptions {
     return pitch < 0 ? std::nullopt : std::optional(pitch);
   }
 
-  /// `--dtype`, else a type of the width that a layout names, else f16.
-  Expected<Dtype> getDtype(std::optional<unsigned> namedBits = {}) const;
+  /// `--dtype`, else the type that a layout names, else f16.
+  Expected<Dtype> getDtype(const std::optional<Dtype> &named = {}) const;
 
   /// What CuTe text in an operand stands for.
   enum class Role : uint8_t { ByOptions, Threads, Buffer };

@@ -65,9 +65,8 @@ static Error readMma(const LayoutOptions &options, CopyRequest &request) {
   if (!atom)
     return atom.takeError();
   auto operand = MmaOperand(options.operand.front() - 'A');
-  if (options.dtype.empty() && operand != MmaOperand::C &&
-      atom->inputBits != request.dtype.bits)
-    request.dtype = {"i" + std::to_string(atom->inputBits), atom->inputBits};
+  if (options.dtype.empty() && operand != MmaOperand::C)
+    request.dtype = Dtype::getOfWidth(atom->inputBits);
   CuteLayout warps;
   if (Error error =
           parsePlaced(parseCuteOrShape, "--mma-warps", options.mmaWarps)

@@ -40,7 +40,8 @@ static Error runWavefronts(const LayoutOptions &options, Operands operands) {
       options.readLayout("BUFFER", operands[1], Role::Buffer, threads->shape);
   if (!buffer)
     return buffer.takeError();
-  Expected<Dtype> dtype = options.getDtype(buffer->elementBits);
+  Expected<Dtype> dtype =
+      options.getDtype(threads->dtype ? threads->dtype : buffer->dtype);
   if (!dtype)
     return dtype.takeError();
   SharedInstruction best = options.instruction == "load"
@@ -93,7 +94,7 @@ static Error runConvert(const LayoutOptions &options, Operands operands) {
       options.readLayout("DST", operands[1], Role::Threads, source->shape);
   if (!destination)
     return destination.takeError();
-  Expected<Dtype> dtype = options.getDtype();
+  Expected<Dtype> dtype = options.getDtype(source->dtype);
   if (!dtype)
     return dtype.takeError();
   return options.print(explainConversion(*source->threads,
@@ -169,7 +170,7 @@ static Error runSlice(const LayoutOptions &options, Operands operands) {
       options.readLayout("LAYOUT", operands[0], Role::Threads);
   if (!layout)
     return layout.takeError();
-  Expected<Dtype> dtype = options.getDtype();
+  Expected<Dtype> dtype = options.getDtype(layout->dtype);
   if (!dtype)
     return dtype.takeError();
   Expected<std::vector<SliceWindow>> windows =

@@ -32,7 +32,7 @@ static Error showOperands(const LayoutOptions &options, Operands operands) {
                           operands.size() > 1 ? Role::Threads : Role::ByOptions)
               .moveInto(request.layout))
     return error;
-  std::optional<unsigned> bits = request.layout.elementBits;
+  std::optional<Dtype> named = request.layout.dtype;
   if (operands.size() > 1) {
     Expected<AnyLayout> buffer = options.readLayout(
         "BUFFER", operands[1], Role::Buffer, request.layout.shape);
@@ -42,9 +42,10 @@ static Error showOperands(const LayoutOptions &options, Operands operands) {
       return makeError("expected BUFFER to have the tile's {0}",
                        countOf(request.layout.shape.getRank(), "dimension"));
     request.buffer = buffer->buffer;
-    bits = buffer->elementBits;
+    if (!named)
+      named = buffer->dtype;
   }
-  if (Error error = options.getDtype(bits).moveInto(request.dtype))
+  if (Error error = options.getDtype(named).moveInto(request.dtype))
     return error;
   return show(options, request);
 }
