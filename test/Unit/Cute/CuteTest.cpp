@@ -153,7 +153,7 @@ TEST(CuteConversion, BuffersFollowTileToShape) {
 }
 
 TEST(CuteConversion, LargeAtomsAreCut) {
-  for (TileShape shape : {TileShape({4, 128}), TileShape({16, 32})}) {
+  for (const TileShape &shape : {TileShape({4, 128}), TileShape({16, 32})}) {
     SharedLayout shared = llvm::cantFail(
         toSharedLayout(swizzled("Sw<3,3,3> o (8,64):(64,1)"), shape));
     EXPECT_EQ(shared.getSize(), shape.getNumElements());
