@@ -22,7 +22,9 @@ def shared(shape: Sequence[int], element: str) -> str:
 
 def blocked(*fields: Sequence[int]) -> str:
     names = ("sizePerThread", "threadsPerWarp", "warpsPerCTA", "order")
-    body = ", ".join(f"{name} = {list(dims)}" for name, dims in zip(names, fields))
+    body = ", ".join(
+        f"{name} = {list(dims)}" for name, dims in zip(names, fields, strict=True)
+    )
     return f"#tile.blocked<{{{body}}}>"
 
 
@@ -151,11 +153,11 @@ def make_equal_slices(seed: int) -> tuple[Kernel, list[int], int]:
     order = rng.sample(range(rank), rank)
     size = [16 // BYTES[element] if dim == order[0] else 1 for dim in range(rank)]
     vectors = kernel.spread(kernel.lanes * kernel.warps, rank)
-    piece = [a * b for a, b in zip(size, vectors)]
+    piece = [a * b for a, b in zip(size, vectors, strict=True)]
     dim, count = rng.randrange(rank), rng.choice([2, 3, 4, 4])
     shape = [extent * count if d == dim else extent for d, extent in enumerate(piece)]
     # The threads take any bits of the tile, so that none holds a replica.
-    room = [extent // step for extent, step in zip(shape, size)]
+    room = [extent // step for extent, step in zip(shape, size, strict=True)]
     bits = [d for d in range(rank) for _ in range(room[d].bit_length() - 1)]
     rng.shuffle(bits)
     lanes, warps = [1] * rank, [1] * rank
@@ -200,7 +202,7 @@ def make_any_slices(seed: int) -> Kernel:
             op = f"tile.convert_layout {source} : {of}"
         else:
             windows = [pick_window(rng, extent) for extent in shape]
-            offsets, shape, steps = map(list, zip(*windows))
+            offsets, shape, steps = map(list, zip(*windows, strict=True))
             op = f"tile.extract_slice {source}{offsets} step {steps} : {of}"
         result = kernel.add(f"{op} -> {tensor(shape, element, layout)}")
         kernel.write(result, shape, element, layout)

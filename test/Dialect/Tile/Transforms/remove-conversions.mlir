@@ -16,35 +16,35 @@
 
 // CHECK-LABEL: func @through_control_flow(
 // CHECK-NOT: tile.convert_layout
-// CHECK: tile.load {{.*}} -> tensor<64x64xf32, #[[$NARROW]]>
+// CHECK: tile.load {{.*}} -> tensor<64x64xf32, #[[$WIDE]]>
 // CHECK-NOT: tile.convert_layout
 // CHECK: return
-func.func @through_control_flow(%m: !array {tile.align = 16}, %n: index, %p: i1, %x: f32) -> !narrow {
+func.func @through_control_flow(%m: !array {tile.align = 16}, %n: index, %p: i1, %x: f32) -> !wide {
   %c0 = arith.constant 0 : index
-  %zero = arith.constant dense<0.0> : !wide
-  %splat = tensor.splat %x : !wide
-  %sum = scf.for %i = %c0 to %n step %n iter_args(%s = %zero) -> !wide {
-    %t = tile.load %m[%i, %c0] : !array -> !wide
-    %u = scf.if %p -> !wide {
-      %e = math.exp %t : !wide
-      scf.yield %e : !wide
+  %zero = arith.constant dense<0.0> : !narrow
+  %splat = tensor.splat %x : !narrow
+  %sum = scf.for %i = %c0 to %n step %n iter_args(%s = %zero) -> !narrow {
+    %t = tile.load %m[%i, %c0] : !array -> !narrow
+    %u = scf.if %p -> !narrow {
+      %e = math.exp %t : !narrow
+      scf.yield %e : !narrow
     } else {
-      scf.yield %splat : !wide
+      scf.yield %splat : !narrow
     }
-    %next = arith.addf %s, %u : !wide
-    scf.yield %next : !wide
+    %next = arith.addf %s, %u : !narrow
+    scf.yield %next : !narrow
   }
-  %last = scf.while (%s = %sum) : (!wide) -> !wide {
-    scf.condition(%p) %s : !wide
+  %last = scf.while (%s = %sum) : (!narrow) -> !narrow {
+    scf.condition(%p) %s : !narrow
   } do {
-  ^bb0(%s: !wide):
-    %negative = arith.cmpf olt, %s, %zero : !wide
-    %next = arith.select %negative, %zero, %s : tensor<64x64xi1, #wide>, !wide
-    scf.yield %next : !wide
+  ^bb0(%s: !narrow):
+    %negative = arith.cmpf olt, %s, %zero : !narrow
+    %next = arith.select %negative, %zero, %s : tensor<64x64xi1, #narrow>, !narrow
+    scf.yield %next : !narrow
   }
   // expected-remark @below {{removed a conversion: its producers now work in}}
-  %r = tile.convert_layout %last : !wide -> !narrow
-  return %r : !narrow
+  %r = tile.convert_layout %last : !narrow -> !wide
+  return %r : !wide
 }
 
 // CHECK-LABEL: func @through_slices_and_transposes(
