@@ -115,7 +115,8 @@ static Error checkAlignment(const Parameter &parameter, const Argument &array,
   if (elementBits > 8 && address % (elementBits / 8) != 0)
     return makeError("the address {0:x} is not aligned to the {1} bytes of {2}",
                      address, elementBits / 8, parameter.elementType);
-  if (!parameter.promise)
+  // Libraries give an empty array any strides, and none of them is ever used.
+  if (!parameter.promise || isEmpty(array))
     return Error::success();
 
   WideInt alignBits = WideInt(*parameter.promise) * 8;
