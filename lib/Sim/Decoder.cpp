@@ -180,7 +180,7 @@ Decoder::Outcome Decoder::decodeControl() {
     emit(Opcode::Trap, "");
   } else if (isa<gpu::PrintfOp>(op)) {
     return decodePrint();
-  } else {
+  } else if (!isa<LLVM::AssumeOp>(op)) {
     return std::nullopt;
   }
   return success();

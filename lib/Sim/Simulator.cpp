@@ -9,7 +9,7 @@
 #include "tile/Sim/Simulator.h"
 
 #include "BlockRunner.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "tile/Runtime/ElementType.h"
 #include "llvm/Support/Threading.h"
 
@@ -77,6 +77,21 @@ static void chooseGranules(Launch &launch) {
   launch.globalGranule = global;
 }
 
+/// Whether TMA can use a parameter in place. Without these attributes the GPU
+/// would read the map's first bytes as a pointer, or copy it to local memory.
+static bool isTensorMap(LLVM::LLVMFuncOp kernel, unsigned index) {
+  constexpr unsigned kAlignment = 64;
+  auto type = kernel.getArgAttrOfType<TypeAttr>(
+      index, LLVM::LLVMDialect::getByValAttrName());
+  auto alignment = kernel.getArgAttrOfType<IntegerAttr>(
+      index, LLVM::LLVMDialect::getAlignAttrName());
+  return type &&
+         isa<LLVM::LLVMArrayType, LLVM::LLVMStructType>(type.getValue()) &&
+         DataLayout().getTypeSize(type.getValue()) == Launch::kMapBytes &&
+         alignment && alignment.getValue().uge(kAlignment) &&
+         kernel.getArgAttr(index, NVVM::NVVMDialect::getGridConstantAttrName());
+}
+
 static LogicalResult prepare(LLVM::LLVMFuncOp kernel,
                              ArrayRef<Argument> hostArguments, Launch &launch) {
   const Manifest &manifest = launch.manifest;
@@ -95,6 +110,12 @@ static LogicalResult prepare(LLVM::LLVMFuncOp kernel,
     if (Error error = resolveTensorMap(map, manifest, arguments)
                           .moveInto(launch.tensorMaps.emplace_back()))
       return refuse(std::move(error));
+    if (parameters.size() < kernel.getNumArguments() &&
+        !isTensorMap(kernel, parameters.size()))
+      return refuse(makeError(
+          "parameter {0} is a tensor map, so it needs llvm.byval of 128 bytes, "
+          "an llvm.align of 64 or more, and nvvm.grid_constant",
+          parameters.size()));
     parameters.push_back(Launch::kFirstMapAddress + index * Launch::kMapBytes);
   }
 

@@ -90,7 +90,9 @@ std::string SimTest::run(const Twine &twine) {
                     "%{0}Rows: i64, %{0}Columns: i64, %{0}Pitch: i64, "
                     "%{0}Stride: i64",
                     name, name == "in" ? "" : ", ");
-  text += manifest.tensorMaps.empty() ? "" : ", %map: !llvm.ptr";
+  text += manifest.tensorMaps.empty()
+              ? ""
+              : ", %map: !llvm.ptr {" + mapAttributes + "}";
   text += ") attributes {" + attributes + "} {" + getPrelude(body) + body +
           "\nllvm.return }";
 

@@ -41,8 +41,10 @@ protected:
   SimOptions options;
   SimStatistics statistics;
   std::string printed;
-  /// Text for the module, and for the kernel's attributes.
-  std::string globals, attributes;
+  /// Text for the module, and for the attributes of the kernel and its map.
+  std::string globals, attributes = "nvvm.kernel";
+  std::string mapAttributes =
+      "llvm.byval = !llvm.array<128 x i8>, llvm.align = 64, nvvm.grid_constant";
 
 private:
   unsigned numLabels = 0;

@@ -140,6 +140,18 @@ TEST_F(Tma, IllegalCopies) {
   EXPECT_FAULT(run(store("%c0, %c-1")), "negative coordinates [0, -1]");
 }
 
+TEST_F(Tma, MapsArePassedAsGridConstants) {
+  for (StringRef wrong :
+       {"", "llvm.byval = !llvm.array<128 x i8>, llvm.align = 64",
+        "llvm.byval = !llvm.array<128 x i8>, llvm.align = 8, "
+        "nvvm.grid_constant",
+        "llvm.byval = !llvm.array<64 x i8>, llvm.align = 64, "
+        "nvvm.grid_constant"}) {
+    mapAttributes = wrong;
+    EXPECT_FAULT(run(""), "parameter 14 is a tensor map");
+  }
+}
+
 TEST_F(Tma, TheWholeBoxCounts) {
   EXPECT_FAULT(run(start() + load("%c0, %c6", "%c512") + wait(0)),
                "expects 512 bytes, but its copies bring 1024");
