@@ -61,7 +61,17 @@ Dot KernelWriter::planDot(ArrayRef<int64_t> shapeOfA) {
     if (fits(mma, dot.sum.shape))
       dot.sum.layout = addLayout(mma);
   }
-  bool mayForce = suitsMma && (!dot.sum.layout || (m >= 16 && n >= 8));
+  Dims split = {1, 1, 1};
+  bool isSplit = wants("split", 40);
+  if (isSplit)
+    split = {pick({1, 1, 2}), pick({1, 1, 2}), pick({1, 2, 2, 3, 4})};
+  for (auto [pieces, extent] : llvm::zip(split, Dims{m, n, k}))
+    if (extent % pieces != 0)
+      pieces = 1;
+
+  // On less than one instruction's tile, a written layout is no longer mma's.
+  bool mayForce = suitsMma && (!dot.sum.layout ||
+                               (m >= 16 * split[0] && n >= 8 * split[1]));
   if (mayForce && wants("via", 30))
     dot.options.push_back("via = \"mma_sync\"");
   else if (k <= 16 && (!dot.sum.layout || chance(20)))
@@ -73,13 +83,8 @@ Dot KernelWriter::planDot(ArrayRef<int64_t> shapeOfA) {
   for (StringRef option : {"unsigned_a", "unsigned_b"})
     if (!input.isFloat() && chance(25))
       dot.options.push_back(option.str());
-  if (wants("split", 40)) {
-    Dims split = {pick({1, 1, 2}), pick({1, 1, 2}), pick({1, 2, 2, 3, 4})};
-    for (auto [pieces, extent] : llvm::zip(split, Dims{m, n, k}))
-      if (extent % pieces != 0)
-        pieces = 1;
+  if (isSplit)
     dot.options.push_back(substitute("split = [$]", {split}));
-  }
   return dot;
 }
 

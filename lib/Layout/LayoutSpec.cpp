@@ -88,6 +88,10 @@ Expected<SharedLayout> tile::toSharedLayout(const LayoutSpec &spec,
 
 SharedLayout tile::getRingLayout(const SharedLayout &stage, int64_t numStages,
                                  unsigned elementBits) {
+  // TMA cannot serve a padded stage, and aligning one may take many times its
+  // size.
+  if (!stage.getPadding().empty())
+    return stage.getRing(numStages, /*alignment=*/1);
   bool isSwizzled = !llvm::all_of(stage.getOffsets(), llvm::isPowerOf2_64);
   return stage.getRing(numStages, (isSwizzled ? 1024 : 128) * 8 / elementBits);
 }

@@ -52,16 +52,7 @@ static void addWavefronts(CopyPlan &plan, const ThreadLayout &threads,
 
 ThreadLayout tile::getCopyLayout(const GlobalView &source, unsigned numWarps,
                                  unsigned warpSize) {
-  GlobalAccessPlan widest = planGlobalAccess(
-      getCoalescedLayout(source, 1, kWarpSize), source, Direction::Load);
-  int64_t numVectors = source.shape.getNumElements() / widest.vectorSize;
-  unsigned active = numWarps;
-  while (active > 1 && active * warpSize > numVectors)
-    active /= 2;
-  ThreadLayout layout = getCoalescedLayout(source, active, warpSize);
-  while (layout.getNumWarps() < numWarps)
-    layout.warps.append(0);
-  return layout;
+  return getCoalescedLayout(source, numWarps, warpSize, kMaxVectorBits);
 }
 
 CopyPlan tile::planCopy(const ThreadLayout &threads, const GlobalView &source,

@@ -124,7 +124,8 @@ static Dims getMemoryOrder(const GlobalView &view) {
 }
 
 ThreadLayout tile::getCoalescedLayout(const GlobalView &view, unsigned numWarps,
-                                      unsigned warpSize) {
+                                      unsigned warpSize,
+                                      unsigned minVectorBits) {
   const TileShape &shape = view.shape;
   unsigned rank = shape.getRank();
   BlockedSpec spec{Dims(rank, 1), Dims(rank, 1), Dims(rank, 1),
@@ -132,9 +133,8 @@ ThreadLayout tile::getCoalescedLayout(const GlobalView &view, unsigned numWarps,
   unsigned inner = spec.order.front();
   int64_t threadsLeft = int64_t(numWarps) * warpSize;
 
-  // cp.async cannot move under 4 bytes, so threads may idle for that much.
   int64_t share = std::max<int64_t>(shape.getNumElements() / threadsLeft,
-                                    32 / view.elementBits);
+                                    minVectorBits / view.elementBits);
   int64_t &vector = spec.sizePerThread[inner];
   while (2 * vector <= share && shape[inner] % (2 * vector) == 0 &&
          2 * vector * view.elementBits <= kMaxVectorBits &&

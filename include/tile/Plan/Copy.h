@@ -27,8 +27,8 @@ struct CopyPlan {
   Cost getCost() const { return access.getCost() + wavefronts; }
 };
 
-/// The coalesced layout of a copy. In a small one, warps idle before vectors
-/// narrow, because a copy's threads need not hold what they move.
+/// The coalesced layout of a copy. In a small one, threads idle before
+/// vectors narrow, because a copy's threads need not hold what they move.
 ThreadLayout getCopyLayout(const GlobalView &source, unsigned numWarps,
                            unsigned warpSize = 32);
 

@@ -58,9 +58,11 @@ GlobalAccessPlan planGlobalAccess(const ThreadLayout &threads,
                                   unsigned maxVectorSize = 128);
 
 /// The blocked layout with the widest vectors that `view` allows and that leave
-/// no thread idle, and with neighbouring lanes on neighbouring vectors.
+/// no thread idle, and with neighbouring lanes on neighbouring vectors. Threads
+/// may idle for vectors of `minVectorBits`, by default the least of cp.async.
 ThreadLayout getCoalescedLayout(const GlobalView &view, unsigned numWarps,
-                                unsigned warpSize = 32);
+                                unsigned warpSize = 32,
+                                unsigned minVectorBits = 32);
 
 } // namespace tile
 

@@ -145,6 +145,14 @@ static void expandRemainder(arith::RemFOp op, Emitter &emitter) {
   op.erase();
 }
 
+/// Upstream's lowering of this op does not convert `index`.
+static void expandCarry(arith::AddUIExtendedOp op, Emitter &emitter) {
+  Int left = emitter.wrap(op.getLhs());
+  Int sum = left + emitter.wrap(op.getRhs());
+  op->replaceAllUsesWith(ArrayRef<Value>{sum, sum.ult(left)});
+  op.erase();
+}
+
 /// Whether NVPTX has an exact instruction for this op of the math dialect.
 static bool isExact(Operation *op) {
   return isa<math::AbsFOp, math::AbsIOp, math::CeilOp, math::CopySignOp,
@@ -160,7 +168,7 @@ LogicalResult tile::makeArithmeticExact(Operation *kernel) {
              << op->getName()
              << "' yet; compose it from arith and the exact math ops (abs, "
                 "ceil, copysign, floor, fma, round, sqrt, trunc)";
-    if (op->getNumResults() != 1 ||
+    if (op->getNumResults() == 0 ||
         !op->getResult(0).getType().isIntOrIndexOrFloat())
       return success();
 
@@ -175,6 +183,8 @@ LogicalResult tile::makeArithmeticExact(Operation *kernel) {
       saturate(op, emitter);
     else if (auto remainder = dyn_cast<arith::RemFOp>(op))
       expandRemainder(remainder, emitter);
+    else if (auto sum = dyn_cast<arith::AddUIExtendedOp>(op))
+      expandCarry(sum, emitter);
     return success();
   });
   return failure(result.wasInterrupted());

@@ -335,10 +335,28 @@ Attribute BufferChoices::synthesize(const Class &group,
   }
   if (uses.empty())
     return group.choices.front();
-  return getLayoutAttr(
+  Attribute swizzle = getLayoutAttr(
       group.choices.front().getContext(),
       synthesizeSwizzle(group.shape, group.elementBits, uses, target),
       group.elementBits);
+
+  // A swizzle may trade a copy's width for its other uses, but not a forced
+  // copy's. The search has found a dense layout that serves those.
+  auto isDisobeyed = [&](const Access &access) {
+    auto node = nodeOfAccess.find(access.op);
+    if (node == nodeOfAccess.end() || !requiresCpAsync(access.op))
+      return false;
+    ThreadLayout threads = getThreads(
+        graph, node->second, solution[node->second], access.source.window);
+    return !isTooLarge(threads) &&
+           getCopyCost(access.op, threads,
+                       analysis.getGlobalView(cast<GlobalAccessOp>(access.op)),
+                       getView(access.source, swizzle),
+                       /*ignoresConflicts=*/true) >= kDisobedienceCost;
+  };
+  return llvm::any_of(group.accesses, isDisobeyed)
+             ? group.choices[solution[group.variable]]
+             : swizzle;
 }
 
 /// Ops of other dialects tie the type of a buffer to those of other values, so
