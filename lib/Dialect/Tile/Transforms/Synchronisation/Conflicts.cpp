@@ -84,7 +84,7 @@ std::optional<ThreadLayout> Conflicts::getOwners(Operation *op,
     return std::nullopt;
 
   // A lane with only excess to load reads the first element instead.
-  if (isa<LocalLoadOp>(op) && threads.shape.hasExcess())
+  if (isa<LocalLoadOp>(op) && threads->shape.hasExcess())
     return {};
 
   // In ldmatrix and stmatrix, lanes touch each other's elements.
