@@ -42,17 +42,25 @@ def triton_source(
     tile_m: tl.constexpr,
     tile_n: tl.constexpr,
     tile_k: tl.constexpr,
+    is_ragged: tl.constexpr,
 ) -> None:
-    rows = tl.program_id(0) * tile_m + tl.arange(0, tile_m)
-    columns = tl.program_id(1) * tile_n + tl.arange(0, tile_n)
+    # Blocks that run together share rows and columns in L2.
+    x, y = tl.swizzle2d(
+        tl.program_id(1), tl.program_id(0), tl.num_programs(1), tl.num_programs(0), 8
+    )
+    rows = x * tile_m + tl.arange(0, tile_m)
+    columns = y * tile_n + tl.arange(0, tile_n)
     terms = tl.arange(0, tile_k)
     left = a + (rows % m)[:, None] * k + terms[None, :]
     right = b + (columns % n)[None, :] * k + terms[:, None]
     total = tl.zeros((tile_m, tile_n), tl.float32)
     for done in range(0, k, tile_k):
-        x = tl.load(left, terms[None, :] < k - done, 0.0)
-        y = tl.load(right, terms[:, None] < k - done, 0.0)
-        total = tl.dot(x, y, total)
+        if is_ragged:
+            p = tl.load(left, terms[None, :] < k - done, 0.0)
+            q = tl.load(right, terms[:, None] < k - done, 0.0)
+        else:
+            p, q = tl.load(left), tl.load(right)
+        total = tl.dot(p, q, total)
         left += tile_k
         right += tile_k
     inside = (rows < m)[:, None] & (columns < n)[None, :]
@@ -76,10 +84,9 @@ def make_triton(configuration: tuple[int, ...], uses_wgmma: bool) -> Gemm:
     def run(a: Tensor, b: Tensor, c: Tensor) -> None:
         # Triton reads this when it compiles, which is on the first run.
         os.environ["DISABLE_MMA_V3"] = "0" if uses_wgmma else "1"
-        grid = tuple(map(triton.cdiv, c.shape, tile))
-        compiled = kernel[grid](
-            a, b, c, *c.shape, a.shape[1], *tile, num_warps=warps, num_stages=stages
-        )
+        grid = tuple(map(triton.cdiv, c.shape, tile))[::-1]
+        constants = [*c.shape, a.shape[1], *tile, a.shape[1] % tile[2] != 0]
+        compiled = kernel[grid](a, b, c, *constants, num_warps=warps, num_stages=stages)
         if not uses_wgmma and "wgmma" in compiled.asm["ptx"]:
             raise RuntimeError("Triton ignored DISABLE_MMA_V3")
 

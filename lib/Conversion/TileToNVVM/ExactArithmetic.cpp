@@ -66,7 +66,10 @@ static void saturate(Operation *op, Emitter &emitter) {
   };
 
   double end = std::ldexp(1.0, bits);
+  // NVPTX converts to i1 wrongly.
   Value result = emitter.builder.clone(*op)->getResult(0);
+  result.setType(emitter.builder.getIntegerType(std::max(getWidth(type), 8u)));
+  result = emitter.wrap(result).resize(getWidth(type));
   result = emitter.select(passes(Is::OGE, end),
                           emitter.constant(type, lowBits(bits)), result);
   if (isSigned)
@@ -75,6 +78,27 @@ static void saturate(Operation *op, Emitter &emitter) {
   result = emitter.select(passes(isSigned ? Is::UNO : Is::ULT, 0),
                           emitter.constant(type, 0), result);
   op->getResult(0).replaceAllUsesWith(result);
+  op->erase();
+}
+
+/// Before sm_90 an integer reaches bf16 through f32, and so is rounded twice.
+/// The way through f64 rounds once, if bits that f64 lacks are made sticky.
+static void roundOnce(Operation *op, Emitter &emitter) {
+  constexpr unsigned kExactBits = 53;
+  Int integer = emitter.wrap(op->getOperand(0));
+  if (getWidth(integer.getType()) > kExactBits) {
+    Bits lost = lowBits(64 - kExactBits);
+    Int isExact = isa<arith::SIToFPOp>(op)
+                      ? (integer + bit(kExactBits)).ult(bit(kExactBits + 1))
+                      : integer.ult(bit(kExactBits));
+    op->setOperand(
+        0, emitter.select(isExact, integer,
+                          (integer | ((integer & lost) + lost)) & ~lost));
+  }
+  Value wide = emitter.builder.clone(*op)->getResult(0);
+  wide.setType(emitter.builder.getF64Type());
+  op->replaceAllUsesWith(
+      emitter.create<arith::TruncFOp>(op->getResult(0).getType(), wide));
   op->erase();
 }
 
@@ -181,6 +205,10 @@ LogicalResult tile::makeArithmeticExact(Operation *kernel) {
       guardShift(op, emitter);
     else if (isa<arith::FPToSIOp, arith::FPToUIOp>(op))
       saturate(op, emitter);
+    else if (isa<arith::SIToFPOp, arith::UIToFPOp>(op) &&
+             op->getResult(0).getType().isBF16() &&
+             getWidth(op->getOperand(0).getType()) > 24)
+      roundOnce(op, emitter);
     else if (auto remainder = dyn_cast<arith::RemFOp>(op))
       expandRemainder(remainder, emitter);
     else if (auto sum = dyn_cast<arith::AddUIExtendedOp>(op))
