@@ -1,0 +1,6 @@
+tile_add_unit_test(PlanTests
+  AccessTest.cpp
+
+  USES
+  TilePlan
+)
