@@ -6,6 +6,8 @@ tile_add_library(TilePlan
   GlobalAccess.cpp
   Instructions.cpp
   Search.cpp
+  Reduction.cpp
+  Reshape.cpp
   SharedAccess.cpp
   SharedView.cpp
   Slice.cpp

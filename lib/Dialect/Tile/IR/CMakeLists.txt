@@ -20,7 +20,10 @@ tile_tablegen(${ir}/TileOps.td ${ir}/TileOps.cpp.inc -gen-op-defs)
 
 tile_add_library(TileDialect MLIR
   BufferOps.cpp
+  CombineOps.cpp
   DotOp.cpp
+  MaskedOps.cpp
+  ShapeOps.cpp
   GlobalOps.cpp
   Kernel.cpp
   PrintFormat.cpp

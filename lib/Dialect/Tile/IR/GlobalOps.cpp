@@ -16,7 +16,7 @@ static bool isGlobal(Attribute space) {
   return !space || (number && number.getValue().isOne());
 }
 
-static Error verifyAccess(GlobalAccessOp op) {
+Error tile::detail::verifyAccess(GlobalAccessOp op) {
   if (Error error = verifyTilesAndOptions(op))
     return error;
   MemRefType memref = op.getMemref().getType();

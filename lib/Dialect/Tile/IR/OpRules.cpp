@@ -139,3 +139,25 @@ tile::detail::getStepsOrOnes(std::optional<ArrayRef<int64_t>> steps,
                              unsigned rank) {
   return steps ? SmallVector<int64_t>(*steps) : SmallVector<int64_t>(rank, 1);
 }
+
+void tile::detail::addScratchEffects(ScratchOp op, Effects &effects) {
+  for (OpOperand &scratch : op.getScratchMutable()) {
+    addEffect<MemoryEffects::Write>(scratch, effects);
+    addEffect<MemoryEffects::Read>(scratch, effects);
+  }
+  addKeepEffect(op, effects);
+}
+
+Attribute tile::detail::foldSplat(Attribute source, ShapedType resultType) {
+  auto splat = dyn_cast_if_present<SplatElementsAttr>(source);
+  return splat ? splat.resizeSplat(resultType) : Attribute();
+}
+
+Error tile::detail::verifyDim(int64_t dim, int64_t rank) {
+  if (dim >= 0 && dim < rank)
+    return Error::success();
+  return makeError(
+      "expected a dimension from 0 to {0}, got {1}; count from the "
+      "outermost",
+      rank - 1, dim);
+}

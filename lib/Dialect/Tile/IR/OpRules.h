@@ -21,6 +21,12 @@ void addEffect(mlir::OpOperand &operand, Effects &effects) {
     effects.emplace_back(Effect::get(), &operand);
 }
 
+/// Adds the effects of a `ScratchOp`, `tile.keep` included.
+void addScratchEffects(ScratchOp op, Effects &effects);
+
+/// Any rearrangement of a constant whose elements are all equal.
+mlir::Attribute foldSplat(mlir::Attribute source, mlir::ShapedType resultType);
+
 /// An op may run early if it has no effects.
 mlir::Speculation::Speculatability speculateIfPure(mlir::Operation *op);
 
@@ -40,6 +46,12 @@ std::string formatList(ArrayRef<int64_t> values);
 
 /// Checks what holds for every op: its tiles, and the names of its options.
 Error verifyTilesAndOptions(mlir::Operation *op);
+
+/// Checks those, and that the memref and its indices suit the tile.
+Error verifyAccess(GlobalAccessOp op);
+
+/// Checks that `dim` is below `rank`.
+Error verifyDim(int64_t dim, int64_t rank);
 
 /// Checks that `option` is absent or one of `choices`.
 Error verifyChoice(StringRef name, std::optional<StringRef> option,

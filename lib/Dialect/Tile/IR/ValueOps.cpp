@@ -8,22 +8,12 @@ using namespace mlir;
 using namespace tile;
 using namespace tile::detail;
 
-/// Any rearrangement of a constant whose elements are all equal.
-static Attribute foldSplat(Attribute source, ShapedType resultType) {
-  auto splat = dyn_cast_if_present<SplatElementsAttr>(source);
-  return splat ? splat.resizeSplat(resultType) : Attribute();
-}
-
 //===----------------------------------------------------------------------===//
 // ConvertLayoutOp
 //===----------------------------------------------------------------------===//
 
 void ConvertLayoutOp::getEffects(Effects &effects) {
-  for (OpOperand &scratch : getScratchMutable()) {
-    addEffect<MemoryEffects::Write>(scratch, effects);
-    addEffect<MemoryEffects::Read>(scratch, effects);
-  }
-  addKeepEffect(*this, effects);
+  addScratchEffects(*this, effects);
 }
 
 Speculation::Speculatability ConvertLayoutOp::getSpeculatability() {

@@ -24,6 +24,47 @@ def Tile_GlobalAccessOpInterface : OpInterface<"GlobalAccessOp"> {
   ];
 }
 
+def Tile_MaskedAccessOpInterface : OpInterface<"MaskedAccessOp"> {
+  let cppNamespace = "::tile";
+  let description = [{
+    A global access in which other tiles choose the rows or the elements.
+  }];
+  let methods = [
+    InterfaceMethod<"What each row adds to the index of the first, or null.",
+      "::mlir::Value", "getRowTile">,
+    InterfaceMethod<"Which elements take part, or null for all.",
+      "::mlir::Value", "getMaskTile">
+  ];
+}
+
+def Tile_ScratchOpInterface : OpInterface<"ScratchOp"> {
+  let cppNamespace = "::tile";
+  let description = [{
+    An op on tiles that may pass data between warps. It then writes its scratch,
+    synchronises the block, and reads it. `tile-expand-conversions` supplies the
+    buffer.
+  }];
+  let methods = [
+    InterfaceMethod<"The buffer, or null.",
+      "::mlir::TypedValue<::tile::SharedType>", "getScratch">,
+    InterfaceMethod<"The operand that holds it.",
+      "::mlir::MutableOperandRange", "getScratchMutable">
+  ];
+}
+
+// An op that is pure unless it has `tile.keep` or touches a buffer.
+class Tile_ValueOp<string mnemonic, list<Trait> traits = []>
+    : Tile_Op<mnemonic, traits # [
+        DeclareOpInterfaceMethods<MemoryEffectsOpInterface>,
+        DeclareOpInterfaceMethods<ConditionallySpeculatable>]> {
+  let hasVerifier = 1;
+}
+
+defvar Tile_Scratch =
+  Arg<Optional<Tile_SharedType>, "bytes to stage the data in">;
+defvar Tile_ScratchFormat =
+  "(`scratch` `(` $scratch^ `:` qualified(type($scratch)) `)`)?";
+
 // An op that moves a window between `$memref` and the value named `local`.
 class Tile_GlobalAccessOp<string mnemonic, string local,
                           list<Trait> traits = []>

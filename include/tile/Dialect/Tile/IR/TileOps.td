@@ -4,7 +4,10 @@
 #define TILE_OPS_TD
 
 include "tile/Dialect/Tile/IR/TileAsyncOps.td"
+include "tile/Dialect/Tile/IR/TileCombineOps.td"
+include "tile/Dialect/Tile/IR/TileMaskedOps.td"
 include "tile/Dialect/Tile/IR/TileMemoryOps.td"
+include "tile/Dialect/Tile/IR/TileShapeOps.td"
 include "tile/Dialect/Tile/IR/TileValueOps.td"
 
 #endif // TILE_OPS_TD

@@ -5,15 +5,8 @@
 
 include "tile/Dialect/Tile/IR/TileOpBase.td"
 
-// An op that is pure unless it has `tile.keep` or touches a buffer.
-class Tile_ValueOp<string mnemonic, list<Trait> traits = []>
-    : Tile_Op<mnemonic, traits # [
-        DeclareOpInterfaceMethods<MemoryEffectsOpInterface>,
-        DeclareOpInterfaceMethods<ConditionallySpeculatable>]> {
-  let hasVerifier = 1;
-}
-
-def Tile_ConvertLayoutOp : Tile_ValueOp<"convert_layout"> {
+def Tile_ConvertLayoutOp : Tile_ValueOp<"convert_layout",
+                                        [Tile_ScratchOpInterface]> {
   let summary = "The same tile in another layout";
   let description = [{
     Either layout may be missing. The data moves between registers, by warp
@@ -26,7 +19,7 @@ def Tile_ConvertLayoutOp : Tile_ValueOp<"convert_layout"> {
   }];
   let arguments = (ins
     Arg<Tile_Tile, "the tile to convert">:$source,
-    Arg<Optional<Tile_SharedType>, "bytes to stage the data in">:$scratch
+    Tile_Scratch:$scratch
   );
   let results = (outs Tile_Tile:$result);
   let builders = [
