@@ -13,6 +13,7 @@ void tile::buildPreparePipeline(OpPassManager &manager, StringRef target) {
   if (!target.empty())
     manager.addPass(createSetTargetPass({target.str()}));
   manager.addPass(createCheckKernelsPass());
+  manager.addPass(createDecomposeOpsPass());
   manager.addPass(createSimplifyKernelsPass());
   manager.addPass(createExpandPrintsPass());
 

@@ -72,7 +72,8 @@ static Bits findThreadBits(const ThreadLayout &layout, Bits coordinateBits) {
 }
 
 /// Plans a step for each of `blocks`, in order.
-static CombinePlan planSteps(const ThreadLayout &layout, ArrayRef<Bits> blocks,
+static CombinePlan planSteps(const ThreadLayout &layout,
+                             const BitMatrix &blocks,
                              ArrayRef<unsigned> elementBits) {
   CombinePlan plan;
   SmallVector<Bits> totals = layout.getLiveRegisters();
@@ -108,21 +109,20 @@ static CombinePlan planSteps(const ThreadLayout &layout, ArrayRef<Bits> blocks,
   return plan;
 }
 
-/// Each bit of `mask`, the lowest first.
-static SmallVector<Bits> getUnits(Bits mask) {
-  SmallVector<Bits> units;
+BitMatrix tile::getUnits(Bits mask) {
+  BitMatrix units;
   for (; mask; mask &= mask - 1)
-    units.push_back(mask & -mask);
+    units.append(mask & -mask);
   return units;
 }
 
 CombinePlan tile::planReduce(const ThreadLayout &layout, unsigned dim,
                              ArrayRef<unsigned> elementBits) {
   Bits mask = layout.shape.getMask(dim);
-  SmallVector<Bits> blocks = getUnits(mask & layout.registers.getSupport());
-  blocks.append(getUnits(mask & layout.lanes.getSupport()));
+  BitMatrix blocks = getUnits(mask & layout.registers.getSupport())
+                         .concat(getUnits(mask & layout.lanes.getSupport()));
   if (Bits warps = mask & layout.warps.getSupport())
-    blocks.push_back(warps);
+    blocks.append(warps);
   return planSteps(layout, blocks, elementBits);
 }
 

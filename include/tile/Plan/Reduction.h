@@ -31,6 +31,9 @@ Bits getReducedCoordinate(const TileShape &shape, Bits coordinate,
 /// only one.
 ThreadLayout getReducedLayout(const ThreadLayout &layout, unsigned dim);
 
+/// The matrix whose columns are the bits of `mask`, the lowest first.
+BitMatrix getUnits(Bits mask);
+
 struct CombineStep {
   enum class Kind { Registers, Shuffle, Shared };
   Kind kind = Kind::Registers;

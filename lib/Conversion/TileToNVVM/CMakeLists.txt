@@ -3,6 +3,7 @@ tile_tablegen(tile/Conversion/TileToNVVM/Passes.td
 
 tile_add_library(TileToNVVM MLIR
   Buffers.cpp
+  Combine.cpp
   ConvertLayout.cpp
   CpAsync.cpp
   Dot.cpp
@@ -19,9 +20,11 @@ tile_add_library(TileToNVVM MLIR
   Patterns.cpp
   PlainCopy.cpp
   Print.cpp
+  Shapes.cpp
   SharedMemory.cpp
   Slices.cpp
   TensorMaps.cpp
+  TileAccess.cpp
   TileToNVVM.cpp
   Tma.cpp
 

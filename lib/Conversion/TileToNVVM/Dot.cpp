@@ -15,10 +15,7 @@ static Value convert(Emitter &emitter, Value number, Type type,
     return number;
   if (type.isIntOrIndex()) {
     Int bits = emitter.toBits(number);
-    if (!isUnsigned && !bits.getType().isInteger(64))
-      bits = emitter.wrap(emitter.fold<arith::ExtSIOp>(
-          emitter.builder.getI64Type(), Value(bits)));
-    return emitter.fromBits(bits.resize(64), type);
+    return emitter.fromBits(isUnsigned ? bits.resize(64) : bits.extend(), type);
   }
   // Between f16 and bf16 the way leads through f32.
   if (number.getType().getIntOrFloatBitWidth() == 16)

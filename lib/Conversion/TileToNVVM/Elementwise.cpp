@@ -74,11 +74,9 @@ static Lowered lowerConstant(arith::ConstantOp op, Operands<arith::ConstantOp>,
   Fragment fragment(emitter, values.getElementType());
   unsigned bits = getStorageBits(values.getElementType());
   for (Bits offset : threads.getLiveRegisters()) {
-    Int index = emitter.i32(0);
-    for (unsigned dim : llvm::seq(shape.getRank()))
-      index = index * shape[dim] + elements.getIndex(dim, offset);
-    index = emitter.wrap(
-        emitter.select(elements.isElement(offset), index, emitter.i32(0)));
+    Int index = emitter.wrap(emitter.select(elements.isElement(offset),
+                                            elements.getRowMajorIndex(offset),
+                                            emitter.i32(0)));
     Value address = emitter.advance(table, index.resize(64) * (bits / 8));
     fragment.setWords(offset,
                       emitLoad(emitter, {address, bits, emitter.i1(true)}));

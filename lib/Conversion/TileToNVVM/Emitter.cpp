@@ -76,6 +76,13 @@ Int Int::resize(unsigned width) const {
                            : emitter->fold<arith::TruncIOp>(type, value));
 }
 
+Int Int::extend() const {
+  if (getType().isInteger(64))
+    return *this;
+  return emitter->wrap(
+      emitter->fold<arith::ExtSIOp>(emitter->builder.getI64Type(), value));
+}
+
 Int Int::apply(const BitMatrix &matrix) const {
   // The entries of one diagonal all move by the same distance.
   std::map<int, Bits> diagonals;
@@ -118,7 +125,7 @@ Int Emitter::toBits(Value element) {
 
 Value Emitter::fromBits(Int bits, Type elementType) {
   if (elementType.isIndex())
-    return fold<arith::IndexCastOp>(elementType, Value(bits));
+    return fold<arith::IndexCastUIOp>(elementType, Value(bits));
   Value exact = bits.resize(elementType.getIntOrFloatBitWidth());
   return elementType.isInteger() ? exact
                                  : fold<arith::BitcastOp>(elementType, exact);
@@ -215,6 +222,13 @@ Int Elements::getIndex(unsigned dim, Bits first) {
   else
     result = getIndex(dim, shape.pack(dim, shared)) + (wanted - shared);
   return indices[{dim, wanted}] = result;
+}
+
+Int Elements::getRowMajorIndex(Bits first) {
+  Int place = emitter.i32(0);
+  for (unsigned dim : llvm::seq(shape.getRank()))
+    place = place * shape[dim] + getIndex(dim, first);
+  return place;
 }
 
 Int Elements::isElement(Bits first) {

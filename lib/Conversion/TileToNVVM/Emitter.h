@@ -53,6 +53,9 @@ public:
   /// Zero-extended or truncated.
   Int resize(unsigned width) const;
 
+  /// Sign-extended to an i64.
+  Int extend() const;
+
   /// The XOR of the columns of `matrix` that the bits of this i32 select.
   Int apply(const BitMatrix &matrix) const;
 
@@ -144,6 +147,9 @@ public:
 
   /// The element's index along `dim`, as an i32.
   Int getIndex(unsigned dim, Bits first);
+
+  /// Its place in a dense row-major array, as an i32.
+  Int getRowMajorIndex(Bits first);
 
   /// Whether it is an element, as opposed to excess.
   Int isElement(Bits first);

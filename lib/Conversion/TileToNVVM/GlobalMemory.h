@@ -38,12 +38,13 @@ public:
   };
   Bounds getBounds() const;
 
+  /// The dimensions of the memref before those of the tile.
+  unsigned countLeadingDims() const { return sizes.size() - shape.getRank(); }
+
   /// For each dimension of the memref, as i64s and in elements.
   SmallVector<Int, 4> indices, sizes, strides;
 
 private:
-  unsigned countLeadingDims() const { return sizes.size() - shape.getRank(); }
-
   Emitter &emitter;
   TileShape shape;
   unsigned elementBytes;

@@ -1,122 +1,36 @@
 //===- LoadStore.cpp - Lowers accesses to global memory -------------------===//
 
-#include "GlobalMemory.h"
-#include "MemoryAccess.h"
 #include "Patterns.h"
-#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "TileAccess.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
 
 using namespace mlir;
 using namespace tile;
 
-namespace {
-/// A `tile.load` or a `tile.store`.
-class TileAccess {
-public:
-  TileAccess(GlobalAccessOp op, Value memref, ValueRange indices,
-             Emitter &emitter, const KernelAnalysis &analysis)
-      : emitter(emitter), threads(getThreadLayout(op.getLocal().getType())),
-        view(analysis.getGlobalView(op)),
-        direction(isa<LoadOp>(op) ? Direction::Load : Direction::Store),
-        plan(planGlobalAccess(threads, view, direction)),
-        window(emitter, memref, indices, view.shape),
-        bounds(window.getBounds()), hasVectors(testVectors(op, analysis)) {}
-
-  using Visitor =
-      llvm::function_ref<void(const MemoryAccess &, ArrayRef<Bits>)>;
-
-  /// Calls `visit` with each instruction and its registers.
-  void forEachVector(Visitor visit) { forEach(plan, visit); }
-  void forEachElement(Visitor visit) {
-    forEach(planGlobalAccess(threads, view, direction, 1), visit);
-  }
-
-  /// Whether the vectors are aligned and each lies wholly inside or outside.
-  Int canUseVectors() const { return hasVectors; }
-
-private:
-  Int testVectors(GlobalAccessOp op, const KernelAnalysis &analysis) const;
-  void forEach(const GlobalAccessPlan &chosen, Visitor visit);
-
-  Emitter &emitter;
-  ThreadLayout threads;
-  GlobalView view;
-  Direction direction;
-  GlobalAccessPlan plan;
-  GlobalWindow window;
-  GlobalWindow::Bounds bounds;
-  Int hasVectors;
-};
-} // namespace
-
-Int TileAccess::testVectors(GlobalAccessOp op,
-                            const KernelAnalysis &analysis) const {
-  Int result = emitter.i1(true);
-  if (plan.vectorSize == 1)
-    return result;
-  if (plan.testsAlignment)
-    result = window.isAligned(plan.vectorSize * view.elementBits / 8);
-
-  unsigned dim = *view.contiguousDim;
-  unsigned memrefDim = window.sizes.size() - view.shape.getRank() + dim;
-  llvm::KnownBits ends =
-      analysis.getKnownBits(op.getIndices()[memrefDim]) |
-      analysis.getKnownMemref(op.getMemref()).sizes[memrefDim];
-  if (ends.countMinTrailingZeros() >= llvm::Log2_32(plan.vectorSize))
-    return result;
-  return result &
-         ((bounds.low[dim] | bounds.count[dim]) & (plan.vectorSize - 1)).eq(0);
-}
-
-void TileAccess::forEach(const GlobalAccessPlan &chosen, Visitor visit) {
-  Elements elements(emitter, view.shape, threads.getThreads(),
-                    emitter.getThread());
-  Int isActive = emitter.isActive(chosen.idleThreadBits);
-  BitMatrix vector;
-  for (unsigned step = 1; step < chosen.vectorSize; step *= 2)
-    vector.append(view.shape.pack(*view.contiguousDim, step));
-  for (Bits first : chosen.firsts)
-    visit({window.getAddress(elements, first),
-           chosen.vectorSize * view.elementBits,
-           isActive & bounds.contains(elements, first)},
-          getRegisters(first, vector));
-}
-
-static Lowered lowerLoad(LoadOp op, Operands<LoadOp> operands, Emitter &emitter,
+/// Lowers `tile.load`, `tile.masked_load` and `tile.gather`.
+template <typename Op>
+static Lowered lowerLoad(Op op, Operands<Op> operands, Emitter &emitter,
                          const KernelLowering &kernel) {
-  TileAccess tile(op, getScalar(operands.getMemref()),
-                  getScalars(operands.getIndices()), emitter, kernel.analysis);
-  Fragment fragment(emitter, op.getType().getElementType());
-  auto load = [&](const MemoryAccess &access, ArrayRef<Bits> registers) {
-    SmallVector<Value> fill =
-        getFillWords(emitter, getScalar(operands.getFill()), access.bits);
-    fragment.setWords(registers, emitLoad(emitter, access, fill));
-  };
-  return emitter.emitChoice(
-      tile.canUseVectors(), Fragment::getPackedTypes(op.getType()),
-      [&] {
-        tile.forEachVector(load);
-        return fragment.pack(op.getType());
-      },
-      [&] {
-        tile.forEachElement(load);
-        return fragment.pack(op.getType());
-      });
+  if (failed(TileAccess::check(op)))
+    return failure();
+  return TileAccess(op, operands.getOperands(), emitter, kernel.analysis)
+      .load(getScalar(operands.getFill()));
 }
 
-static Lowered lowerStore(StoreOp op, Operands<StoreOp> operands,
-                          Emitter &emitter, const KernelLowering &kernel) {
-  TileAccess tile(op, getScalar(operands.getMemref()),
-                  getScalars(operands.getIndices()), emitter, kernel.analysis);
+/// Lowers the three kinds of store, and `tile.atomic_add`.
+template <typename Op>
+static Lowered lowerStore(Op op, Operands<Op> operands, Emitter &emitter,
+                          const KernelLowering &kernel) {
+  if (failed(TileAccess::check(op)))
+    return failure();
+  TileAccess access(op, operands.getOperands(), emitter, kernel.analysis);
   Fragment fragment =
       Fragment::unpack(emitter, op.getValue().getType(), operands.getValue());
-  auto store = [&](const MemoryAccess &access, ArrayRef<Bits> registers) {
-    emitStore(emitter, access, fragment.getWords(registers));
-  };
-  emitter.emitIf(
-      tile.canUseVectors(), [&] { tile.forEachVector(store); },
-      [&] { tile.forEachElement(store); });
+  if (std::is_same_v<Op, AtomicAddOp>)
+    access.add(fragment);
+  else
+    access.store(fragment);
   return done();
 }
 
@@ -169,8 +83,13 @@ static Lowered lowerScalarStore(memref::StoreOp op,
 }
 
 void tile::populateLoadStorePatterns(LoweringPatterns &patterns) {
-  patterns.add(lowerLoad);
+  patterns.add(lowerLoad<GatherOp>);
+  patterns.add(lowerLoad<LoadOp>);
+  patterns.add(lowerLoad<MaskedLoadOp>);
   patterns.add(lowerScalarLoad);
   patterns.add(lowerScalarStore);
-  patterns.add(lowerStore);
+  patterns.add(lowerStore<AtomicAddOp>);
+  patterns.add(lowerStore<MaskedStoreOp>);
+  patterns.add(lowerStore<ScatterOp>);
+  patterns.add(lowerStore<StoreOp>);
 }

@@ -17,14 +17,32 @@ FailureOr<Buffer> KernelLowering::getBuffer(Operation *user, Value buffer,
                     : Attribute()};
 }
 
+FailureOr<Buffer> KernelLowering::getScratch(ScratchOp op, ValueRange values,
+                                             int64_t bytes) const {
+  auto allocation =
+      op.getScratch() ? op.getScratch().getDefiningOp<AllocOp>() : nullptr;
+  if (!allocation || allocation.getType().getNumElements() < bytes)
+    return reportUnprepared(op,
+                            "it needs " + Twine(bytes) + " bytes of scratch",
+                            "tile-expand-conversions");
+  return getBuffer(op, allocation, values);
+}
+
 LogicalResult LoweringPatterns::replace(Operation *op, Lowered values,
+                                        const TypeConverter &converter,
                                         ConversionPatternRewriter &rewriter) {
   if (failed(values))
     return failure();
-  if (op->getNumResults() == 0)
-    rewriter.eraseOp(op);
-  else
-    rewriter.replaceOpWithMultiple(op, {*values});
+  ValueRange left = *values;
+  SmallVector<ValueRange> results;
+  for (Type type : op->getResultTypes()) {
+    SmallVector<Type> parts;
+    if (failed(converter.convertType(type, parts)))
+      return failure();
+    results.push_back(left.take_front(parts.size()));
+    left = left.drop_front(parts.size());
+  }
+  rewriter.replaceOpWithMultiple(op, results);
   return success();
 }
 

@@ -25,9 +25,13 @@ struct KernelLowering {
   /// The `buffer` that `user` takes, which was lowered to `values`.
   mlir::FailureOr<Buffer> getBuffer(mlir::Operation *user, mlir::Value buffer,
                                     mlir::ValueRange values) const;
+
+  /// The scratch of `op`, which must have `bytes`.
+  mlir::FailureOr<Buffer> getScratch(ScratchOp op, mlir::ValueRange values,
+                                     int64_t bytes) const;
 };
 
-/// The values that replace an op's result; none if it has none.
+/// The values that replace an op's results, one result's after another's.
 using Lowered = mlir::FailureOr<SmallVector<mlir::Value>>;
 
 template <typename Op>
@@ -40,8 +44,7 @@ using Lowering = Lowered (*)(Op, Operands<Op>, Emitter &,
 
 /// The patterns for one kernel.
 struct LoweringPatterns {
-  /// Adds a function that lowers ops with at most one result. It reports its
-  /// own errors.
+  /// Adds a function that lowers an op. It reports its own errors.
   template <typename Op>
   void add(Lowering<Op> lower) {
     struct Pattern : mlir::OpConversionPattern<Op> {
@@ -55,7 +58,8 @@ struct LoweringPatterns {
           Op op, Operands<Op> operands,
           mlir::ConversionPatternRewriter &rewriter) const override {
         Emitter emitter(rewriter, op.getLoc());
-        return replace(op, lower(op, operands, emitter, kernel), rewriter);
+        return replace(op, lower(op, operands, emitter, kernel),
+                       *this->getTypeConverter(), rewriter);
       }
 
       const KernelLowering &kernel;
@@ -65,6 +69,7 @@ struct LoweringPatterns {
   }
 
   static mlir::LogicalResult replace(mlir::Operation *op, Lowered values,
+                                     const mlir::TypeConverter &converter,
                                      mlir::ConversionPatternRewriter &rewriter);
 
   const mlir::TypeConverter &converter;
@@ -88,12 +93,14 @@ mlir::LogicalResult reportUnprepared(mlir::Operation *op, const Twine &problem,
                                      StringRef pass);
 
 void populateBufferPatterns(LoweringPatterns &patterns);
+void populateCombinePatterns(LoweringPatterns &patterns);
 void populateConvertLayoutPatterns(LoweringPatterns &patterns);
 void populateCpAsyncPatterns(LoweringPatterns &patterns);
 void populateDotPatterns(LoweringPatterns &patterns);
 void populateElementwisePatterns(LoweringPatterns &patterns);
 void populateLoadStorePatterns(LoweringPatterns &patterns);
 void populatePrintPatterns(LoweringPatterns &patterns);
+void populateShapePatterns(LoweringPatterns &patterns);
 void populateSlicePatterns(LoweringPatterns &patterns);
 void populateTmaPatterns(LoweringPatterns &patterns);
 

@@ -107,12 +107,14 @@ static LogicalResult convertBody(gpu::GPUFuncOp function,
 
   LoweringPatterns patterns{converter, kernel, RewritePatternSet(context)};
   populateBufferPatterns(patterns);
+  populateCombinePatterns(patterns);
   populateConvertLayoutPatterns(patterns);
   populateCpAsyncPatterns(patterns);
   populateDotPatterns(patterns);
   populateElementwisePatterns(patterns);
   populateLoadStorePatterns(patterns);
   populatePrintPatterns(patterns);
+  populateShapePatterns(patterns);
   populateSlicePatterns(patterns);
   populateTmaPatterns(patterns);
   scf::populateSCFStructuralTypeConversionsAndLegality(converter, patterns.set,

@@ -44,14 +44,19 @@ GlobalView KernelAnalysis::getGlobalView(GlobalAccessOp op) const {
     view.start =
         KnownBits::add(view.start, KnownBits::mul(getKnownBits(index), stride));
 
+  // Chosen rows are not neighbours, and even a single one may be any.
+  auto masked = dyn_cast<MaskedAccessOp>(*op);
+  auto isChosen = [&](unsigned dim) {
+    return dim == 0 && masked && masked.getRowTile();
+  };
   for (auto [dim, stride] : llvm::enumerate(view.strides))
-    if (stride.isConstant() && stride.getConstant().isOne() &&
+    if (stride.isConstant() && stride.getConstant().isOne() && !isChosen(dim) &&
         (!view.contiguousDim || view.shape[dim] > 1))
       view.contiguousDim = dim;
 
   uint64_t alignment = 8 * std::min<uint64_t>(memref.rootAlignment, kLineBytes);
   for (auto [dim, stride] : llvm::enumerate(view.strides))
-    if (dim != view.contiguousDim && view.shape[dim] > 1)
+    if (dim != view.contiguousDim && (view.shape[dim] > 1 || isChosen(dim)))
       alignment = std::min(alignment, uint64_t(view.elementBits) << std::min(
                                           stride.countMinTrailingZeros(), 16u));
   view.alignmentBits = alignment;

@@ -10,6 +10,7 @@ tile_add_library(TileTransforms MLIR
   CheckKernels.cpp
   CheckLifetimes.cpp
   CheckUniformity.cpp
+  DecomposeOps.cpp
   ExpandConversions.cpp
   ExpandPrints.cpp
   PerformanceRemarks.cpp

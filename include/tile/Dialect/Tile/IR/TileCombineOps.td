@@ -16,8 +16,11 @@ class Tile_CombineOp<string mnemonic> : Tile_ValueOp<mnemonic, [
   );
   let results = (outs Variadic<AnyType>:$results);
   let regions = (region SizedRegion<1>:$combiner);
-  let assemblyFormat = "$sources `along` $dim " # Tile_ScratchFormat #
-      " attr-dict `:` type($sources) `->` type($results) $combiner";
+  let assemblyFormat = [{
+    $sources `along` $dim
+    (`scratch` `(` $scratch^ `:` qualified(type($scratch)) `)`)?
+    attr-dict `:` type($sources) `->` type($results) $combiner
+  }];
   let hasRegionVerifier = 1;
 }
 

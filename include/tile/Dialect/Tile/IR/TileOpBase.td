@@ -62,8 +62,6 @@ class Tile_ValueOp<string mnemonic, list<Trait> traits = []>
 
 defvar Tile_Scratch =
   Arg<Optional<Tile_SharedType>, "bytes to stage the data in">;
-defvar Tile_ScratchFormat =
-  "(`scratch` `(` $scratch^ `:` qualified(type($scratch)) `)`)?";
 
 // An op that moves a window between `$memref` and the value named `local`.
 class Tile_GlobalAccessOp<string mnemonic, string local,

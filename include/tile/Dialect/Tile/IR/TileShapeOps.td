@@ -72,8 +72,11 @@ def Tile_ReshapeOp : Tile_ValueOp<"reshape", [Tile_ScratchOpInterface]> {
       build($_builder, $_state, type, source, ::mlir::Value());
     }]>
   ];
-  let assemblyFormat = "$source " # Tile_ScratchFormat #
-      " attr-dict `:` type($source) `->` type($result)";
+  let assemblyFormat = [{
+    $source
+    (`scratch` `(` $scratch^ `:` qualified(type($scratch)) `)`)?
+    attr-dict `:` type($source) `->` type($result)
+  }];
   let hasFolder = 1;
 }
 

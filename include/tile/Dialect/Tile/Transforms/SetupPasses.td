@@ -27,4 +27,13 @@ def SimplifyKernelsPass : Pass<"tile-simplify-kernels"> {
   let dependentDialects = ["::tile::TileDialect"];
 }
 
+def DecomposeOpsPass : Pass<"tile-decompose-ops"> {
+  let summary = "Writes expand_dims, join and split with other ops";
+  let description = [{
+    `tile.expand_dims` is a reshape, `tile.join` concatenates two reshapes, and
+    `tile.split` reshapes two slices. Later passes need know only those.
+  }];
+  let dependentDialects = ["::tile::TileDialect"];
+}
+
 #endif // TILE_SETUP_PASSES_TD

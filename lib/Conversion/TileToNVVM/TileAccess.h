@@ -1,0 +1,53 @@
+//===- TileAccess.h - A tile's accesses to global memory --------*- C++ -*-===//
+
+#ifndef TILE_LIB_CONVERSION_TILETONVVM_TILEACCESS_H
+#define TILE_LIB_CONVERSION_TILETONVVM_TILEACCESS_H
+
+#include "Fragment.h"
+#include "GlobalMemory.h"
+#include "MemoryAccess.h"
+
+namespace tile {
+
+/// The instructions of an op between a tile and a memref, with or without rows
+/// and a mask.
+class TileAccess {
+public:
+  /// Checks that the rows and the mask lie in the threads that need them.
+  static mlir::LogicalResult check(GlobalAccessOp op);
+
+  /// `operands` are all of the op's, lowered.
+  TileAccess(GlobalAccessOp op, ArrayRef<mlir::ValueRange> operands,
+             Emitter &emitter, const KernelAnalysis &analysis);
+
+  SmallVector<mlir::Value> load(mlir::Value fill);
+  void store(const Fragment &fragment);
+  void add(const Fragment &fragment);
+
+private:
+  using Visitor = function_ref<void(const MemoryAccess &, ArrayRef<Bits>)>;
+
+  /// Calls `visit` with each instruction of `plan` and its registers.
+  void forEach(const GlobalAccessPlan &plan, Visitor visit);
+
+  GlobalAccessPlan planVectors(Direction direction) const;
+  GlobalAccessPlan planElements(Direction direction) const {
+    return planGlobalAccess(threads, view, direction, /*maxVectorSize=*/1);
+  }
+
+  /// Whether the vectors are aligned and each lies wholly inside or outside.
+  Int testVectors(const GlobalAccessPlan &plan);
+
+  GlobalAccessOp op;
+  Emitter &emitter;
+  const KernelAnalysis &analysis;
+  ThreadLayout threads;
+  GlobalView view;
+  GlobalWindow window;
+  GlobalWindow::Bounds bounds;
+  std::optional<Fragment> rows, mask;
+};
+
+} // namespace tile
+
+#endif // TILE_LIB_CONVERSION_TILETONVVM_TILEACCESS_H

@@ -1,0 +1,68 @@
+//===- DecomposeOps.cpp - Ops that others can express ---------------------===//
+
+#include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Dialect/Tile/IR/TileOps.h"
+#include "tile/Dialect/Tile/Transforms/Passes.h"
+
+namespace tile {
+#define GEN_PASS_DEF_DECOMPOSEOPSPASS
+#include "tile/Dialect/Tile/Transforms/Passes.h.inc"
+} // namespace tile
+
+using namespace mlir;
+using namespace tile;
+
+/// The type of half of `pair`, with its last dimension and without a layout.
+static Type getHalfType(RankedTensorType pair) {
+  SmallVector<int64_t> shape(pair.getShape());
+  shape.back() = 1;
+  return RankedTensorType::get(shape, pair.getElementType());
+}
+
+/// The ops whose results stand for those of `op`; none if it stays.
+static SmallVector<Value> decompose(Operation *op) {
+  ImplicitLocOpBuilder builder(op->getLoc(), op);
+  if (auto expand = dyn_cast<ExpandDimsOp>(op))
+    return {ReshapeOp::create(builder, expand.getType(), expand.getSource())};
+
+  if (auto join = dyn_cast<JoinOp>(op)) {
+    SmallVector<Value> halves;
+    for (Value half : join->getOperands())
+      halves.push_back(
+          ReshapeOp::create(builder, getHalfType(join.getType()), half));
+    return {ConcatOp::create(builder, join.getType(), halves,
+                             join.getType().getRank() - 1)};
+  }
+
+  SmallVector<Value> results;
+  if (auto split = dyn_cast<SplitOp>(op)) {
+    RankedTensorType pair = split.getSource().getType();
+    for (OpResult result : split->getResults()) {
+      SmallVector<int64_t> offsets(pair.getRank());
+      offsets.back() = result.getResultNumber();
+      Value half =
+          ExtractSliceOp::create(builder, getHalfType(pair), split.getSource(),
+                                 offsets, DenseI64ArrayAttr());
+      results.push_back(ReshapeOp::create(builder, result.getType(), half));
+    }
+  }
+  return results;
+}
+
+namespace {
+struct DecomposeOps : tile::impl::DecomposeOpsPassBase<DecomposeOps> {
+  void runOnOperation() override {
+    for (FunctionOpInterface kernel : getKernels(getOperation()))
+      kernel.walk([](Operation *op) {
+        SmallVector<Value> results = decompose(op);
+        if (results.empty())
+          return;
+        for (Value result : results)
+          result.getDefiningOp()->setDiscardableAttrs(
+              op->getDiscardableAttrDictionary());
+        op->replaceAllUsesWith(results);
+        op->erase();
+      });
+  }
+};
+} // namespace
