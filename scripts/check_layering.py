@@ -53,6 +53,10 @@ def check_file(file: Path, top: Path, allowed: dict[str, set[str]]) -> Iterator[
         if not (include := INCLUDE.match(line)):
             continue
         project, _, rest = include[1].partition("/")
+        # A library's folders share its private headers.
+        header = (file.parent / include[1]).resolve()
+        if project == ".." and header.is_relative_to((top / library).resolve()):
+            continue
         used = MLIR if project == "mlir" else find_library(PurePath(rest), allowed)
         if project == ".." or used not in allowed[library]:
             yield (
