@@ -83,21 +83,3 @@ LogicalResult tile::updateLaunches(gpu::GPUFuncOp function,
   });
   return failure(result.wasInterrupted());
 }
-
-llvm::DenseSet<Operation *> tile::findPerThreadOps(gpu::GPUFuncOp function) {
-  llvm::SetVector<Operation *> found;
-  function.walk([&](Operation *op) {
-    if (isa<gpu::ThreadIdOp, gpu::LaneIdOp, gpu::GlobalIdOp, gpu::SubgroupIdOp>(
-            op))
-      found.insert(op);
-  });
-  for (size_t next = 0; next < found.size(); ++next) {
-    Operation *op = found[next];
-    found.insert_range(op->getUsers());
-    if (op->hasTrait<OpTrait::IsTerminator>() && op->getParentOp() != function)
-      found.insert(op->getParentOp());
-    for (Region &region : op->getRegions())
-      found.insert_range(llvm::make_pointer_range(region.getOps()));
-  }
-  return {found.begin(), found.end()};
-}

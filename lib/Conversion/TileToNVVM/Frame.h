@@ -18,10 +18,6 @@ void declareSharedMemory(mlir::gpu::GPUFuncOp function, KernelLowering &kernel);
 mlir::LogicalResult updateLaunches(mlir::gpu::GPUFuncOp function,
                                    const Manifest &manifest);
 
-/// The ops whose operands or execution may depend on the thread.
-llvm::DenseSet<mlir::Operation *>
-findPerThreadOps(mlir::gpu::GPUFuncOp function);
-
 } // namespace tile
 
 #endif // TILE_LIB_CONVERSION_TILETONVVM_FRAME_H

@@ -7,6 +7,7 @@
 #include "mlir/Dialect/SCF/Transforms/Patterns.h"
 #include "tile/Conversion/TileToNVVM/KernelManifest.h"
 #include "tile/Conversion/TileToNVVM/Passes.h"
+#include "tile/Dialect/Tile/Analysis/PerThreadOps.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
 

@@ -3,6 +3,7 @@ tile_add_library(TileAnalysis MLIR
   HostView.cpp
   KernelAnalysis.cpp
   OpPlans.cpp
+  PerThreadOps.cpp
 
   USES
   TileDialect

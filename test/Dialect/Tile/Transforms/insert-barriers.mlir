@@ -72,6 +72,41 @@ func.func @conversions(%t: !owned) {
   return
 }
 
+// Reductions take turns with their bytes. Only a repeated one needs a barrier.
+// CHECK-LABEL: @reductions
+// CHECK:      scf.for
+// CHECK:        gpu.barrier
+// CHECK-NEXT:   tile.reduce
+func.func @reductions(%t: !owned, %n: index) {
+  %s0 = tile.alloc : !tile.shared<16xi8>
+  %r0 = tile.reduce %t along 0 scratch(%s0 : !tile.shared<16xi8>) : !owned -> i16 {
+  ^bb0(%x: i16, %y: i16):
+    %z = arith.addi %x, %y : i16
+    tile.yield %z : i16
+  }
+  %s1 = tile.alloc : !tile.shared<16xi8>
+  %r1 = tile.reduce %t along 0 scratch(%s1 : !tile.shared<16xi8>) : !owned -> i16 {
+  ^bb0(%x: i16, %y: i16):
+    %z = arith.addi %x, %y : i16
+    tile.yield %z : i16
+  }
+  %s2 = tile.alloc : !tile.shared<16xi8>
+  %r2 = tile.reduce %t along 0 scratch(%s2 : !tile.shared<16xi8>) : !owned -> i16 {
+  ^bb0(%x: i16, %y: i16):
+    %z = arith.addi %x, %y : i16
+    tile.yield %z : i16
+  }
+  scf.for %i = %n to %n step %n {
+    %s3 = tile.alloc : !tile.shared<16xi8>
+    %r3 = tile.reduce %t along 0 scratch(%s3 : !tile.shared<16xi8>) : !owned -> i16 {
+    ^bb0(%x: i16, %y: i16):
+      %z = arith.addi %x, %y : i16
+      tile.yield %z : i16
+    }
+  }
+  return
+}
+
 // Only the first iteration needs the barrier, and the loop may not run at all.
 // CHECK-LABEL: @before_the_loop
 // CHECK:      gpu.barrier
@@ -494,5 +529,66 @@ func.func @copy_reads_until_its_wait(%t: !tile, %m: !array, %i: index) {
   %k = tile.async_copy %m[%i], %a : !array -> !buffer
   tile.async_wait %k
   tile.store %t, %m[%i] : !tile -> !array
+  return
+}
+
+// Chosen rows may be any, in any thread, but the columns are still known.
+// CHECK-LABEL: @chosen_rows
+// CHECK-COUNT-2: tile.scatter
+// CHECK-NEXT: gpu.barrier
+// CHECK-NEXT: tile.gather
+func.func @chosen_rows(%t: tensor<4x8xi32>, %rows: tensor<4xi32>, %m: memref<?x?xi32>) {
+  %c0 = arith.constant 0 : index
+  %c8 = arith.constant 8 : index
+  tile.scatter %t, %m[%c0, %c0] rows(%rows : tensor<4xi32>) : tensor<4x8xi32> -> memref<?x?xi32>
+  tile.scatter %t, %m[%c0, %c8] rows(%rows : tensor<4xi32>) : tensor<4x8xi32> -> memref<?x?xi32>
+  %u = tile.gather %m[%c8, %c0] rows(%rows : tensor<4xi32>) : memref<?x?xi32> -> tensor<4x8xi32>
+  return
+}
+
+// CHECK-LABEL: @atomics
+// CHECK:      tile.store
+// CHECK-NEXT: gpu.barrier
+// CHECK-COUNT-2: tile.atomic_add
+// CHECK-NEXT: gpu.barrier
+// CHECK-NEXT: tile.load
+func.func @atomics(%t: tensor<8xi32>, %m: memref<?xi32>, %i: index) {
+  tile.store %t, %m[%i] : tensor<8xi32> -> memref<?xi32>
+  tile.atomic_add %t, %m[%i] : tensor<8xi32> -> memref<?xi32>
+  tile.atomic_add %t, %m[%i] : tensor<8xi32> -> memref<?xi32>
+  %u = tile.load %m[%i] : memref<?xi32> -> tensor<8xi32>
+  return
+}
+
+// CHECK-LABEL: @masked_in_place
+func.func @masked_in_place(%k: tensor<256xi1, #singles>, %m: !array, %i: index) {
+  %t = tile.masked_load %m[%i] mask(%k : tensor<256xi1, #singles>) : !array -> !owned
+  tile.masked_store %t, %m[%i] mask(%k : tensor<256xi1, #singles>) : !owned -> !array
+  return
+}
+
+// Not every thread would reach a barrier in the branch, and one thread's index
+// plus one is another's.
+// CHECK-LABEL: @per_thread
+// CHECK:      tile.store
+// CHECK-NEXT: gpu.barrier
+// CHECK-NEXT: scf.if
+// CHECK:      }
+// CHECK-NEXT: gpu.barrier
+// CHECK-NEXT: memref.store
+// CHECK-NEXT: gpu.barrier
+// CHECK-NEXT: memref.store
+func.func @per_thread(%t: !tile, %x: i16, %m: !array, %i: index) {
+  %c1 = arith.constant 1 : index
+  %id = gpu.thread_id x
+  %next = arith.addi %id, %c1 : index
+  %is_one = arith.cmpi eq, %id, %c1 : index
+  tile.store %t, %m[%i] : !tile -> !array
+  scf.if %is_one {
+    %y = memref.load %m[%i] : !array
+    memref.store %y, %m[%i] : !array
+  }
+  memref.store %x, %m[%id] : !array
+  memref.store %x, %m[%next] : !array
   return
 }

@@ -49,7 +49,8 @@ Node *AccessGraph::addNode(Operation *op, ArrayRef<Node *> predecessors) {
 /// Each `add` function returns the node after which control leaves.
 Node *AccessGraph::addBlock(Block &block, Node *last) {
   for (Operation &op : block) {
-    if (!op.getNumRegions()) {
+    if (!op.getNumRegions() || isa<ScratchOp>(op) ||
+        conflicts.isPerThread(&op)) {
       last = addLeaf(&op, last);
     } else if (isBranch(&op)) {
       Node *start = addNode(&op, last);
@@ -98,9 +99,12 @@ Node *AccessGraph::addLoop(Operation *op, Node *last) {
   return exit;
 }
 
-/// Whether the whole block meets in `op`, which has scratch. It does not if the
-/// data stays within each warp.
-static bool synchronisesBlock(ConvertLayoutOp op) {
+/// Whether the whole block meets in an op that has scratch. It does not in a
+/// conversion whose data stays within each warp.
+static bool synchronisesBlock(ScratchOp scratchOp) {
+  auto op = dyn_cast<ConvertLayoutOp>(*scratchOp);
+  if (!op)
+    return true;
   Type source = op.getSource().getType();
   FailureOr<Target> target = getTarget(op);
   if (failed(target) || getWarpSize(op) != kWarpSize ||
@@ -127,14 +131,11 @@ Node *AccessGraph::addLeaf(Operation *op, Node *last) {
   if (!accesses.empty())
     accessNodes.push_back(node);
   node->accesses = std::move(accesses);
-  auto conversion = dyn_cast<ConvertLayoutOp>(op);
-  if (!conversion)
-    return node;
-  node->accesses.front().isWrite = true;
-  if (!synchronisesBlock(conversion))
+  auto scratchOp = dyn_cast<ScratchOp>(op);
+  if (!scratchOp || !synchronisesBlock(scratchOp))
     return node;
 
-  // A conversion writes its scratch, synchronises, and reads it.
+  // The op writes its scratch, synchronises, and reads it.
   Node *barrier = addNode(nullptr, node);
   barrier->own.hasBarrier = true;
   Node *read = addNode(nullptr, barrier);

@@ -18,6 +18,9 @@ using namespace tile::ordering;
 /// The period of the widest swizzle, and the alignment of the block's memory.
 constexpr int64_t kMaxAlignment = 1024;
 
+/// So few bytes cost less than a barrier.
+constexpr int64_t kMaxTotalsBytes = 512;
+
 namespace {
 /// Positions in program order, both included. It starts out empty.
 struct Interval {
@@ -139,15 +142,29 @@ static SmallVector<unsigned> sortBy(ArrayRef<Buffer> buffers,
   return order;
 }
 
+/// Whether `buffer` is the few bytes in which warps combine their totals.
+static bool holdsTotals(Buffer &buffer) {
+  return buffer.bytes <= kMaxTotalsBytes &&
+         llvm::any_of(buffer.op->getUsers(), llvm::IsaPred<ReduceOp, ScanOp>);
+}
+
 static void findRivals(MutableArrayRef<Buffer> buffers) {
   SmallVector<unsigned> live;
+  std::optional<unsigned> lastTotals;
   for (unsigned index : sortBy(
            buffers, [](const Buffer &b) { return -int64_t(b.live.first); })) {
     llvm::erase_if(live, [&](unsigned other) {
       return buffers[other].live.last < buffers[index].live.first;
     });
     buffers[index].rivals = live;
-    for (unsigned other : live)
+    // If the next reduction has other bytes, its own barrier is the only one
+    // that it needs.
+    if (holdsTotals(buffers[index])) {
+      if (lastTotals)
+        buffers[index].rivals.push_back(*lastTotals);
+      lastTotals = index;
+    }
+    for (unsigned other : buffers[index].rivals)
       buffers[other].rivals.push_back(index);
     live.push_back(index);
   }
@@ -202,8 +219,8 @@ static LogicalResult refuseSize(Operation *kernel, int64_t needed,
       note << "in " << type.getDimSize(0) << " stages ";
     if (llvm::any_of(op->getUsers(), llvm::IsaPred<MbarrierInitOp>))
       note << "for the mbarriers of TMA loads";
-    else if (llvm::any_of(op->getUsers(), llvm::IsaPred<ConvertLayoutOp>))
-      note << "of scratch for a layout conversion";
+    else if (llvm::any_of(op->getUsers(), llvm::IsaPred<ScratchOp>))
+      note << "of scratch, to pass a tile between threads";
     else
       note << "for a buffer of " << TileShape(type.getShape()).str() << " "
            << type.getElementType();

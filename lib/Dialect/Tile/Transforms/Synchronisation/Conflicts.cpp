@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
+#include "tile/Dialect/Tile/Analysis/PerThreadOps.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
 #include "tile/Layout/Subspace.h"
 #include "tile/Plan/SharedAccess.h"
@@ -25,8 +26,17 @@ static bool mayTouch(const Footprint &footprint,
 }
 
 Conflicts::Conflicts(Operation *kernel, const Target &target)
-    : target(target), analysis(kernel), footprints(kernel, analysis) {
+    : target(target), analysis(kernel), footprints(kernel, analysis),
+      perThreadOps(findPerThreadOps(kernel)) {
+  // All threads agree on a tile op and on the control flow around it, even if
+  // that also carries a thread's own values.
+  llvm::DenseSet<Operation *> uniform;
   kernel->walk([&](Operation *op) {
+    if (uniform.contains(op) ||
+        isa_and_present<TileDialect>(op->getDialect())) {
+      perThreadOps.erase(op);
+      uniform.insert(op->getParentOp());
+    }
     for (Value memory : getAccessedMemory(op)) {
       if (isa<SharedType>(memory.getType()) || !mayWrite(op, memory))
         continue;
@@ -41,19 +51,28 @@ Conflicts::Conflicts(Operation *kernel, const Target &target)
 }
 
 SmallVector<Access, 1> Conflicts::getAccesses(Operation *op) {
-  // The allocations that a wait lists are only kept alive by it.
-  SmallVector<Value, 2> operands;
-  if (auto wait = dyn_cast<MbarrierWaitOp>(op))
-    operands = {wait.getMbarriers()};
-  else if (!isa<WaitGroupOp>(op))
-    operands = getAccessedMemory(op);
-
   SmallVector<Access, 1> accesses;
-  for (Value memory : operands) {
-    Footprint footprint = footprints.get(op, memory);
+  auto add = [&](Operation *user, Value memory) {
+    Footprint footprint = footprints.get(user, memory);
+    if (isPerThread(op))
+      for (Footprint::Place &place : footprint.places)
+        place.spans.clear();
     if (footprint.isShared() || mayTouch(footprint, written))
-      accesses.push_back({op, std::move(footprint), mayWrite(op, memory),
+      accesses.push_back({op, std::move(footprint), mayWrite(user, memory),
                           getOwners(op, memory)});
+  };
+
+  // The allocations that a wait lists are only kept alive by it.
+  if (auto wait = dyn_cast<MbarrierWaitOp>(op)) {
+    add(op, wait.getMbarriers());
+  } else if (isPerThread(op)) {
+    op->walk([&](Operation *inner) {
+      for (Value memory : getAccessedMemory(inner))
+        add(inner, memory);
+    });
+  } else if (!isa<WaitGroupOp>(op)) {
+    for (Value memory : getAccessedMemory(op))
+      add(op, memory);
   }
   return accesses;
 }
@@ -61,10 +80,12 @@ SmallVector<Access, 1> Conflicts::getAccesses(Operation *op) {
 /// The layout of the tile that `op` moves as a whole, if it has one.
 static std::optional<ThreadLayout> getTileLayout(Operation *op) {
   Value tile;
-  if (isa<LoadOp, LocalLoadOp>(op))
+  if (auto masked = dyn_cast<MaskedAccessOp>(op); masked && masked.getRowTile())
+    return std::nullopt;
+  if (isa<LoadOp, StoreOp, MaskedAccessOp>(op))
+    tile = cast<GlobalAccessOp>(op).getLocal();
+  else if (isa<LocalLoadOp>(op))
     tile = op->getResult(0);
-  else if (auto store = dyn_cast<StoreOp>(op))
-    tile = store.getValue();
   else if (auto store = dyn_cast<LocalStoreOp>(op); store && !store.getFrom())
     tile = store.getValue();
   if (!tile || !getLayoutAttr(tile.getType()))
@@ -103,9 +124,9 @@ std::optional<ThreadLayout> Conflicts::getOwners(Operation *op,
 /// Whether each element that both touch is touched by one thread only.
 bool Conflicts::haveSameThreads(const Access &earlier, const Access &later,
                                 const Lag &lag) {
-  // The first thread stores all scalars.
+  // The first thread stores all scalars that are the same in every thread.
   if (isa<memref::StoreOp>(earlier.op) && isa<memref::StoreOp>(later.op))
-    return true;
+    return !isPerThread(earlier.op) && !isPerThread(later.op);
   if (!earlier.owners || earlier.owners != later.owners)
     return false;
   Value first = earlier.footprint.memory, second = later.footprint.memory;
@@ -132,6 +153,7 @@ Ordering Conflicts::getNeed(const Access &earlier, const Access &later,
   if (isa<TmaLoadOp>(earlier.op) || isa<MbarrierWaitOp>(later.op))
     return Ordering::None;
   if ((!earlier.isWrite && !later.isWrite) ||
+      (isa<AtomicAddOp>(earlier.op) && isa<AtomicAddOp>(later.op)) ||
       !footprints.mayOverlap(earlier.footprint, later.footprint, lag) ||
       haveSameThreads(earlier, later, lag))
     return Ordering::None;

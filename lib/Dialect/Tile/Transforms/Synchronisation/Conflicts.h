@@ -33,8 +33,14 @@ class Conflicts {
 public:
   Conflicts(mlir::Operation *kernel, const Target &target);
 
-  /// The accesses of `op` itself, but for reads of arguments that nothing
-  /// writes.
+  /// Whether `op` is scalar code that each thread runs in its own way. No
+  /// barrier may go inside it.
+  bool isPerThread(mlir::Operation *op) const {
+    return perThreadOps.contains(op);
+  }
+
+  /// The accesses of `op` itself, and of the ops in it if it is per thread, but
+  /// for reads of arguments that nothing writes.
   SmallVector<Access, 1> getAccesses(mlir::Operation *op);
 
   /// What must lie between the end of `earlier` and the start of `later`.
@@ -52,6 +58,7 @@ private:
   Target target;
   KernelAnalysis analysis;
   Footprints footprints;
+  llvm::DenseSet<mlir::Operation *> perThreadOps;
   /// The arguments that any op writes, and that TMA does. Null stands for all.
   llvm::SmallDenseSet<mlir::Value> written, writtenByTma;
 };

@@ -45,7 +45,8 @@ SmallVector<Value, 2> ordering::getAccessedMemory(Operation *op) {
 
 bool ordering::mayWrite(Operation *op, Value memory) {
   auto effects = dyn_cast<MemoryEffectOpInterface>(op);
-  return !effects || effects.getEffectOnValue<MemoryEffects::Write>(memory);
+  return !effects || isa<ScratchOp>(op) ||
+         effects.getEffectOnValue<MemoryEffects::Write>(memory);
 }
 
 /// Neighbours among such elements share a byte, so windows do not separate
@@ -150,6 +151,9 @@ Footprint Footprints::getOfMemref(Operation *op, Value memref) {
       spans.push_back({forms.get(index)});
   for (auto [span, extent] : llvm::zip(llvm::reverse(spans), reverse(shape)))
     span.count = extent;
+  if (auto masked = dyn_cast<MaskedAccessOp>(op);
+      masked && masked.getRowTile() && !spans.empty())
+    spans[spans.size() - shape.size()] = {{.modulus = 1}};
 
   Value base = memref;
   while (!spans.empty()) {
