@@ -1,15 +1,15 @@
 //===- Collect.cpp - From a kernel's ops to their plans -------------------===//
 
-#include "tile/Dialect/Tile/Analysis/OpPlans.h"
+#include "Collector.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
-#include "tile/Layout/LayoutText.h"
-#include "tile/Report/KernelReport.h"
 
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace tile;
+using namespace tile::detail;
 
 unsigned tile::getLine(Location location) {
   auto position = LocationAttr(location).findInstanceOf<FileLineColLoc>();
@@ -28,53 +28,6 @@ static std::string getMmaName(MmaInput input) {
   return formatv("mma.m16n8k{0}.{1}", 256 / getBitWidth(input),
                  kTypes[unsigned(input)]);
 }
-
-namespace {
-
-class Collector {
-public:
-  Collector(KernelReport &report, Operation *source, Operation *prepared);
-
-  void visit(Operation *op);
-
-  /// Finds cures, now that all uses of each allocation are known.
-  void diagnoseSteps();
-
-private:
-  ReportedStep &addStep(Operation *op, const Twine &instruction, unsigned bits,
-                        size_t count);
-  void addGlobalStep(Operation *op, const GlobalAccessPlan &plan,
-                     const Twine &instruction, unsigned elementBits);
-  void addSharedStep(Operation *op, const SharedAccessPlan &plan,
-                     Direction direction);
-  void addUse(Value buffer, TileAccess access);
-  Operation *getAllocation(Value buffer) const;
-  std::string getName(Operation *op) const;
-
-  void visitGlobal(GlobalAccessOp op, Direction direction);
-  void visitShared(Operation *op, Value tile, Value buffer,
-                   Direction direction);
-  void visitCpAsync(CpAsyncOp op);
-  void visitTma(GlobalAccessOp op);
-  void visitDot(DotOp op);
-  void visitConversion(ConvertLayoutOp op);
-  void visitAllocation(AllocOp op);
-  std::string getReason(ConvertLayoutOp op) const;
-
-  struct Use {
-    size_t step;
-    TileAccess access;
-  };
-
-  KernelReport &report;
-  KernelAnalysis analysis;
-  /// The op of the source at each location.
-  DenseMap<Location, Operation *> origins;
-  llvm::MapVector<Operation *, std::vector<Use>> uses;
-  DenseSet<Operation *> servedByTma;
-};
-
-} // namespace
 
 Collector::Collector(KernelReport &report, Operation *source,
                      Operation *prepared)
@@ -126,18 +79,70 @@ void Collector::addSharedStep(Operation *op, const SharedAccessPlan &plan,
       step.notes.push_back("Refused " + refusal + ".");
 }
 
+void Collector::addElementStep(Operation *op, Direction direction,
+                               unsigned elementBits, ElementAccesses accesses) {
+  addStep(op,
+          Twine(direction == Direction::Load ? "ld" : "st") + ".shared.b" +
+              Twine(elementBits),
+          elementBits, accesses.count)
+      .wavefronts = accesses.wavefronts;
+}
+
 void Collector::addUse(Value buffer, TileAccess access) {
   uses[getAllocation(buffer)].push_back(
       {report.steps.size() - 1, std::move(access)});
 }
 
+/// Whether each thread has one value of `mask` for all indices along `dim`.
+static bool isRepeatedAlong(Value mask, unsigned dim) {
+  while (auto broadcast = mask.getDefiningOp<BroadcastOp>())
+    mask = broadcast.getSource();
+  return cast<ShapedType>(mask.getType()).getDimSize(dim) == 1 ||
+         mask.getDefiningOp<tensor::SplatOp>();
+}
+
 void Collector::visitGlobal(GlobalAccessOp op, Direction direction) {
   GlobalView view = analysis.getGlobalView(op);
-  GlobalAccessPlan plan = planGlobalAccess(
-      getThreadLayout(op.getLocal().getType()), view, direction);
+  ThreadLayout threads = getThreadLayout(op.getLocal().getType());
+  auto masked = dyn_cast<MaskedAccessOp>(*op);
+  Value mask = masked ? masked.getMaskTile() : Value();
+  GlobalAccessPlan plan = planGlobalAccess(threads, view, direction);
+  bool isAtomic = isa<AtomicAddOp>(op);
+  if (plan.vectorSize > 1 &&
+      (isAtomic || (mask && !isRepeatedAlong(mask, *view.contiguousDim)))) {
+    plan = planGlobalAccess(threads, view, direction, 1);
+    plan.refusal = isAtomic
+                       ? "an atomic adds one element"
+                       : "the mask may differ between neighbouring elements";
+  }
+  unsigned bits = plan.vectorSize * view.elementBits;
   addGlobalStep(op, plan,
-                getGlobalName(direction, plan.vectorSize * view.elementBits),
+                isAtomic ? "atom.global.add" : getGlobalName(direction, bits),
                 view.elementBits);
+  if (masked && masked.getRowTile())
+    report.steps.back().notes.emplace_back(
+        "The sectors suppose that the chosen rows follow one another.");
+}
+
+void Collector::visitWindowStore(LocalStoreOp op, const SharedView &view) {
+  ThreadLayout threads = getThreadLayout(op.getValue().getType());
+  const TileShape &window = view.window.shape;
+  auto locate = [&](Bits element) -> std::optional<int64_t> {
+    SmallVector<int64_t, 4> indices = threads.shape.unpack(element);
+    for (auto [index, first, extent] :
+         llvm::zip(indices, *op.getFrom(), window.getExtents())) {
+      index -= first;
+      if (index < 0 || index >= extent)
+        return std::nullopt;
+    }
+    return view.getTypicalOffset(window.pack(indices));
+  };
+  addElementStep(op, Direction::Store, view.elementBits,
+                 countElementAccesses(threads, Direction::Store,
+                                      view.elementBits, locate));
+  report.steps.back().notes.emplace_back(
+      "A part of the tile is stored an element at a time. The figures are the "
+      "busiest warp's.");
 }
 
 void Collector::visitShared(Operation *op, Value tile, Value buffer,
@@ -150,11 +155,7 @@ void Collector::visitShared(Operation *op, Value tile, Value buffer,
     addSharedStep(op, plan, direction);
     addUse(buffer, TileAccess::get(plan, threads, view, direction));
   } else {
-    addStep(op, "st.shared.b" + Twine(view.elementBits), view.elementBits,
-            threads.countLiveRegisters())
-        .notes.emplace_back("A part of the tile is stored an element at a "
-                            "time. The count is an upper bound, and the "
-                            "wavefronts are not counted.");
+    visitWindowStore(cast<LocalStoreOp>(op), view);
   }
   if (!isa_and_nonnull<ExtractSliceOp, ConcatOp>(origins.lookup(op->getLoc())))
     return;
@@ -205,61 +206,6 @@ void Collector::visitDot(DotOp op) {
     step.notes.push_back("Plain arithmetic, because " + plan.refusal + ".");
 }
 
-/// Who makes the one layout and who needs the other.
-std::string Collector::getReason(ConvertLayoutOp op) const {
-  auto describe = [&](Operation *other) {
-    unsigned line = getLine(other->getLoc());
-    return getName(other) + (line ? " on line " + std::to_string(line) : "");
-  };
-  auto print = [](Value tile) {
-    return printLayout(*getLayoutSpec(getLayoutAttr(tile.getType())));
-  };
-  Value source = op.getSource();
-  Operation *producer = source.getDefiningOp();
-  return formatv(
-      "A conversion{0}: {1} gives {2}, and {3} takes {4}.",
-      isKept(op) ? " that tile.keep holds in place" : "",
-      describe(producer ? producer : source.getParentBlock()->getParentOp()),
-      print(source), op->use_empty() ? "it" : describe(*op->user_begin()),
-      print(op.getResult()));
-}
-
-void Collector::visitConversion(ConvertLayoutOp op) {
-  ThreadLayout source = getThreadLayout(op.getSource().getType());
-  ThreadLayout destination = getThreadLayout(op.getType());
-  ConversionPlan plan = planConversion(
-      source, destination, getStorageBits(op.getType().getElementType()),
-      report.target,
-      op.getScratch() ? op.getScratch().getType().getNumElements() : 0);
-  if (plan.strategy == ConversionStrategy::None)
-    return;
-
-  size_t first = report.steps.size();
-  auto addShuffles = [&](const std::optional<WarpExchange> &exchange) {
-    if (exchange && exchange->numShuffles)
-      addStep(op, "shfl", 32, exchange->numShuffles);
-  };
-  addShuffles(plan.exchange);
-  if (plan.trip) {
-    addSharedStep(op, plan.trip->store, Direction::Store);
-    addSharedStep(op, plan.trip->load, Direction::Load);
-  }
-  addShuffles(plan.exchangeAfterTrip);
-  if (report.steps.size() == first)
-    addStep(op, "", 0, 0);
-
-  for (ReportedStep &step : llvm::drop_begin(report.steps, first)) {
-    step.conversion = plan.strategy;
-    step.notes.clear();
-  }
-  std::vector<std::string> &notes = report.steps[first].notes;
-  notes.push_back(getReason(op));
-  // The first refusal only says that the layouts differ.
-  SmallVector<std::string, 0> refusals = getRefusals(plan, source, destination);
-  for (const std::string &refusal : llvm::drop_begin(refusals))
-    notes.push_back("Refused " + refusal + ".");
-}
-
 void Collector::visitAllocation(AllocOp op) {
   SharedType type = op.getType();
   StringRef purpose =
@@ -267,8 +213,8 @@ void Collector::visitAllocation(AllocOp op) {
           ? "scratch"
           : "buffer";
   for (Operation *user : op->getUsers())
-    if (isa<ConvertLayoutOp, MbarrierInitOp>(user))
-      purpose = isa<ConvertLayoutOp>(user) ? "scratch" : "mbarriers";
+    if (isa<ScratchOp, MbarrierInitOp>(user))
+      purpose = isa<ScratchOp>(user) ? "scratch" : "mbarriers";
   report.buffers.push_back(
       {op.getLoc(), int64_t(op.getOffset().value_or(0)),
        llvm::divideCeilSigned(getSharedLayout(type).getSize() *
@@ -279,8 +225,14 @@ void Collector::visitAllocation(AllocOp op) {
 
 void Collector::visit(Operation *op) {
   llvm::TypeSwitch<Operation *>(op)
-      .Case([&](LoadOp load) { visitGlobal(load, Direction::Load); })
-      .Case([&](StoreOp store) { visitGlobal(store, Direction::Store); })
+      .Case<LoadOp, MaskedLoadOp, GatherOp>(
+          [&](auto load) { visitGlobal(load, Direction::Load); })
+      .Case<StoreOp, MaskedStoreOp, ScatterOp, AtomicAddOp>(
+          [&](auto store) { visitGlobal(store, Direction::Store); })
+      .Case<ReduceOp, ScanOp>([&](auto combine) {
+        visitCombine(op, combine.getSources().getTypes(), combine.getDim());
+      })
+      .Case([&](ReshapeOp reshape) { visitReshape(reshape); })
       .Case([&](LocalLoadOp load) {
         visitShared(op, load.getResult(), load.getBuffer(), Direction::Load);
       })

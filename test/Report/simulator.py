@@ -68,6 +68,8 @@ families = set()
 for name, shapes in EXAMPLE_SHAPES.items():
     families |= check(get_example(name), "sm_90a", shapes)
 
+check(Path(__file__).with_name("combining.mlir"), "sm_80", ["16x64", "16x64", "64x12"])
+
 generator = random.Random(0)
 kernel = Path(sys.argv[1])
 for buffer in 2 * BUFFERS:
