@@ -16,6 +16,7 @@ tile_add_library(TileTransforms MLIR
   PerformanceRemarks.cpp
   LegalizeSlices.cpp
   RemoveConversions/BorderCosts.cpp
+  RemoveConversions/Links.cpp
   RemoveConversions/RemoveConversions.cpp
   RemoveConversions/TileGroups.cpp
   RetargetWarps.cpp

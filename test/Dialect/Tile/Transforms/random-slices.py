@@ -8,6 +8,7 @@ import json
 import re
 import subprocess
 import sys
+import tempfile
 
 from slice_kernels import Kernel, make_any_slices, make_equal_slices, make_split_dot
 
@@ -47,10 +48,20 @@ def check_read_once(seed: int) -> None:
     assert reads == [(16, size)], f"{kernel}\n{reads}"
 
 
+def check_any_order(kernel: Kernel) -> None:
+    """The passes keep the values when they run twice or out of order."""
+    passes = kernel.rng.choices([*PASSES, "--tile-retarget-warps"], k=6)
+    with tempfile.NamedTemporaryFile("w", suffix=".mlir") as source:
+        print(kernel, file=source, flush=True)
+        command = ["tile-run", "-", "--device", "ref", "--against", source.name]
+        call([*command, *kernel.arguments], call(["tile-opt", *passes], str(kernel)))
+
+
 if __name__ == "__main__":
     count, first = map(int, sys.argv[1:]) if sys.argv[1:] else (8, 0)
     check_no_conversions(range(first, first + 25 * count))
     for seed in range(first, first + count):
         check_read_once(seed)
-        check(make_any_slices(seed))
-        check(make_split_dot(seed))
+        for kernel in (make_any_slices(seed), make_split_dot(seed)):
+            check(kernel)
+            check_any_order(kernel)

@@ -156,3 +156,32 @@ func.func @left_alone(%b: !buffer, %t: !wide) -> (!narrow, !narrow, !narrow, ten
   %3 = tile.extract_slice %repaired[0, 16] : !narrow -> tensor<64x16xf32, #narrow>
   return %0, %1, %2, %3 : !narrow, !narrow, !narrow, tensor<64x16xf32, #narrow>
 }
+
+// The mask, the rows and the bias follow the tile.
+// CHECK-LABEL: func @through_shapes_and_masks(
+// CHECK-NOT: tile.convert_layout
+// CHECK: return
+!row = tensor<1x64xf32, #narrow>
+!rows = tensor<64xi32, #tile.slice<{dim = 1, parent = #narrow}>>
+!mask = tensor<64x64xi1, #narrow>
+func.func @through_shapes_and_masks(%m: !array {tile.align = 16}, %x: f32, %p: i1, %r: i32) -> !wide {
+  %c0 = arith.constant 0 : index
+  %mask = tensor.splat %p : !mask
+  %rows = tensor.splat %r : !rows
+  %t = tile.gather %m[%c0, %c0] rows(%rows : !rows) mask(%mask : !mask) : !array -> !narrow
+  %flat = tensor.splat %x : tensor<64xf32, #tile.slice<{dim = 0, parent = #narrow}>>
+  %row = tile.reshape %flat : tensor<64xf32, #tile.slice<{dim = 0, parent = #narrow}>> -> !row
+  %bias = tile.broadcast %row : !row -> !narrow
+  %sum = arith.addf %t, %bias : !narrow
+  // expected-remark @below {{removed a conversion: its producers now work in}}
+  %u = tile.convert_layout %sum : !narrow -> !wide
+  return %u : !wide
+}
+
+// CHECK-LABEL: func @resource(
+// CHECK: tile.convert_layout
+func.func @resource() -> !narrow {
+  %t = arith.constant dense_resource<weights> : !wide
+  %u = tile.convert_layout %t : !wide -> !narrow
+  return %u : !narrow
+}

@@ -22,6 +22,14 @@ func.func @every_place(%t: tensor<128xf32, #linear>, %m: memref<?x?xi8>, %b: !ti
   // CHECK: tile.load {{.*}} #tile.slice<{dim = 1, {{.*}} threadsPerWarp = [16, 2], warpsPerCTA = [4, 1]
   // expected-remark @below {{the layouts change in spite of tile.keep}}
   %u = tile.load %m[%i, %i] {tile.keep} : memref<?x?xi8> -> tensor<64xi8, #tile.slice<{dim = 1, parent = #rows}>>
+  // CHECK: tile.iota along 1 : {{.*}} threadsPerWarp = [1, 32], warpsPerCTA = [2, 2]
+  %columns = tile.iota along 1 : tensor<2x64xi8, #row>
+  // CHECK: tile.scan {{.*}} threadsPerWarp = [1, 32], warpsPerCTA = [2, 2]
+  %sums = tile.scan %columns along 1 : tensor<2x64xi8, #row> -> tensor<2x64xi8, #row> {
+  ^bb0(%x: i8, %y: i8):
+    %sum = arith.addi %x, %y : i8
+    tile.yield %sum : i8
+  }
   return
 }
 

@@ -3,13 +3,13 @@
 #include "BorderCosts.h"
 
 #include "../KernelRules.h"
-#include "../SliceRoutes.h"
-#include "../Slicing.h"
 #include "../TileConverter.h"
+#include "Links.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Plan/Conversion.h"
 #include "tile/Plan/SharedAccess.h"
+#include "tile/Plan/Slice.h"
 
 using namespace mlir;
 using namespace tile;
@@ -86,7 +86,8 @@ std::optional<Cost> BorderCosts::getAccessCost(Operation *op, Value tile,
   Attribute original = getLayoutAttr(tile.getType());
   ThreadLayout before = getThreads(tile, original);
   ThreadLayout after = getThreads(tile, layout);
-  if (isa<LoadOp>(op) && countReplicaBits(after) > countReplicaBits(before))
+  if (isa<LoadOp, MaskedLoadOp, GatherOp>(op) &&
+      countReplicaBits(after) > countReplicaBits(before))
     return std::nullopt;
   auto [cost, numInstructions] = planAccess(op, after);
   if (!repairs.contains({original, layout}))
@@ -107,20 +108,6 @@ Cost BorderCosts::getTransposeCost(TransposeOp op, Layouts layouts) {
     return 0;
   return getConversionCost(op, getLayoutAttr(op.getContext(), given),
                            layouts[0]);
-}
-
-/// Whether a slice or a concatenation is a choice of registers in `layouts`, or
-/// can become one.
-static bool isFree(const Border &border, ArrayRef<Attribute> layouts) {
-  FreeRoute matrices;
-  for (auto [port, layout] : llvm::zip_equal(border.ports, layouts))
-    if (layout)
-      matrices.push_back(
-          getThreadLayout(withLayout(port.tile.getType(), layout)));
-  if (matrices.size() == layouts.size())
-    return isFreeRoute(border.op, matrices);
-  auto slice = dyn_cast<ExtractSliceOp>(border.op);
-  return slice && layouts[1] && getSliceLayout(matrices[0], getWindow(slice));
 }
 
 /// An operand that the dot must convert in any case may as well come in the
@@ -153,22 +140,42 @@ static SmallVector<Attribute> getOriginalLayouts(const Border &border) {
 static bool isAccess(Operation *op) {
   if (auto store = dyn_cast<LocalStoreOp>(op))
     return !store.getFrom();
-  return isa<LoadOp, StoreOp, LocalLoadOp>(op);
+  return isa<LoadOp, StoreOp, LocalLoadOp, MaskedLoadOp, MaskedStoreOp,
+             GatherOp, ScatterOp>(op);
+}
+
+static std::optional<Cost> freeIf(bool condition) {
+  return condition ? std::optional<Cost>(0) : std::nullopt;
+}
+
+std::optional<Cost> BorderCosts::priceOp(const Border &border,
+                                         Layouts layouts) {
+  Operation *op = border.op;
+  SmallVector<Attribute> originals = getOriginalLayouts(border);
+  if (auto transpose = dyn_cast<TransposeOp>(op))
+    return getTransposeCost(transpose, layouts);
+  if (auto dot = dyn_cast<DotOp>(op))
+    return freeIf(canRetype(dot, border, layouts));
+
+  bool isUnchanged = llvm::equal(layouts, originals);
+  bool isLink = getMainPort(border).has_value();
+  // Shared memory serves a slice that was not free, whatever its layouts.
+  if (isLink && !isUnchanged && !fits(border, layouts))
+    return freeIf(isa<ExtractSliceOp, ConcatOp>(op) &&
+                  !fits(border, originals));
+  if (isAccess(op) && layouts[0])
+    return getAccessCost(op, border.ports.front().tile, layouts[0]);
+  return freeIf(isLink || isUnchanged);
 }
 
 std::optional<Cost> BorderCosts::getOpCost(const Border &border,
                                            Layouts layouts) {
   Operation *op = border.op;
   Value tile = border.ports.front().tile;
-  SmallVector<Attribute> originals = getOriginalLayouts(border);
-  bool isChanged = !llvm::equal(layouts, originals);
-  auto freeIf = [](bool fits) {
-    return fits ? std::optional<Cost>(0) : std::nullopt;
-  };
   if (isKept(op) || llvm::any_of(border.ports, [&](const Border::Port &port) {
         return graph.getGroup(port).isOpaque;
       }))
-    return freeIf(!isChanged);
+    return freeIf(llvm::equal(layouts, getOriginalLayouts(border)));
   if (isRemovableConversion(op))
     return getConversionCost(tile, layouts[1], layouts[0]);
 
@@ -179,16 +186,7 @@ std::optional<Cost> BorderCosts::getOpCost(const Border &border,
                             }));
   if (auto known = opCosts.find({op, key}); known != opCosts.end())
     return known->second;
-  std::optional<Cost> cost = freeIf(!isChanged);
-  if (isAccess(op) && layouts[0])
-    cost = getAccessCost(op, tile, layouts[0]);
-  else if (auto transpose = dyn_cast<TransposeOp>(op))
-    cost = getTransposeCost(transpose, layouts);
-  else if (isa<ExtractSliceOp, ConcatOp>(op) && isChanged)
-    cost = freeIf(isFree(border, layouts) || !isFree(border, originals));
-  else if (auto dot = dyn_cast<DotOp>(op))
-    cost = freeIf(canRetype(dot, border, layouts));
-  return opCosts[{op, key}] = cost;
+  return opCosts[{op, key}] = priceOp(border, layouts);
 }
 
 Adaptation BorderCosts::adapt(const Border &border) {

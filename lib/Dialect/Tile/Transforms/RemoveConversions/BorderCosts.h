@@ -43,6 +43,7 @@ private:
 
   /// For one run. These give nothing where the op cannot take the layouts.
   std::optional<Cost> getOpCost(const Border &border, Layouts layouts);
+  std::optional<Cost> priceOp(const Border &border, Layouts layouts);
   std::optional<Cost> getAccessCost(mlir::Operation *op, mlir::Value tile,
                                     mlir::Attribute layout);
   Cost getConversionCost(mlir::Value tile, mlir::Attribute from,

@@ -1,10 +1,9 @@
 //===- RemoveConversions.cpp - Pushes conversions away --------------------===//
 
 #include "../KernelRules.h"
-#include "../Slicing.h"
 #include "../TileConverter.h"
 #include "BorderCosts.h"
-#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "Links.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
@@ -95,39 +94,21 @@ void LayoutDescent::spread(unsigned from, Attribute previous,
         offer({port.group, group.layout});
     return;
   }
-  if (isKept(border.op) ||
-      !isa<ExtractSliceOp, ConcatOp, TransposeOp>(border.op))
+  std::optional<unsigned> main = getMainPort(border);
+  if (!main)
     return;
 
   ThreadLayout known = getThreadLayout(withLayout(group.type, group.layout));
-  auto derive = [&](const Border::Port &port,
-                    const std::optional<ThreadLayout> &matrix) {
-    const TileGroup &other = graph.getGroup(port);
-    if (matrix && !other.isFixed && !isTooLarge(*matrix))
-      offer({port.group, getName(*matrix, other, group.layout)});
-  };
-  ArrayRef<Border::Port> ports = border.ports;
-  if (auto transpose = dyn_cast<TransposeOp>(border.op)) {
-    SmallVector<int64_t> order = transpose.getPermutation();
-    if (ports[0].group == from)
-      return derive(ports[1], known.permute(invertPermutationVector(order)));
-    return derive(ports[0], known.permute(order));
-  }
-
-  bool isSlice = isa<ExtractSliceOp>(border.op);
-  const Border::Port &whole = isSlice ? ports[1] : ports[0];
-  ArrayRef<Border::Port> pieces =
-      isSlice ? ports.take_front() : ports.drop_front();
-  for (auto [piece, window] : llvm::zip_equal(pieces, getWindows(border.op))) {
-    if (whole.group == from) {
-      derive(piece, getSliceLayout(known, window));
-    } else if (piece.group == from && !graph.getGroup(whole).isFixed) {
-      // The replicas of a small piece must not multiply the whole's registers.
-      auto source = getSourceLayout(known, getTileShape(whole.tile), window);
-      if (source && countReplicaBits(*source) <=
-                        countReplicaBits(getThreadLayout(whole.tile.getType())))
-        derive(whole, source);
-    }
+  bool isMain = border.ports[*main].group == from;
+  for (auto [index, port] : llvm::enumerate(border.ports)) {
+    // From the main tile to each of the others, or from one of those to it.
+    unsigned to = isMain ? port.group : border.ports[*main].group;
+    if (isMain == (port.group == from) || graph.groups[to].isFixed)
+      continue;
+    std::optional<ThreadLayout> matrix =
+        isMain ? follow(border, index, known) : precede(border, index, known);
+    if (matrix && !isTooLarge(*matrix))
+      offer({to, getName(*matrix, graph.groups[to], group.layout)});
   }
 }
 

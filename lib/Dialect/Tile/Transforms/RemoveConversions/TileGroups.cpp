@@ -5,6 +5,7 @@
 #include "../KernelRules.h"
 #include "../Slicing.h"
 #include "../TileConverter.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Verify.h"
@@ -66,6 +67,12 @@ static bool isOpaque(RankedTensorType type, Operation *kernel) {
          (type.getEncoding() && isTooLarge(getThreadLayout(type)));
 }
 
+/// Whether `tile` is a constant that cannot be made anew, such as a resource.
+static bool isExternal(Value tile) {
+  auto constant = tile.getDefiningOp<arith::ConstantOp>();
+  return constant && !isa<DenseElementsAttr>(constant.getValue());
+}
+
 TileGroups::TileGroups(Operation *kernel) {
   llvm::EquivalenceClasses<const void *> classes = tieTiles(kernel);
   DenseMap<Type, bool> opaque;
@@ -82,7 +89,7 @@ TileGroups::TileGroups(Operation *kernel) {
     TileGroup &group = groups[index];
     group.isOpaque |= opaque[type] || type.getEncoding() != group.layout ||
                       type.getShape() != group.type.getShape();
-    group.isFixed |= group.isOpaque || !group.layout;
+    group.isFixed |= group.isOpaque || !group.layout || isExternal(tile);
     return Border::Port{tile, index};
   };
 
