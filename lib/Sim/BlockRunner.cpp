@@ -97,6 +97,8 @@ BlockRunner::Step BlockRunner::execute(const Instruction &instruction) {
   case Opcode::Load:
   case Opcode::Store:
     return executeAccess(instruction);
+  case Opcode::AtomicAdd:
+    return executeAtomic(instruction);
   case Opcode::LoadMatrix:
   case Opcode::StoreMatrix:
     return executeMatrixAccess(instruction);

@@ -97,6 +97,7 @@ private:
 
   // ExecuteMemory.cpp
   Step executeAccess(const Instruction &instruction);
+  Step executeAtomic(const Instruction &instruction);
   Step executeMatrixAccess(const Instruction &instruction);
   Step executeCopy(const Instruction &instruction);
   Step commit(CopyGroups Thread::*kind);

@@ -39,6 +39,7 @@ std::string CheckedMemory::describe(Access access, StringRef verb) const {
   Timing timing = ordering.getTiming(access.time);
   StringRef means = timing == Timing::AsyncProxy ? "a TMA copy of "
                     : timing == Timing::Deferred ? "a cp.async of "
+                    : timing == Timing::Atomic   ? "an atomic add of "
                                                  : "";
   return formatv("{0}thread {1} {2}", means, ordering.getThread(access), verb);
 }
@@ -101,7 +102,7 @@ void CheckedMemory::report(Claim other, const Request &request,
   std::string earlier =
       formatv("thread {0} of block {1} {2}", unsigned(other.thread),
               formatList(launch.getBlockId(other.block)),
-              other.isWrite ? "wrote" : "read");
+              other.kind > Claim::Read ? "wrote" : "read");
   fail(request, "race between blocks: {0} {1}, which {2}", element, earlier);
   fault.add(launch.getLocation(other.pc), "{0} it here", earlier);
 }
@@ -187,8 +188,10 @@ std::byte *CheckedMemory::accessGlobal(const Request &request) {
   Ownership *ownership = array->getOwnership();
   if (!ownership)
     return host;
-  Claim claim{.isSet = true,
-              .isWrite = request.isWrite,
+  Claim::Kind kind = request.isWrite ? Claim::Write : Claim::Read;
+  if (ordering.getTiming(request.access.time) == Timing::Atomic)
+    kind = Claim::Atomic;
+  Claim claim{.kind = kind,
               .thread = ordering.getThread(request.access),
               .pc = ordering.getProgramCounter(request.access.time),
               .block = uint64_t(block)};
@@ -201,7 +204,7 @@ std::byte *CheckedMemory::accessGlobal(const Request &request) {
     Cell &cell =
         getGlobalCell(reinterpret_cast<uintptr_t>(host + byte) >> shift);
     if (std::optional<Hazard> hazard =
-            request.isWrite
+            kind == Claim::Write
                 ? ordering.write(cell, request.access, Space::Global)
                 : ordering.read(cell, request.access, Space::Global)) {
       report(*hazard, request, Space::Global, array->describe(address + byte));

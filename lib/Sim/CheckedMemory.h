@@ -25,6 +25,9 @@ struct Launch {
   unsigned sharedGranule = 1, globalGranule = 1;
   bool countsWavefronts = false;
 
+  /// Held while a warp executes an atomic.
+  std::mutex atomicMutex;
+
   Grid getBlockId(int64_t block) const {
     return {block % grid[0], block / grid[0] % grid[1],
             block / grid[0] / grid[1]};

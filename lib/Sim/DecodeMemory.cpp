@@ -115,6 +115,26 @@ LogicalResult Decoder::decodeAccess(Value pointer, Value value,
   return define(repack(words, wordBits, width));
 }
 
+LogicalResult Decoder::decodeAtomic(LLVM::AtomicRMWOp atomic) {
+  bool isFloat = atomic.getBinOp() == LLVM::AtomicBinOp::fadd;
+  if ((!isFloat && atomic.getBinOp() != LLVM::AtomicBinOp::add) ||
+      atomic.getOrdering() != LLVM::AtomicOrdering::monotonic ||
+      getSpace(atomic.getPtr()) != Space::Global ||
+      countScalars(atomic.getType()) != 1u)
+    return refuse("expected a monotonic add or fadd of one number to global "
+                  "memory");
+  if (!llvm::is_contained({"", "device"}, atomic.getSyncscope().value_or("")))
+    return refuse("expected the scope of the device or the system");
+  Instruction &add =
+      emit(Opcode::AtomicAdd, "atom.global", getSlots(op->getOperands()));
+  add.source = getScalarType(atomic.getType());
+  add.bytes = add.source.width / 8;
+  add.isFloat = isFloat;
+  defineResults(add);
+  program.dependsOnBlockOrder |= isFloat || !atomic.use_empty();
+  return success();
+}
+
 //===----------------------------------------------------------------------===//
 // Inline PTX
 //===----------------------------------------------------------------------===//
@@ -247,6 +267,8 @@ Decoder::Outcome Decoder::decodeMemory() {
     return decodeGlobal(address);
   if (auto assembly = dyn_cast<LLVM::InlineAsmOp>(op))
     return decodeAssembly(assembly);
+  if (auto atomic = dyn_cast<LLVM::AtomicRMWOp>(op))
+    return decodeAtomic(atomic);
   constexpr auto kPlain = LLVM::AtomicOrdering::not_atomic;
   if (auto load = dyn_cast<LLVM::LoadOp>(op))
     return load.getOrdering() == kPlain

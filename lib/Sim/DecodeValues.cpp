@@ -237,6 +237,16 @@ Slots Decoder::computeElementwise(LaneFunction function, Type resultType) {
   return results;
 }
 
+/// The f64 function of libdevice that `call` calls in any precision, if any.
+static StringRef getLibraryFunction(LLVM::CallOp call) {
+  StringRef name = call.getCallee().value_or("");
+  if (!name.starts_with("__nv_") || !call.getResult())
+    return "";
+  if (call.getResult().getType().isF32())
+    name.consume_back("f");
+  return name;
+}
+
 Decoder::Outcome Decoder::decodeArithmetic() {
   if (auto address = dyn_cast<LLVM::GEPOp>(op))
     return decodeAddress(address);
@@ -248,10 +258,15 @@ Decoder::Outcome Decoder::decodeArithmetic() {
     name += ("." + stringifyEnum(compare.getPredicate())).str();
   else if (isa<LLVM::ZExtOp, LLVM::PtrToIntOp>(op))
     name = "llvm.trunc";
+  else if (auto call = dyn_cast<LLVM::CallIntrinsicOp>(op))
+    name = call.getIntrin();
+  else if (auto call = dyn_cast<LLVM::CallOp>(op))
+    name = getLibraryFunction(call);
   LaneFunction function = findIntegerFunction(name);
   if (!function)
     function = findFloatFunction(name);
-  if (!function || op->getNumResults() != 1 || op->getNumOperands() == 0)
+  if (!function || op->getNumResults() != 1 || op->getNumOperands() == 0 ||
+      op->getNumOperands() > 3)
     return std::nullopt;
 
   Type source = op->getOperand(0).getType(), type = op->getResult(0).getType();

@@ -56,6 +56,7 @@ private:
   LogicalResult decodeGlobal(LLVM::AddressOfOp address);
   LogicalResult decodeAccess(mlir::Value pointer, mlir::Value value,
                              std::optional<uint64_t> alignment);
+  LogicalResult decodeAtomic(LLVM::AtomicRMWOp atomic);
   LogicalResult decodeAssembly(LLVM::InlineAsmOp assembly);
   Instruction &emitAccess(Opcode opcode, Space space, unsigned bytes,
                           ArrayRef<Slot> operands);

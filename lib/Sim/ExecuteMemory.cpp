@@ -62,6 +62,33 @@ BlockRunner::Step BlockRunner::executeAccess(const Instruction &instruction) {
   return Step::Done;
 }
 
+BlockRunner::Step BlockRunner::executeAtomic(const Instruction &instruction) {
+  Time time = addEvent(Timing::Atomic);
+  unsigned bytes = instruction.bytes;
+  ScalarType type = instruction.source;
+  std::lock_guard lock(launch.atomicMutex);
+  for (unsigned lane : Lanes{lanes}) {
+    std::byte *data = memory.accessGlobal({{time, lane},
+                                           read(instruction, 0)[lane],
+                                           bytes,
+                                           bytes,
+                                           /*isWrite=*/true});
+    if (!data)
+      return Step::Failed;
+    uint64_t old = 0, term = read(instruction, 1)[lane];
+    std::memcpy(&old, data, bytes);
+    uint64_t sum =
+        instruction.isFloat
+            ? encodeFloat(decodeFloat(old, type) + decodeFloat(term, type),
+                          type)
+            : old + term;
+    std::memcpy(data, &sum, bytes);
+    warp->registers[instruction.results[0]][lane] = old;
+    counts[pc].globalBytesWritten += bytes;
+  }
+  return Step::Done;
+}
+
 /// Lane 8i + r addresses row r of the 8x8 matrix i. Lane 4r + c holds elements
 /// 2c and 2c + 1 of that row or, transposed, of column r.
 ///

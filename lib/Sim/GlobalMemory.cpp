@@ -47,12 +47,15 @@ std::optional<Claim> Ownership::stake(std::byte *byte, Claim claim) {
           .claims[address % kPageBytes >> llvm::countr_zero(granuleBytes)];
   Claim old = entry.load(std::memory_order_relaxed), next;
   do {
-    bool isAlone = !old.isSet || (old.block == claim.block && !old.isCommon);
-    if (!isAlone && (old.isWrite || claim.isWrite))
+    auto both = Claim::Kind(old.kind | claim.kind);
+    bool isAlone =
+        old.kind == Claim::None || (old.block == claim.block && !old.isCommon);
+    if (!isAlone && both == Claim::Write)
       return old;
-    if (old.isCommon || (old.isSet && isAlone && old.isWrite >= claim.isWrite))
+    if (both == old.kind && (isAlone || old.isCommon))
       return std::nullopt;
-    next = isAlone ? claim : old;
+    next = claim.kind > old.kind ? claim : old;
+    next.kind = both;
     next.isCommon = !isAlone;
   } while (!entry.compare_exchange_weak(old, next, std::memory_order_relaxed));
   return std::nullopt;
@@ -66,7 +69,8 @@ void Ownership::rollBack() {
     uintptr_t start = (begin / kPageBytes + index) * kPageBytes;
     for (uintptr_t address = std::max(start, begin);
          address < std::min(start + kPageBytes, end); ++address)
-      if (page->claims[(address - start) / granuleBytes].load().isWrite)
+      if (page->claims[(address - start) / granuleBytes].load().kind >
+          Claim::Read)
         *reinterpret_cast<std::byte *>(address) =
             page->original[address - start];
   }

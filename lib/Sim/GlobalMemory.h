@@ -22,11 +22,14 @@ namespace tile::sim {
 
 constexpr unsigned kBlockIndexBits = 29;
 
-/// The first access to some bytes by any block, or the first write.
+/// The first of the strongest accesses to some bytes by any block.
 struct Claim {
-  uint64_t isSet : 1 = 0;
-  uint64_t isWrite : 1 = 0;
-  /// Whether several blocks have read the bytes.
+  /// Bytes that a block both reads and adds to are as much its own as if it
+  /// wrote them, so kinds combine by OR.
+  enum Kind : uint64_t { None, Read, Atomic, Write };
+
+  Kind kind : 2 = None;
+  /// Whether several blocks have read the bytes, or added to them.
   uint64_t isCommon : 1 = 0;
   uint64_t thread : 10 = 0;
   uint64_t pc : kProgramCounterBits = 0;
@@ -34,8 +37,8 @@ struct Claim {
 };
 
 /// Which block owns each granule of a range of host memory that a launch may
-/// write. Blocks are unordered, so any sharing but that of readers is a race.
-/// It takes memory only for the pages that are touched.
+/// write. Blocks are unordered, so any sharing but among readers or among
+/// atomics is a race. It takes memory only for the pages that are touched.
 class Ownership {
 public:
   Ownership(std::byte *begin, std::byte *end, unsigned granuleBytes);

@@ -27,14 +27,14 @@ void Ordering::reset(unsigned numThreads) {
 
 Time Ordering::addEvent(ProgramCounter pc, unsigned warp, Timing timing) {
   events.push_back({pc, uint32_t(completions.size()), uint8_t(warp), timing});
-  if (timing != Timing::Immediate)
+  if (isCopy(timing))
     completions.resize(completions.size() + kWarpSize);
   return events.size() - 1;
 }
 
 Stamp Ordering::getCompletion(Access access) const {
   const Event &event = events[access.time];
-  if (event.timing == Timing::Immediate)
+  if (!isCopy(event.timing))
     return {getThread(access), access.time};
   return completions[event.firstCompletion + access.lane];
 }
@@ -118,33 +118,32 @@ void Ordering::unlink(uint32_t &link) {
   reads[node].next = std::exchange(freeReads, node);
 }
 
+std::optional<Hazard> Ordering::judgeLanes(const Read &read, Access access,
+                                           Space space) const {
+  bool wasWrite = getTiming(read.time) == Timing::Atomic;
+  for (unsigned lane : Lanes{read.lanes})
+    if (auto hazard = judge({read.time, lane}, wasWrite, access, space))
+      return hazard;
+  return std::nullopt;
+}
+
 /// Keeps lists short: whatever follows `access` also follows the reads that
-/// happen before it. But a TMA copy cannot stand in for an ordinary read, which
-/// may still need its fence.
-void Ordering::dropReadsBefore(Cell &cell, Access access) {
-  const Event &current = events[access.time];
+/// happen before it.
+void Ordering::dropKnownLanes(Read &read, Access access) const {
+  const Event &earlier = events[read.time], &current = events[access.time];
+  // A TMA copy cannot stand in for a read that may still need its fence.
+  if (current.timing == Timing::AsyncProxy && earlier.timing != current.timing)
+    return;
   unsigned thread = getThread(access);
-  Time floor = threads[thread].known->floor;
-  for (uint32_t *link = &cell.reads; *link;) {
-    Read &read = reads[*link];
-    const Event &event = events[read.time];
-    if (event.timing != Timing::Immediate) {
-      if (current.timing != Timing::AsyncProxy ||
-          event.timing == current.timing)
-        for (unsigned lane : Lanes{read.lanes})
-          if (Stamp done = getCompletion({read.time, lane});
-              done.time != kNever && knows(thread, done))
-            read.lanes ^= LaneMask(1) << lane;
-    } else if (current.timing != Timing::AsyncProxy) {
-      if (read.time < floor)
-        read.lanes = 0;
-      else if (event.warp == current.warp)
-        read.lanes &= ~(LaneMask(1) << access.lane);
-    }
-    if (read.lanes == 0)
-      unlink(*link);
-    else
-      link = &read.next;
+  if (isCopy(earlier.timing)) {
+    for (unsigned lane : Lanes{read.lanes})
+      if (Stamp done = getCompletion({read.time, lane});
+          done.time != kNever && knows(thread, done))
+        read.lanes ^= LaneMask(1) << lane;
+  } else if (read.time < threads[thread].known->floor) {
+    read.lanes = 0;
+  } else if (earlier.warp == current.warp) {
+    read.lanes &= ~(LaneMask(1) << access.lane);
   }
 }
 
@@ -153,7 +152,19 @@ std::optional<Hazard> Ordering::read(Cell &cell, Access access, Space space) {
     if (auto hazard = judge(cell.write, /*wasWrite=*/true, access, space))
       return hazard;
 
-  dropReadsBefore(cell, access);
+  bool isAtomic = getTiming(access.time) == Timing::Atomic;
+  for (uint32_t *link = &cell.reads; *link;) {
+    Read &read = reads[*link];
+    if ((getTiming(read.time) == Timing::Atomic) == isAtomic)
+      dropKnownLanes(read, access);
+    else if (auto hazard = judgeLanes(read, access, space))
+      return hazard;
+    if (read.lanes == 0)
+      unlink(*link);
+    else
+      link = &read.next;
+  }
+
   if (reads[cell.reads].time != access.time) {
     uint32_t node = freeReads;
     if (node == 0) {
@@ -168,13 +179,9 @@ std::optional<Hazard> Ordering::read(Cell &cell, Access access, Space space) {
 }
 
 std::optional<Hazard> Ordering::write(Cell &cell, Access access, Space space) {
-  for (; cell.reads; unlink(cell.reads)) {
-    const Read &read = reads[cell.reads];
-    for (unsigned lane : Lanes{read.lanes})
-      if (auto hazard =
-              judge({read.time, lane}, /*wasWrite=*/false, access, space))
-        return hazard;
-  }
+  for (; cell.reads; unlink(cell.reads))
+    if (auto hazard = judgeLanes(reads[cell.reads], access, space))
+      return hazard;
   // The rows of one TMA store may share a granule.
   if (cell.write && cell.write != access)
     if (auto hazard = judge(cell.write, /*wasWrite=*/true, access, space))

@@ -66,16 +66,22 @@ struct Clock {
 /// When an access takes effect, and through which proxy.
 enum class Timing : uint8_t {
   Immediate,
+  /// Immediate too, but it does not race with others of its kind.
+  Atomic,
   /// By `cp.async`: ordinary, but in flight until it is completed.
   Deferred,
   /// By TMA: in flight likewise, and through the async proxy.
   AsyncProxy,
 };
 
+inline bool isCopy(Timing timing) {
+  return timing == Timing::Deferred || timing == Timing::AsyncProxy;
+}
+
 /// What is remembered of one granule of memory.
 struct Cell {
   Access write;
-  /// The head of a list of the reads since that write.
+  /// The head of a list of the reads and atomics since that write.
   uint32_t reads = 0;
 };
 
@@ -119,14 +125,15 @@ public:
   /// Records that `fence` is a proxy fence for `space`.
   void addFence(Access fence, Space space);
 
-  /// Check `access` against what `cell` remembers, and record it there.
+  /// Check `access` against what `cell` remembers, and record it there. An
+  /// atomic goes through `read`, for like reads, many may be unordered.
   std::optional<Hazard> read(Cell &cell, Access access, Space space);
   std::optional<Hazard> write(Cell &cell, Access access, Space space);
 
 private:
   struct Event {
     ProgramCounter pc;
-    /// Where the lanes' stamps start in `completions`, unless it is immediate.
+    /// Where the lanes' stamps start in `completions`, if it is a copy.
     uint32_t firstCompletion;
     uint8_t warp;
     Timing timing;
@@ -156,7 +163,10 @@ private:
                 Space space) const;
   std::optional<Hazard> judge(Access earlier, bool wasWrite, Access access,
                               Space space) const;
-  void dropReadsBefore(Cell &cell, Access access);
+
+  void dropKnownLanes(Read &read, Access access) const;
+  std::optional<Hazard> judgeLanes(const Read &read, Access access,
+                                   Space space) const;
   void unlink(uint32_t &link);
 
   std::vector<Event> events;

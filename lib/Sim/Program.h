@@ -47,6 +47,7 @@ enum class Opcode : uint8_t {
   Print,          // values; immediate: an index into `Program::formats`
   Load,           // address, the results of lanes that are off; bytes, space
   Store,          // address, values; bytes, space
+  AtomicAdd,      // address, value; bytes, source, isFloat
   LoadMatrix,     // address; isTransposed
   StoreMatrix,    // address, values; isTransposed
   CopyAsync,      // shared address, global address, source bytes; bytes, copy
@@ -94,6 +95,7 @@ struct Instruction {
   Space space = Space::Shared;
   SharedInstruction copy = SharedInstruction::CpAsyncCa;
   bool isTransposed = false;
+  bool isFloat = false;
   uint32_t immediate = 0;
   ProgramCounter target = 0;
   /// The buffer that a shared access says it touches.
@@ -127,6 +129,9 @@ struct Program {
   std::vector<Instruction> instructions;
   std::vector<Register> constants;
   unsigned numRegisters = 0;
+
+  /// Whether atomics make the results depend on the order of the blocks.
+  bool dependsOnBlockOrder = false;
 
   std::vector<Buffer> buffers;
   std::vector<Mma> mmas;

@@ -2,7 +2,8 @@
 //
 // A launch without a fault gives the same result in any order of its blocks, so
 // they run in parallel. Which fault comes first does depend on the order. After
-// one, the writes are undone and the blocks run again one by one.
+// one, the writes are undone and the blocks run again one by one. So do they
+// from the start where the order of atomics shows.
 //
 //===----------------------------------------------------------------------===//
 
@@ -57,6 +58,9 @@ static void chooseGranules(Launch &launch) {
       granule = std::gcd(granule, instruction.bytes);
       break;
     }
+    case Opcode::AtomicAdd:
+      global = std::gcd(global, instruction.bytes);
+      break;
     case Opcode::CopyAsync:
       shared = std::gcd(shared, instruction.bytes);
       global = std::gcd(global, instruction.bytes);
@@ -207,6 +211,8 @@ LogicalResult tile::simulate(LLVM::LLVMFuncOp kernel, const Manifest &manifest,
   unsigned numWorkers = std::min<int64_t>(
       numBlocks,
       llvm::hardware_concurrency(options.numThreads).compute_thread_count());
+  if (launch.program.dependsOnBlockOrder)
+    numWorkers = 1;
   GridResult result =
       runBlocks(launch, numBlocks, numWorkers, options.progress);
   if (!result.fault.remarks.empty() && numWorkers > 1) {

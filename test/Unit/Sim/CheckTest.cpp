@@ -211,6 +211,43 @@ TEST_F(Checks, BlocksMayShareWhatNoneWrites) {
                "race between blocks", "of block [0, 0, 0] read");
 }
 
+TEST_F(Checks, AtomicsRaceOnlyWithOtherAccesses) {
+  std::string add = "\n%a = llvm.atomicrmw add %out, %c3 syncscope(\"device\") "
+                    "monotonic : !global, i32";
+  std::string read = "\n%x = llvm.load %out : !global -> i32";
+  EXPECT_EQ(run(add + kBarrier + read), "");
+  EXPECT_EQ(run(read + kBarrier + add), "");
+  EXPECT_FAULT(run(add + read), "2: race in global memory",
+               "1: an atomic add of thread 1 wrote it here");
+  EXPECT_FAULT(run(read + add), "2: race in global memory: an atomic add");
+  EXPECT_FAULT(run(add + "\n" +
+                   onlyIf("%isFirst", "llvm.store %c0, %out : i32, !global")),
+               "race in global memory");
+
+  out = {};
+  grid[0] = 500;
+  options.numThreads = 4;
+  EXPECT_EQ(run(add), "");
+  EXPECT_EQ(out[0], 500u * 64 * 3);
+  EXPECT_FAULT(run(add + kBarrier + read), "1: race between blocks",
+               "1: thread 0 of block [0, 0, 0] wrote", "in block [1, 0, 0]");
+}
+
+TEST_F(Checks, FloatAtomicsAddInTheOrderOfTheBlocks) {
+  grid[0] = 300;
+  options.numThreads = 4;
+  ASSERT_EQ(run(R"(
+    %count = llvm.uitofp %block : i32 to f32
+    %term = llvm.intr.sqrt(%count) : (f32) -> f32
+    %old = llvm.atomicrmw fadd %out, %term monotonic : !global, f32)"),
+            "");
+  float sum = 0;
+  for (unsigned block = 0; block < 300; ++block)
+    for (unsigned thread = 0; thread < 64; ++thread)
+      sum += std::sqrt(float(block));
+  EXPECT_EQ(std::bit_cast<float>(out[0]), sum);
+}
+
 TEST_F(Checks, Deadlocks) {
   EXPECT_FAULT(run("%isLow = llvm.icmp \"ult\" %tid, %c32 : i32\n" +
                    onlyIf("%isLow", "nvvm.barrier0")),
