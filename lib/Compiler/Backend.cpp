@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Libdevice.h"
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Conversion/NVVMToLLVM/NVVMToLLVM.h"
@@ -82,6 +83,9 @@ static FailureOr<std::string> emit(const LoweredKernel &kernel, bool wantsPTX) {
   });
   LLVMSetTarget(module, kTriple);
   LLVMSetModuleDataLayout(module, layout);
+
+  if (Error error = linkLibdevice(*translated))
+    return emitError(location, toString(std::move(error)));
 
   // Tiles are unrolled and vectorised already.
   LLVMPassBuilderOptionsSetLoopUnrolling(options, false);

@@ -1,6 +1,7 @@
 tile_add_library(TileCompiler MLIR
   Backend.cpp
   Input.cpp
+  Libdevice.cpp
   Lower.cpp
   Pipeline.cpp
   Promises.cpp

@@ -288,6 +288,14 @@ static double getUlps(Operation *op, const Rule &rule, Format format) {
   return format.getWidth() < 32 ? 1 : 8;
 }
 
+/// In f32, `exp` rounds a product with its argument before it raises 2 to it.
+static double getExtraUlps(Operation *op, const Operands &x) {
+  bool isAffected = op->getName().getStringRef() == "math.exp" &&
+                    x.resultFormat.getWidth() == 32 && std::isfinite(x.f(0));
+  constexpr double kUnderflow = 104;
+  return isAffected ? std::min(std::abs(x.f(0)), kUnderflow) : 0;
+}
+
 static double getDistance(Format format, uint64_t left, uint64_t right) {
   if (left == right)
     return 0;
@@ -369,7 +377,7 @@ FailureOr<Tile> tile::interpreter::evaluateElementwise(
     if (ulps != 0)
       if (double value = x.resultFormat.toDouble(tile.bits[element]);
           std::isfinite(value))
-        error += ulps * x.resultFormat.getUlp(value);
+        error += (ulps + getExtraUlps(op, x)) * x.resultFormat.getUlp(value);
     tile.setError(element, error);
   }
   return tile;

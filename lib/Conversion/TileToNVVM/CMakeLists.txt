@@ -16,6 +16,7 @@ tile_add_library(TileToNVVM MLIR
   KernelManifest.cpp
   KernelToLLVM.cpp
   LoadStore.cpp
+  Math.cpp
   MemoryAccess.cpp
   Patterns.cpp
   PlainCopy.cpp

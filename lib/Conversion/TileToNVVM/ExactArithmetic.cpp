@@ -177,24 +177,11 @@ static void expandCarry(arith::AddUIExtendedOp op, Emitter &emitter) {
   op.erase();
 }
 
-/// Whether NVPTX has an exact instruction for this op of the math dialect.
-static bool isExact(Operation *op) {
-  return isa<math::AbsFOp, math::AbsIOp, math::CeilOp, math::CopySignOp,
-             math::CountLeadingZerosOp, math::CountTrailingZerosOp,
-             math::CtPopOp, math::FloorOp, math::FmaOp, math::RoundEvenOp,
-             math::RoundOp, math::SqrtOp, math::TruncOp>(op);
-}
-
-LogicalResult tile::makeArithmeticExact(Operation *kernel) {
-  WalkResult result = kernel->walk([](Operation *op) -> WalkResult {
-    if (isa_and_present<math::MathDialect>(op->getDialect()) && !isExact(op))
-      return emitError(op->getLoc(), "cannot lower '")
-             << op->getName()
-             << "' yet; compose it from arith and the exact math ops (abs, "
-                "ceil, copysign, floor, fma, round, sqrt, trunc)";
+void tile::makeArithmeticExact(Operation *kernel) {
+  kernel->walk([](Operation *op) {
     if (op->getNumResults() == 0 ||
         !op->getResult(0).getType().isIntOrIndexOrFloat())
-      return success();
+      return;
 
     OpBuilder builder(op);
     Emitter emitter(builder, op->getLoc());
@@ -213,7 +200,5 @@ LogicalResult tile::makeArithmeticExact(Operation *kernel) {
       expandRemainder(remainder, emitter);
     else if (auto sum = dyn_cast<arith::AddUIExtendedOp>(op))
       expandCarry(sum, emitter);
-    return success();
   });
-  return failure(result.wasInterrupted());
 }

@@ -8,8 +8,8 @@
 namespace tile {
 
 /// Rewrites the scalar arithmetic in `kernel` that LLVM leaves undefined or
-/// that NVPTX computes inexactly, and reports what would need libdevice.
-mlir::LogicalResult makeArithmeticExact(mlir::Operation *kernel);
+/// that NVPTX computes inexactly.
+void makeArithmeticExact(mlir::Operation *kernel);
 
 } // namespace tile
 

@@ -1,6 +1,7 @@
 //===- KernelToLLVM.cpp - Applies upstream's conversions to kernels -------===//
 
 #include "ExactArithmetic.h"
+#include "Math.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -117,7 +118,8 @@ static LogicalResult convertKernel(gpu::GPUFuncOp kernel) {
     return failure();
   expandOps(kernel);
   removeRedundancy(kernel);
-  if (failed(makeArithmeticExact(kernel)) || failed(convertControlFlow(kernel)))
+  makeArithmeticExact(kernel);
+  if (failed(lowerMath(kernel)) || failed(convertControlFlow(kernel)))
     return failure();
 
   Operation *module = kernel->getParentOp();
