@@ -34,7 +34,7 @@ def get_target() -> str:
 
 def compile_kernel(source: str, may_spill: bool = False) -> Kernel:
     """Compiles tile IR for this GPU. Spills are an error, unless `may_spill`."""
-    command = [find_tool("tile-compile"), "-", "--target", get_target()]
+    command = [str(find_tool("tile-compile")), "-", "--target", get_target()]
     result = subprocess.run(
         [*command, "--emit", "bundle"],
         input=source.encode(),

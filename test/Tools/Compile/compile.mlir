@@ -23,7 +23,9 @@
 // RUN: not tile-compile %s --kernel first --target sm_70 2>&1 | FileCheck %s --check-prefix=TARGET
 // RUN: not tile-compile %t.missing 2>&1 | FileCheck %s --check-prefix=MISSING
 // RUN: echo | not tile-compile - 2>&1 | FileCheck %s --check-prefix=NONE
+// RUN: %python -c "print('module {' * 20000)" | not tile-compile - 2>&1 | FileCheck %s --check-prefix=DEEP
 // RUN: FileCheck %s --check-prefix=PTX < %t.ptx
+// DEEP: :1:2056: error: brackets are nested more than 256 deep
 // WHICH: error: there are 2 kernels; choose with --kernel one of first, second
 // THIRD: error: expected one kernel called 'third', found 0
 // TARGET: error: {{.*}}sm_70
