@@ -25,7 +25,7 @@ tile_add_library(TileToNVVM MLIR
   SharedMemory.cpp
   Slices.cpp
   TensorMaps.cpp
-  TileAccess.cpp
+  WindowAccess.cpp
   TileToNVVM.cpp
   Tma.cpp
 

@@ -1,7 +1,7 @@
 //===- LoadStore.cpp - Lowers accesses to global memory -------------------===//
 
 #include "Patterns.h"
-#include "TileAccess.h"
+#include "WindowAccess.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
 
@@ -12,9 +12,9 @@ using namespace tile;
 template <typename Op>
 static Lowered lowerLoad(Op op, Operands<Op> operands, Emitter &emitter,
                          const KernelLowering &kernel) {
-  if (failed(TileAccess::check(op)))
+  if (failed(WindowAccess::check(op)))
     return failure();
-  return TileAccess(op, operands.getOperands(), emitter, kernel.analysis)
+  return WindowAccess(op, operands.getOperands(), emitter, kernel.analysis)
       .load(getScalar(operands.getFill()));
 }
 
@@ -22,9 +22,9 @@ static Lowered lowerLoad(Op op, Operands<Op> operands, Emitter &emitter,
 template <typename Op>
 static Lowered lowerStore(Op op, Operands<Op> operands, Emitter &emitter,
                           const KernelLowering &kernel) {
-  if (failed(TileAccess::check(op)))
+  if (failed(WindowAccess::check(op)))
     return failure();
-  TileAccess access(op, operands.getOperands(), emitter, kernel.analysis);
+  WindowAccess access(op, operands.getOperands(), emitter, kernel.analysis);
   Fragment fragment =
       Fragment::unpack(emitter, op.getValue().getType(), operands.getValue());
   if (std::is_same_v<Op, AtomicAddOp>)

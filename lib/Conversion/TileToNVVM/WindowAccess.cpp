@@ -1,6 +1,6 @@
-//===- TileAccess.cpp - A tile's accesses to global memory ----------------===//
+//===- WindowAccess.cpp - A tile's accesses to global memory --------------===//
 
-#include "TileAccess.h"
+#include "WindowAccess.h"
 
 #include "Patterns.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -10,7 +10,7 @@
 using namespace mlir;
 using namespace tile;
 
-LogicalResult TileAccess::check(GlobalAccessOp op) {
+LogicalResult WindowAccess::check(GlobalAccessOp op) {
   auto masked = dyn_cast<MaskedAccessOp>(*op);
   if (!masked)
     return success();
@@ -31,8 +31,8 @@ static ValueRange findLowered(Operation *op, ArrayRef<ValueRange> operands,
   return operands[llvm::find(op->getOperands(), value) - op->operand_begin()];
 }
 
-TileAccess::TileAccess(GlobalAccessOp op, ArrayRef<ValueRange> operands,
-                       Emitter &emitter, const KernelAnalysis &analysis)
+WindowAccess::WindowAccess(GlobalAccessOp op, ArrayRef<ValueRange> operands,
+                           Emitter &emitter, const KernelAnalysis &analysis)
     : op(op), emitter(emitter), analysis(analysis),
       threads(getThreadLayout(op.getLocal().getType())),
       view(analysis.getGlobalView(op)),
@@ -58,7 +58,7 @@ TileAccess::TileAccess(GlobalAccessOp op, ArrayRef<ValueRange> operands,
   }
 }
 
-GlobalAccessPlan TileAccess::planVectors(Direction direction) const {
+GlobalAccessPlan WindowAccess::planVectors(Direction direction) const {
   GlobalAccessPlan plan = planGlobalAccess(threads, view, direction);
   // A vector has one predicate, so its mask must be one value.
   for (unsigned size = 1; mask && size < plan.vectorSize; size *= 2) {
@@ -71,7 +71,7 @@ GlobalAccessPlan TileAccess::planVectors(Direction direction) const {
   return plan;
 }
 
-Int TileAccess::testVectors(const GlobalAccessPlan &plan) {
+Int WindowAccess::testVectors(const GlobalAccessPlan &plan) {
   Int result = emitter.i1(true);
   if (plan.vectorSize == 1)
     return result;
@@ -89,7 +89,7 @@ Int TileAccess::testVectors(const GlobalAccessPlan &plan) {
          ((bounds.low[dim] | bounds.count[dim]) & (plan.vectorSize - 1)).eq(0);
 }
 
-void TileAccess::forEach(const GlobalAccessPlan &plan, Visitor visit) {
+void WindowAccess::forEach(const GlobalAccessPlan &plan, Visitor visit) {
   BitMatrix vector;
   for (unsigned step = 1; step < plan.vectorSize; step *= 2)
     vector.append(view.shape.pack(*view.contiguousDim, step));
@@ -119,7 +119,7 @@ void TileAccess::forEach(const GlobalAccessPlan &plan, Visitor visit) {
   }
 }
 
-SmallVector<Value> TileAccess::load(Value fill) {
+SmallVector<Value> WindowAccess::load(Value fill) {
   auto type = cast<ShapedType>(op.getLocal().getType());
   auto emit = [&](const GlobalAccessPlan &plan) {
     Fragment fragment(emitter, type.getElementType());
@@ -137,7 +137,7 @@ SmallVector<Value> TileAccess::load(Value fill) {
       [&] { return emit(planElements(Direction::Load)); });
 }
 
-void TileAccess::store(const Fragment &fragment) {
+void WindowAccess::store(const Fragment &fragment) {
   auto emit = [&](const MemoryAccess &access, ArrayRef<Bits> registers) {
     emitStore(emitter, access, fragment.getWords(registers));
   };
@@ -147,7 +147,7 @@ void TileAccess::store(const Fragment &fragment) {
       [&] { forEach(planElements(Direction::Store), emit); });
 }
 
-void TileAccess::add(const Fragment &fragment) {
+void WindowAccess::add(const Fragment &fragment) {
   bool isFloat = isa<FloatType>(fragment.getElementType());
   auto emit = [&](const MemoryAccess &access, ArrayRef<Bits> registers) {
     Value term = fragment.get(registers.front());

@@ -1,7 +1,7 @@
-//===- TileAccess.h - A tile's accesses to global memory --------*- C++ -*-===//
+//===- WindowAccess.h - A tile's accesses to global memory ------*- C++ -*-===//
 
-#ifndef TILE_LIB_CONVERSION_TILETONVVM_TILEACCESS_H
-#define TILE_LIB_CONVERSION_TILETONVVM_TILEACCESS_H
+#ifndef TILE_LIB_CONVERSION_TILETONVVM_WINDOWACCESS_H
+#define TILE_LIB_CONVERSION_TILETONVVM_WINDOWACCESS_H
 
 #include "Fragment.h"
 #include "GlobalMemory.h"
@@ -11,14 +11,14 @@ namespace tile {
 
 /// The instructions of an op between a tile and a memref, with or without rows
 /// and a mask.
-class TileAccess {
+class WindowAccess {
 public:
   /// Checks that the rows and the mask lie in the threads that need them.
   static mlir::LogicalResult check(GlobalAccessOp op);
 
   /// `operands` are all of the op's, lowered.
-  TileAccess(GlobalAccessOp op, ArrayRef<mlir::ValueRange> operands,
-             Emitter &emitter, const KernelAnalysis &analysis);
+  WindowAccess(GlobalAccessOp op, ArrayRef<mlir::ValueRange> operands,
+               Emitter &emitter, const KernelAnalysis &analysis);
 
   SmallVector<mlir::Value> load(mlir::Value fill);
   void store(const Fragment &fragment);
@@ -50,4 +50,4 @@ private:
 
 } // namespace tile
 
-#endif // TILE_LIB_CONVERSION_TILETONVVM_TILEACCESS_H
+#endif // TILE_LIB_CONVERSION_TILETONVVM_WINDOWACCESS_H
