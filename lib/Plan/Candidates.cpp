@@ -258,3 +258,42 @@ ThreadLayout tile::extendLayout(const ThreadLayout &slice,
   return moveIndices(slice, shape, steps,
                      [](Bits index, unsigned shift) { return index << shift; });
 }
+
+ThreadLayout tile::moveWarpsOff(ThreadLayout layout, unsigned dim) {
+  Bits mask = layout.shape.getMask(dim);
+  BitMatrix &registers = layout.registers;
+  // The last registers are the least likely to be part of a vector.
+  unsigned next = registers.size();
+  for (unsigned warp = layout.warps.size(); warp-- > 0;) {
+    if (!(layout.warps[warp] & mask))
+      continue;
+    while (next > 0 && (!registers[next - 1] || (registers[next - 1] & mask)))
+      --next;
+    if (next > 0)
+      std::swap(layout.warps[warp], registers[--next]);
+  }
+  // In this order a row-major blocked layout stays one.
+  SmallVector<Bits> sorted(registers.getColumns());
+  llvm::sort(sorted);
+  registers = BitMatrix(sorted);
+  return layout;
+}
+
+ThreadLayout tile::spreadReplicas(const ThreadLayout &source,
+                                  const TileShape &shape) {
+  ThreadLayout layout = extendLayout(source, shape);
+  BitMatrix added;
+  Dims order = getRowMajorOrder(shape.getRank());
+  for (int64_t dim : order)
+    if (source.shape[dim] == 1)
+      added = added.concat(getBits(shape, dim));
+  unsigned numTaken = 0;
+  auto spread = [&](Bits column) {
+    return column || numTaken == added.size() ? column : added[numTaken++];
+  };
+  layout.lanes = layout.lanes.map(spread);
+  layout.warps = layout.warps.map(spread);
+  layout.registers =
+      Subspace(added.slice(0, numTaken)).complement(layout.registers);
+  return layout;
+}

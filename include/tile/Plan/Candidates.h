@@ -48,6 +48,15 @@ ThreadLayout lengthenRunsAlongK(ThreadLayout a, unsigned length);
 /// square, so that it needs few elements of the operands.
 ThreadLayout getFmaAccumulator(const TileShape &shape, unsigned numWarps);
 
+/// `layout` with its warps off `dim`, as far as registers along other
+/// dimensions can take their place, so that combining along `dim` needs no
+/// shared memory.
+ThreadLayout moveWarpsOff(ThreadLayout layout, unsigned dim);
+
+/// A layout of a broadcast to `shape` that needs no other elements than
+/// `source` has in each thread. Replicas spread over the new indices.
+ThreadLayout spreadReplicas(const ThreadLayout &source, const TileShape &shape);
+
 /// The layout that `source` gives a slice of `shape` if that slice is a choice
 /// of registers. Empty `steps` are ones.
 ThreadLayout restrictLayout(const ThreadLayout &source, const TileShape &shape,

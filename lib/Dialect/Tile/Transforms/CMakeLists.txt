@@ -7,6 +7,7 @@ tile_add_library(TileTransforms MLIR
   AssignLayouts/BuildGraph.cpp
   AssignLayouts/LayoutGraph.cpp
   AssignLayouts/Relations.cpp
+  AssignLayouts/ShapeRelations.cpp
   CheckKernels.cpp
   CheckLifetimes.cpp
   CheckUniformity.cpp

@@ -136,6 +136,11 @@ LogicalResult tile::detail::checkOpsAndTypes(FunctionOpInterface kernel) {
       return emitError(op->getLoc())
              << "a kernel cannot make calls; inline the callee first, for "
                 "example with --inline";
+    if (isa<ReduceOp, ScanOp>(op->getParentOp()) && !isElementwise(op) &&
+        !isa<arith::ConstantOp, YieldOp>(op))
+      return emitError(op->getLoc())
+             << "expected only arith and math ops in a combiner, got '"
+             << op->getName() << "'; compute its result outside";
     if (!involvesTiles(op))
       return success();
     if (failed(checkIsSupported(op, kernel)))
@@ -157,7 +162,13 @@ LogicalResult tile::detail::checkCanPlan(FunctionOpInterface kernel) {
     return emitError(kernel.getLoc())
            << "expected warps of " << kWarpSize << " lanes, got "
            << getWarpSize(kernel) << "; run tile-retarget-warps first";
-  return checkOpsAndTypes(kernel);
+  WalkResult result = kernel.walk([](Operation *op) -> WalkResult {
+    if (!isa<ExpandDimsOp, JoinOp, SplitOp>(op))
+      return success();
+    return emitError(op->getLoc()) << "expected no '" << op->getName()
+                                   << "' here; run tile-decompose-ops first";
+  });
+  return result.wasInterrupted() ? failure() : checkOpsAndTypes(kernel);
 }
 
 namespace {

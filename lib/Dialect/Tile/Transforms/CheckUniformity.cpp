@@ -97,7 +97,8 @@ LogicalResult Divergence::follow(Operation *origin) {
       Operation *affected = visit(use);
       if (!affected)
         continue;
-      bool isDirect = affected == use.getOwner();
+      bool isDirect =
+          affected == use.getOwner() || isa<YieldOp>(use.getOwner());
       InFlightDiagnostic error = emitError(affected->getLoc());
       error << (isDirect ? "an operand of '" : "the control flow around '")
             << affected->getName()

@@ -10,6 +10,9 @@
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
 #include "tile/Plan/Conversion.h"
+#include "tile/Plan/Reduction.h"
+#include "tile/Plan/Reshape.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 namespace tile {
 #define GEN_PASS_DEF_EXPANDCONVERSIONSPASS
@@ -63,12 +66,16 @@ public:
   void expand(Operation *op);
 
   /// Gives `op` exactly the scratch that its plan needs.
-  void supplyScratch(ConvertLayoutOp op);
+  void supplyScratch(ScratchOp op);
 
 private:
   void convertOperand(OpOperand &use, const ThreadLayout &layout);
   void expandElementwise(Operation *op);
   void expandSlice(Operation *op);
+  template <typename CombineOp>
+  void expandCombine(CombineOp op);
+  void expandMaskedAccess(MaskedAccessOp op);
+  int64_t countScratchBytes(ScratchOp op) const;
   void replace(Operation *op, Value moved);
   Cost getCost(Operation *op, const FreeRoute &route) const;
 
@@ -153,37 +160,90 @@ void Expansion::replace(Operation *op, Value moved) {
   op->erase();
 }
 
+template <typename CombineOp>
+void Expansion::expandCombine(CombineOp op) {
+  ThreadLayout layout =
+      getSeparableLayout(getLayout(op.getSources()[0]), op.getDim());
+  for (OpOperand &use : op.getSourcesMutable())
+    convertOperand(use, layout);
+  for (OpResult result : op->getResults())
+    if (isTile(result.getType()))
+      produce(result,
+              isa<ScanOp>(op) ? layout : getReducedLayout(layout, op.getDim()));
+}
+
+void Expansion::expandMaskedAccess(MaskedAccessOp op) {
+  ThreadLayout layout = getLayout(cast<GlobalAccessOp>(*op).getLocal());
+  for (OpOperand &use : op->getOpOperands())
+    if (isTile(use.get().getType()))
+      convertOperand(use, isRowsOperand(use) ? getRowsLayout(layout) : layout);
+}
+
 void Expansion::expand(Operation *op) {
   if (isElementwise(op))
     return expandElementwise(op);
-  if (isa<ExtractSliceOp, ConcatOp>(op))
-    return expandSlice(op);
-  if (auto dot = dyn_cast<DotOp>(op)) {
-    DotPlan plan = planDot(dot);
-    convertOperand(dot.getAMutable(), plan.a);
-    convertOperand(dot.getBMutable(), plan.b);
-  } else if (auto transpose = dyn_cast<TransposeOp>(op);
-             transpose && isTile(transpose.getType())) {
-    produce(
-        op->getResult(0),
-        getLayout(transpose.getSource()).permute(transpose.getPermutation()));
-  }
+  llvm::TypeSwitch<Operation *>(op)
+      .Case<ExtractSliceOp, ConcatOp>([&](Operation *) { expandSlice(op); })
+      .Case<ReduceOp, ScanOp>([&](auto combine) { expandCombine(combine); })
+      .Case([&](MaskedAccessOp access) { expandMaskedAccess(access); })
+      .Case([&](DotOp dot) {
+        DotPlan plan = planDot(dot);
+        convertOperand(dot.getAMutable(), plan.a);
+        convertOperand(dot.getBMutable(), plan.b);
+      })
+      .Case([&](TransposeOp transpose) {
+        if (isTile(transpose.getType()))
+          produce(op->getResult(0), getLayout(transpose.getSource())
+                                        .permute(transpose.getPermutation()));
+      })
+      .Case([&](BroadcastOp broadcast) {
+        convertOperand(broadcast.getSourceMutable(),
+                       getBroadcastSource(getLayout(broadcast),
+                                          getTileShape(broadcast.getSource())));
+      })
+      .Case([&](ReshapeOp reshape) {
+        if (auto layout = getReshapedLayout(getLayout(reshape.getSource()),
+                                            getTileShape(reshape)))
+          produce(op->getResult(0), *layout);
+      });
 }
 
-void Expansion::supplyScratch(ConvertLayoutOp op) {
-  unsigned maxBytes = budget.getScratchBytes(op);
-  unsigned present =
-      op.getScratch() ? op.getScratch().getType().getNumElements() : 0;
-  unsigned needed =
-      planConversion(getLayout(op.getSource()), getLayout(op),
-                     getElementBits(op), target, present ? present : maxBytes)
-          .scratchBytes;
-  if (needed == present)
+static int64_t countBytes(Value scratch) {
+  return scratch ? getTileShape(scratch).getNumElements() : 0;
+}
+
+int64_t Expansion::countScratchBytes(ScratchOp op) const {
+  Value source = op->getOperand(0);
+  ThreadLayout layout = getLayout(source);
+  auto getWidths = [](ValueRange tiles) {
+    return llvm::map_to_vector(tiles, getElementBits);
+  };
+  if (auto reduce = dyn_cast<ReduceOp>(*op))
+    return planReduce(layout, reduce.getDim(), getWidths(reduce.getSources()))
+        .scratchBytes;
+  if (auto scan = dyn_cast<ScanOp>(*op))
+    return planScan(layout, scan.getDim(), getWidths(scan.getSources()))
+        .scratchBytes;
+  if (auto reshape = dyn_cast<ReshapeOp>(*op))
+    return getReshapedLayout(layout, getTileShape(reshape))
+               ? 0
+               : getReshapeScratchBytes(layout.shape, getElementBits(source));
+  unsigned present = countBytes(op.getScratch());
+  return planConversion(layout, getLayout(op->getResult(0)),
+                        getElementBits(source), target,
+                        present ? present : budget.getScratchBytes(op))
+      .scratchBytes;
+}
+
+void Expansion::supplyScratch(ScratchOp op) {
+  int64_t needed = countScratchBytes(op);
+  if (needed == countBytes(op.getScratch()))
     return;
   // The planner's rounds need a register bit that both layouts share. Windows
   // do not, but they idle the threads that hold nothing of one.
-  if (needed > budget.getFreeBytes(op) && !isKept(op))
-    if (Value moved = buildSharedRoute(op, maxBytes, target))
+  if (isa<ConvertLayoutOp>(*op) && needed > budget.getFreeBytes(op) &&
+      !isKept(op))
+    if (Value moved = buildSharedRoute(op, budget.getScratchBytes(op), target))
       return replace(op, moved);
   op.getScratchMutable().clear();
   if (needed == 0)
@@ -209,7 +269,7 @@ static LogicalResult expandConversions(FunctionOpInterface kernel) {
   Expansion expansion(budget, *target);
   for (Operation *op : ops)
     expansion.expand(op);
-  kernel.walk([&](ConvertLayoutOp op) { expansion.supplyScratch(op); });
+  kernel.walk([&](ScratchOp op) { expansion.supplyScratch(op); });
   return success();
 }
 

@@ -33,6 +33,13 @@ inline unsigned getElementBits(mlir::Value value) {
 /// How often `block` runs for each run of its kernel, at a guess.
 int64_t getWeight(mlir::Block *block);
 
+/// Whether `use` gives the rows of a gather, a scatter or an atomic addition.
+
+inline bool isRowsOperand(mlir::OpOperand &use) {
+  auto op = mlir::dyn_cast<MaskedAccessOp>(use.getOwner());
+  return op && use.get() == op.getRowTile();
+}
+
 /// Whether `op` is an `arith` or `math` op that works element by element.
 bool isElementwise(mlir::Operation *op);
 
@@ -44,7 +51,8 @@ bool involvesTiles(mlir::Operation *op);
 /// passes know.
 mlir::LogicalResult checkOpsAndTypes(mlir::FunctionOpInterface kernel);
 
-/// Checks that and also that `kernel` has the 32 lanes that the planners need.
+/// Checks that and also that `kernel` has only the 32 lanes and the ops that
+/// the planners know.
 mlir::LogicalResult checkCanPlan(mlir::FunctionOpInterface kernel);
 
 /// Checks that all threads agree on what each tile op does, and on whether it

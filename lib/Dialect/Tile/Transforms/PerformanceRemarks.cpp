@@ -170,19 +170,23 @@ void Remarks::visitDot(DotOp op) {
 void Remarks::visit(Operation *op) {
   if (auto dot = dyn_cast<DotOp>(op))
     return visitDot(dot);
-  if (!isa<LoadOp, StoreOp, AsyncCopyOp, AsyncStoreOp>(op))
+  // A mask may narrow an access by itself, so the array is not to blame.
+  auto masked = dyn_cast<MaskedAccessOp>(op);
+  if (!isa<LoadOp, StoreOp, GatherOp, ScatterOp, AsyncCopyOp, AsyncStoreOp>(
+          op) ||
+      (masked && masked.getMaskTile()))
     return;
   auto access = cast<GlobalAccessOp>(op);
   if (usesTma(op))
     visitTma(access);
   else if (isa<AsyncCopyOp>(op))
     visitCopy(access);
-  else if (isa<LoadOp, StoreOp>(op))
-    visitAccess(
-        access,
-        planGlobalAccess(getThreadLayout(access.getLocal().getType()),
-                         analysis.getGlobalView(access),
-                         isa<LoadOp>(op) ? Direction::Load : Direction::Store));
+  else if (!isa<AsyncStoreOp>(op))
+    visitAccess(access,
+                planGlobalAccess(getThreadLayout(access.getLocal().getType()),
+                                 analysis.getGlobalView(access),
+                                 op->getNumResults() ? Direction::Load
+                                                     : Direction::Store));
 }
 
 void tile::detail::emitPerformanceRemarks(Operation *kernel,

@@ -14,7 +14,7 @@ using namespace tile;
 using namespace tile::detail;
 
 bool tile::detail::isRematerializable(Value tile) {
-  return isa_and_present<arith::ConstantOp, tensor::SplatOp>(
+  return isa_and_present<arith::ConstantOp, tensor::SplatOp, IotaOp>(
       tile.getDefiningOp());
 }
 

@@ -8,7 +8,8 @@
 
 namespace tile::detail {
 
-/// Whether `tile` is a constant or a splat, which is made anew in any layout.
+/// Whether `tile` is a constant, a splat or an iota, which is made anew in any
+/// layout.
 bool isRematerializable(mlir::Value tile);
 
 /// A copy of such an op, right before it, that gives `layout`.
@@ -21,7 +22,7 @@ public:
   TileConverter() = default;
   TileConverter(const TileConverter &) = delete;
 
-  /// Erases the constants and splats whose copies took all their uses.
+  /// Erases the rematerialized ops whose copies took all their uses.
   ~TileConverter();
 
   /// Makes `use` take its tile in `layout`. A conversion stands as late as it

@@ -16,3 +16,12 @@ func.func @view_layout() {
   %v = tile.transpose %b : !tile.shared<8x16xf32> -> !tile.shared<16x8xf32, #plain>
   return
 }
+
+// -----
+
+func.func @not_decomposed() {
+  %t = tile.iota along 0 : tensor<8xi32>
+  // expected-error @+1 {{expected no 'tile.expand_dims' here; run tile-decompose-ops first}}
+  %e = tile.expand_dims %t along 1 : tensor<8xi32> -> tensor<8x1xi32>
+  return
+}

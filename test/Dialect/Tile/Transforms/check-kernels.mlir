@@ -268,3 +268,31 @@ func.func @legal(%m: memref<?xf32>, %i: index, %j: index, %p: i1) {
   %v = tile.local_load %low : !tile.shared<8xf32> -> tensor<8xf32>
   return
 }
+
+// -----
+
+func.func @thread_in_combiner() {
+  // expected-note @+1 {{the difference comes from}}
+  %id = gpu.thread_id x
+  %t = tile.iota along 0 : tensor<8xindex>
+  // expected-error @+1 {{an operand of 'tile.reduce' differs between threads}}
+  %r = tile.reduce %t along 0 : tensor<8xindex> -> index {
+  ^bb0(%a: index, %b: index):
+    %sum = arith.addi %a, %id : index
+    tile.yield %sum : index
+  }
+  return
+}
+
+// -----
+
+func.func @foreign_combiner() {
+  %t = tile.iota along 0 : tensor<8xindex>
+  %r = tile.reduce %t along 0 : tensor<8xindex> -> index {
+  ^bb0(%a: index, %b: index):
+    // expected-error @+1 {{expected only arith and math ops in a combiner, got 'gpu.block_id'}}
+    %id = gpu.block_id x
+    tile.yield %id : index
+  }
+  return
+}

@@ -18,6 +18,7 @@ def CheckKernelsPass : Pass<"tile-check-kernels"> {
       op, `arith.constant`, `tensor.splat`, `scf.for`, `scf.if` or `scf.while`;
     - a value that differs between threads reaches a tile op or the control flow
       around one, which one forward pass over the uses finds;
+    - a combiner holds other ops than those of `arith` and `math`;
     - a buffer leaves the region that allocates it;
     - a wait is sure to find its token waited on already, or an op is sure to
       touch a buffer whose copy is in flight. `tile-run` finds the other cases.
@@ -58,8 +59,8 @@ def AssignLayoutsPass : Pass<"tile-assign-layouts"> {
        and `scf` values, or the allocations that share a layout. An edge is a
        place where a conversion may stand, or an access to a buffer.
     2. Written layouts, dots and global accesses propose layouts, which spread
-       to their neighbours, through transposes, slices and concatenations, until
-       a node has a dozen choices.
+       to their neighbours, through transposes, slices, reshapes, reductions and
+       the like, until a node has a dozen choices.
     3. The planners price each choice and each pair of choices on an edge. A
        cost counts once for each trip of the loops around it, and registers
        beyond a thread's share count as spills.
@@ -84,13 +85,14 @@ def ExpandConversionsPass : Pass<"tile-expand-conversions"> {
     Needs every layout. Afterwards only `tile.convert_layout` and the memory ops
     move data between threads:
 
-    - elementwise ops, transposes and dots get conversions where their layouts
-      disagree;
+    - elementwise ops, transposes, dots, reductions, scans, broadcasts, reshapes,
+      masks and rows get conversions where their layouts disagree;
     - a slice or a concatenation that is no choice of registers takes the
       cheapest of a conversion before it, one after it, and a trip through a
       buffer, which is made in pieces if the buffer would be large;
     - a conversion through shared memory gets its `scratch`, no larger than what
-      the live buffers leave.
+      the live buffers leave, and so does each reduction, scan and reshape that
+      needs one.
 
     As layouts are now final, the pass also refuses each `via` that cannot be
     obeyed, and says in remarks where the code is slower than it could be.

@@ -97,7 +97,8 @@ void Rewrite::cleanUp() {
       op->erase();
     } else if (op->getNumResults() == 1 && isTile(op->getResultTypes()[0]) &&
                !getLayoutAttr(op->getResultTypes()[0])) {
-      // Only a constant or a splat that nothing uses can still lack a layout.
+      // Only a constant, a splat or an iota that nothing uses can still lack a
+      // layout.
       rematerialize(op, getDefault(op->getResult(0)));
       op->erase();
     }

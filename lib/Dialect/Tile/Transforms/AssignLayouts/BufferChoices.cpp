@@ -381,10 +381,9 @@ static void setLayout(AllocOp allocation, Attribute layout) {
 void BufferChoices::apply(const LayoutGraph &graph,
                           const CostGraph::Solution &solution) {
   auto isOpen = [](AllocOp allocation) {
-    // The scratch of a conversion is mere bytes.
+    // Scratch is mere bytes.
     return !allocation.getType().getLayout() &&
-           llvm::none_of(allocation->getUsers(),
-                         llvm::IsaPred<ConvertLayoutOp>);
+           llvm::none_of(allocation->getUsers(), llvm::IsaPred<ScratchOp>);
   };
   for (const Class &group : classes) {
     Attribute layout = group.isOpen ? synthesize(group, graph, solution)

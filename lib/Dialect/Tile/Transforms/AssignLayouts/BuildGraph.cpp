@@ -101,7 +101,7 @@ void GraphBuilder::addOp(Operation *op, int64_t weight) {
       llvm::make_filter_range(op->getResults(), isTileValue));
   std::unique_ptr<Relation> relation;
   bool isTileOp = isa_and_present<TileDialect>(op->getDialect());
-  if (isTileOp)
+  if (isTileOp && !isa<IotaOp>(op))
     relation = createRelation(op, context);
   else if (!tiles.empty() && isElementwise(op))
     relation = std::make_unique<Relation>();
@@ -123,8 +123,17 @@ void GraphBuilder::addOp(Operation *op, int64_t weight) {
     if (!node.written && node.relation->isBoundBy(operand))
       node.written = getLayoutAttr(operand.get().getType());
   }
-  for (Value result : llvm::make_filter_range(op->getResults(), isTileValue))
-    define(result, index, /*isComputed=*/!isTileOp);
+  bool isBound = node.relation->isBoundByResults();
+  for (Value result : llvm::make_filter_range(op->getResults(), isTileValue)) {
+    if (isBound || !getLayoutAttr(result.getType())) {
+      define(result, index, /*isComputed=*/!isTileOp);
+      continue;
+    }
+    unsigned converted = addNode(std::make_unique<Relation>(), result, weight);
+    define(result, converted);
+    graph.edges.push_back(
+        {{index, 0}, {converted, 0}, getElementBits(result), weight});
+  }
 }
 
 void GraphBuilder::addBlock(Block &block) {
@@ -175,6 +184,9 @@ void GraphBuilder::mergeGroups() {
     node = groups[node];
   for (auto &[use, port] : graph.uses)
     port.node = groups[port.node];
+  for (LayoutEdge &edge : graph.edges)
+    for (Port *port : {&edge.from, &edge.to})
+      port->node = groups[port->node];
 }
 
 void GraphBuilder::addEdges() {

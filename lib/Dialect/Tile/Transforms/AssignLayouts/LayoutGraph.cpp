@@ -19,6 +19,10 @@ using Id = LayoutPool::Id;
 /// `kForbiddenCost`, so that the fewest such layouts are chosen.
 constexpr Cost kOversizeCost = Cost(1) << 30;
 
+/// What any conversion between threads adds in address arithmetic and latency,
+/// however little it moves.
+constexpr Cost kCrossingCost = 16;
+
 Id LayoutPool::intern(const ThreadLayout &layout, Attribute attribute) {
   SmallVector<Bits, 32> key = {layout.shape.getRank()};
   llvm::append_range(key, layout.shape.getExtents());
@@ -44,9 +48,13 @@ Cost LayoutPool::getConversionCost(Id from, Id to, unsigned elementBits) {
   if (std::max(countElements(from), countElements(to)) > kMaxElementsPerThread)
     return kOversizeCost;
   auto [entry, isNew] = conversionCosts.try_emplace({from, to, elementBits});
-  if (isNew)
-    entry->second =
-        planConversion((*this)[from], (*this)[to], elementBits, target).cost;
+  if (isNew) {
+    ConversionPlan plan =
+        planConversion((*this)[from], (*this)[to], elementBits, target);
+    bool crossesThreads = plan.strategy == ConversionStrategy::Shuffle ||
+                          plan.strategy == ConversionStrategy::Shared;
+    entry->second = plan.cost + (crossesThreads ? kCrossingCost : 0);
+  }
   return entry->second;
 }
 

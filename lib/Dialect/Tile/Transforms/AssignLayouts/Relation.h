@@ -34,6 +34,10 @@ public:
     return getPort(operand) == 0;
   }
 
+  /// Whether a layout written on a result binds port 0. If not, the op may give
+  /// another, which is then converted.
+  virtual bool isBoundByResults() const { return true; }
+
   /// The layouts that the op itself would like at port 0.
   virtual SmallVector<ThreadLayout, 3> getFavourites() const { return {}; }
 
@@ -57,6 +61,10 @@ struct RelationContext {
 /// copy by threads.
 std::unique_ptr<Relation> createRelation(mlir::Operation *op,
                                          const RelationContext &context);
+
+/// The part of `createRelation` for ops that rearrange or combine elements.
+std::unique_ptr<Relation> createShapeRelation(mlir::Operation *op,
+                                              unsigned numWarps);
 
 } // namespace tile::detail
 

@@ -3,12 +3,12 @@
 #include "Relation.h"
 
 #include "../KernelRules.h"
-#include "../SliceRoutes.h"
+#include "../TileConverter.h"
 #include "BufferChoices.h"
-#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
 #include "tile/Plan/Candidates.h"
+#include "tile/Plan/Reshape.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -43,19 +43,75 @@ protected:
   unsigned elementBits;
 };
 
+/// Atomics take single elements. So does a mask, unless it is broadcast along
+/// the vectors.
+unsigned guessMaxVectorSize(GlobalAccessOp op, const GlobalView &view) {
+  auto masked = dyn_cast<MaskedAccessOp>(*op);
+  if (Value mask = masked ? masked.getMaskTile() : Value();
+      mask && view.contiguousDim) {
+    auto broadcast = mask.getDefiningOp<BroadcastOp>();
+    if (broadcast ? getTileShape(broadcast.getSource())[*view.contiguousDim] > 1
+                  : !isRematerializable(mask))
+      return 1;
+  }
+  return isa<AtomicAddOp>(*op) ? 1 : kMaxVectorBits;
+}
+
+/// The coalesced layout for vectors of at most `maxVectorSize` elements.
+ThreadLayout getNarrowLayout(GlobalView view, unsigned maxVectorSize,
+                             unsigned numWarps) {
+  view.alignmentBits =
+      std::min(view.alignmentBits, maxVectorSize * view.elementBits);
+  return getCoalescedLayout(view, numWarps);
+}
+
+/// A mask shares port 0 with the tile, and the rows have port 1.
 class GlobalRelation : public MemoryRelation {
 public:
-  GlobalRelation(const GlobalView &view, Direction direction, unsigned numWarps)
-      : MemoryRelation(getCoalescedLayout(view, numWarps), view.elementBits),
-        view(view), direction(direction) {}
+  GlobalRelation(GlobalAccessOp op, const GlobalView &view, unsigned numWarps)
+      : MemoryRelation(
+            getNarrowLayout(view, guessMaxVectorSize(op, view), numWarps),
+            view.elementBits),
+        view(view), maxVectorSize(guessMaxVectorSize(op, view)),
+        direction(op->getNumResults() ? Direction::Load : Direction::Store),
+        hasRows(llvm::any_of(op->getOpOperands(), isRowsOperand)) {}
+
+  unsigned getPort(OpOperand &operand) const override {
+    // The rows of a tile of rank 1 have its layout.
+    return isRowsOperand(operand) && view.shape.getRank() > 1;
+  }
+
+  bool isBoundBy(OpOperand &operand) const override {
+    return operand.getOperandNumber() == 0;
+  }
+
+  Proposals propose(unsigned port, const ThreadLayout &layout) const override {
+    if (port != 0)
+      return {};
+    Proposals proposals = MemoryRelation::propose(port, layout);
+    if (hasRows)
+      for (PortLayouts &layouts : proposals)
+        layouts.push_back(getRowsLayout(*layouts[0]));
+    return proposals;
+  }
 
   Cost getCost(const PortLayouts &layouts) const override {
-    return planGlobalAccess(*layouts[0], view, direction).getCost();
+    GlobalAccessPlan plan =
+        planGlobalAccess(*layouts[0], view, direction, maxVectorSize);
+    // The plan is for one warp. Its replicas skip a store, and find the lines
+    // of a load in L1.
+    int replicaBits =
+        llvm::popcount(layouts[0]->getReplicaThreadBits() >> kLaneBits);
+    Cost repeated =
+        direction == Direction::Load ? plan.lines + 2 * plan.firsts.size() : 0;
+    return repeated + ((plan.getCost() - repeated) >> replicaBits);
   }
 
 private:
   GlobalView view;
+  unsigned maxVectorSize;
   Direction direction;
+  bool hasRows;
 };
 
 class LocalRelation : public MemoryRelation {
@@ -90,50 +146,6 @@ public:
 private:
   GlobalView view;
   unsigned numWarps;
-};
-
-/// An op whose operands each have a port of their own.
-struct RearrangeRelation : Relation {
-  unsigned getPort(OpOperand &operand) const override {
-    return 1 + operand.getOperandNumber();
-  }
-};
-
-class TransposeRelation : public RearrangeRelation {
-public:
-  explicit TransposeRelation(TransposeOp op) : order(op.getPermutation()) {}
-
-  Proposals propose(unsigned port, const ThreadLayout &layout) const override {
-    if (port == 0)
-      return {{layout, layout.permute(invertPermutationVector(order))}};
-    return {{layout.permute(order), layout}};
-  }
-
-private:
-  SmallVector<int64_t> order;
-};
-
-/// A slice or a concatenation: a choice of registers, or else a trip through
-/// shared memory, which takes its operands in any layout.
-class SliceRelation : public RearrangeRelation {
-public:
-  explicit SliceRelation(Operation *op) : op(op) {}
-
-  Proposals propose(unsigned port, const ThreadLayout &layout) const override {
-    Proposals proposals;
-    if (std::optional<FreeRoute> route = findFreeRoute(op, port, layout))
-      proposals.emplace_back(route->begin(), route->end());
-    if (port == 0)
-      proposals.emplace_back(1 + op->getNumOperands()).front() = layout;
-    return proposals;
-  }
-
-  Cost getCost(const PortLayouts &layouts) const override {
-    return layouts[1] ? 0 : estimateSharedRoute(op, *layouts[0]);
-  }
-
-private:
-  Operation *op;
 };
 
 /// The width in memory of a dot's operand, if it is read with plain loads and
@@ -230,13 +242,8 @@ tile::detail::createRelation(Operation *op, const RelationContext &context) {
       llvm::none_of(op->getResultTypes(), isTile))
     return nullptr;
   return llvm::TypeSwitch<Operation *, std::unique_ptr<Relation>>(op)
-      .Case([&](LoadOp) {
-        return make_unique<GlobalRelation>(getView(), Direction::Load,
-                                           numWarps);
-      })
-      .Case([&](StoreOp) {
-        return make_unique<GlobalRelation>(getView(), Direction::Store,
-                                           numWarps);
+      .Case([&](GlobalAccessOp access) {
+        return make_unique<GlobalRelation>(access, getView(), numWarps);
       })
       .Case([&](LocalLoadOp load) {
         return make_unique<LocalRelation>(load, load.getBuffer(), context);
@@ -246,11 +253,6 @@ tile::detail::createRelation(Operation *op, const RelationContext &context) {
                                           context);
       })
       .Case([](ConvertLayoutOp) { return make_unique<ConvertRelation>(); })
-      .Case([](TransposeOp transpose) {
-        return make_unique<TransposeRelation>(transpose);
-      })
-      .Case<ExtractSliceOp, ConcatOp>(
-          [](Operation *slice) { return make_unique<SliceRelation>(slice); })
       .Case([&](DotOp dot) { return make_unique<DotRelation>(dot, numWarps); })
-      .Default([](Operation *) { return make_unique<Relation>(); });
+      .Default([&](Operation *) { return createShapeRelation(op, numWarps); });
 }
