@@ -129,12 +129,13 @@ const Array &KernelWriter::addArray(const Type &type, ArrayNeeds needs) {
             unit * between(0, 2);
     }
   }
-  if (isAligned && inner >= numLeading)
+  bool isPromised = needs.fastDim || (isAligned && chance(50));
+  if (isPromised && inner >= numLeading)
     array.traits.fastDim = inner - numLeading;
   array.type = getMemrefType(array.sizes, array.hasStaticSizes, type.element,
                              array.strides, chance(50));
   array.name = addArgument(
-      array.type + (needs.fastDim ? " {tile.align = 16}" : ""), argument);
+      array.type + (isPromised ? " {tile.align = 16}" : ""), argument);
   return arrays.emplace_back(std::move(array));
 }
 
@@ -161,8 +162,8 @@ const Array &KernelWriter::getArray(const Type &type, ArrayNeeds needs,
 /// forced `via` it is aligned, or else hidden from the compiler.
 std::string KernelWriter::getStart(const Array &array, size_t dim,
                                    int64_t extent, StringRef via) {
-  int64_t numLeading = array.sizes.size() - array.tileRank;
-  bool isFast = array.traits.fastDim == int64_t(dim) - numLeading;
+  bool isFast = array.strides.empty() ? dim + 1 == array.sizes.size()
+                                      : array.strides[dim] == "1";
   bool isForced = isFast && !via.empty();
   int64_t chunk = getChunk(array.element);
   if (isForced && wants("ragged", 10))
@@ -232,9 +233,22 @@ GlobalWindow KernelWriter::getWindow(const Array &array,
   }
   std::string type = getMemrefType(Dims(strides.size()), false, array.element,
                                    strides, /*hasOffset=*/true);
-  std::string view =
-      define("memref.subview $[$] [$] [$] : $ to $",
-             {array.name, offsets, sizes, steps, array.type, type});
+  auto defineView = [&] {
+    return define("memref.subview $[$] [$] [$] : $ to $",
+                  {array.name, offsets, sizes, steps, array.type, type});
+  };
+  std::string view = defineView();
+  if (via.empty() && wants("if", 15)) {
+    // The other branch gives a view of no elements.
+    std::string name = newName();
+    emit("$ = scf.if $ -> $ {", {name, getCondition(), type});
+    emit("scf.yield $ : $", {view, type});
+    emit("} else {");
+    sizes.back() = getConstant(0);
+    emit("scf.yield $ : $", {defineView(), type});
+    emit("}");
+    view = name;
+  }
   return {substitute("$[$]", {view, indices}), type};
 }
 

@@ -40,10 +40,13 @@ Buffer KernelWriter::planBuffer(const Type &type, Range range, bool isStage) {
     plan.type.layout = pickSharedLayout(described);
     return plan;
   }
-  constexpr int64_t kMostInBox = 256;
+  // Several boxes along a dimension must be equal and aligned.
+  auto suitsBoxes = [](int64_t extent) {
+    return extent <= 256 || extent % 256 == 0;
+  };
   plan.fastDim = inner;
   plan.suitsTma = cantFail(Target::get(result.target)).hasTma() &&
-                  *llvm::max_element(type.shape) <= kMostInBox && wants("tma");
+                  llvm::all_of(type.shape, suitsBoxes) && wants("tma");
   if (rank != 2 || !wants("shared-layouts", layoutChance))
     return plan;
   int64_t swizzle = pick({32, 64, 128});

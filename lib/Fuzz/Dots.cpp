@@ -41,7 +41,7 @@ Dot KernelWriter::planDot(ArrayRef<int64_t> shapeOfA) {
     int64_t extent = most >> pick({0, 0, 1, 1, 2});
     return wants("odd", oddChance / 2) ? between(1, extent) : extent;
   };
-  int64_t most = suitsMma && numWarps > 1 ? 32 : 16;
+  int64_t most = !suitsMma || numWarps == 1 ? 16 : isLarge ? 64 : 32;
   Dims a(shapeOfA);
   if (a.empty()) {
     a = {pickExtent(most * (suitsMma && numWarps > 2 ? 2 : 1)),

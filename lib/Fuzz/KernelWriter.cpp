@@ -11,11 +11,12 @@ using namespace tile::fuzz;
 
 ArrayRef<StringRef> tile::getGeneratorFeatures() {
   static constexpr StringRef kFeatures[] = {
-      "arith",          "blocks", "buffers", "concat",  "convert",  "copies",
-      "dots",           "if",     "keep",    "lanes64", "layouts",  "loops",
-      "math",           "odd",    "print",   "ragged",  "rings",    "scalars",
-      "shared-layouts", "slices", "split",   "strides", "subviews", "tma",
-      "transpose",      "via",    "views"};
+      "arith",     "blocks",  "buffers", "concat",   "convert",
+      "copies",    "dots",    "if",      "keep",     "lanes64",
+      "large",     "layouts", "loops",   "math",     "odd",
+      "print",     "ragged",  "rings",   "scalars",  "shared-layouts",
+      "slices",    "split",   "strides", "subviews", "tma",
+      "transpose", "via",     "views"};
   return kFeatures;
 }
 
@@ -155,12 +156,12 @@ ElementType KernelWriter::pickElement() {
 }
 
 Dims KernelWriter::pickShape() {
-  constexpr int64_t kMostBits = 11;
   size_t rank = pick({1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 4});
   int64_t threadBits = llvm::Log2_64(numWarps * warpSize);
   int64_t numBits =
       chance(25) ? between(0, threadBits) : threadBits + between(0, 4);
-  Dims shape = spreadBits(rank, std::min(numBits, kMostBits));
+  Dims shape = spreadBits(rank, isLarge ? std::min<int64_t>(numBits + 2, 13)
+                                        : std::min<int64_t>(numBits, 11));
   for (int64_t &extent : shape)
     if (extent >= 4 && wants("odd", oddChance))
       extent = chance(50) ? extent / 4 * 3 : between(extent / 2, extent);
@@ -221,6 +222,8 @@ KernelWriter::KernelWriter(uint64_t seed, const GeneratorOptions &options)
   if (wants("blocks", 35))
     result.grid = pick<Grid>({{2, 1, 1}, {3, 1, 1}, {2, 2, 1}, {1, 2, 2}});
   numBlocks = countElements(result.grid);
+  // Only the newest target has the shared memory for large tiles of any type.
+  isLarge = result.target == targets.back().name && wants("large", 6);
   layoutChance = pick({0, 30, 70, 100});
   oddChance = pick({0, 0, 30, 70});
   raggedChance = pick({0, 25, 60});

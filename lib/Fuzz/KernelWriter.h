@@ -323,6 +323,8 @@ private:
   int64_t numWarps = 1;
   int64_t warpSize = 32;
   int64_t numBlocks = 1;
+  /// Whether tiles may be of a real kernel's size, which is slow to check.
+  bool isLarge = false;
   /// The chances, in percent, that differ from kernel to kernel.
   int layoutChance = 0, oddChance = 0, raggedChance = 0;
 

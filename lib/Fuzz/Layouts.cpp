@@ -111,7 +111,8 @@ LayoutSpec KernelWriter::pickThreadSpec(ArrayRef<int64_t> shape) {
 bool KernelWriter::fits(const LayoutSpec &spec, ArrayRef<int64_t> shape) const {
   auto layout =
       llvm::expectedToOptional(toThreadLayout(spec, TileShape(shape)));
-  return layout && layout->countLiveRegisters() <= kMostRegisters;
+  return layout &&
+         layout->countLiveRegisters() <= kMostRegisters * (isLarge ? 4 : 1);
 }
 
 const Layout *KernelWriter::pickLayout(ArrayRef<int64_t> shape) {
