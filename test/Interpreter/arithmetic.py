@@ -41,7 +41,7 @@ def check(ops: dict[str, Array], a: Array, b: Array, types: Sequence[str]) -> No
     expected = np.stack(list(ops.values()))
     for device in DEVICES:
         *_, actual = device.run(KERNEL, a, b, np.zeros_like(expected))
-        for op, got, want in zip(ops, actual, expected):
+        for op, got, want in zip(ops, actual, expected, strict=True):
             print(op)
             assert_equal(got, want)
 
@@ -80,7 +80,7 @@ def check_integers(bits: int) -> None:
         f"arith.{op} %a, %b : !t": pack([rule(x, y) for x, y in pairs])
         for op, rule in rules.items()
     }
-    a, b = zip(*pairs)
+    a, b = zip(*pairs, strict=True)
     check(ops, pack(a), pack(b), [f"i{bits}"] * 2)
 
 
