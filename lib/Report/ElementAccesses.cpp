@@ -19,7 +19,9 @@ ElementAccesses detail::countElementAccesses(
        first += kWarpSize) {
     ElementAccesses warp;
     for (Bits offset : registers) {
-      WarpAccess access = {instruction, llvm::divideCeil(elementBits, 8u), 0};
+      // A lane with nothing to load reads offset 0.
+      WarpAccess access = {instruction, llvm::divideCeil(elementBits, 8u),
+                           stores ? 0 : kAllLanes};
       for (unsigned lane = 0; lane < kWarpSize; ++lane) {
         Bits element = offset ^ byThread.apply(first + lane);
         if (((first + lane) & idle) || !threads.shape.contains(element))

@@ -18,13 +18,16 @@ SHARED_FAMILY = re.compile(r"(ld|st)\.shared|(ld|st)matrix|cp\.async\.c[ag]")
 # Arrays for one block of each example, in which every window lies whole. The
 # report is of that path.
 EXAMPLE_SHAPES = {
+    "gemm_bias_relu": ["64x128", "128x64", "64", "64x64"],
     "gemm_cp_async": ["128x256", "128x256", "128x128"],
     "gemm_tma": ["128x256", "128x256", "128x128"],
+    "layer_norm": ["1x4096", "4096", "4096", "1x4096"],
     "ldmatrix": ["16x16", "16x16"],
     "slice_copy": ["256x128", "32x128", "256x32"],
     "slice_copy_32": ["256x128", "32x128", "256x32"],
     "slice_registers": ["256x128", "256x128"],
     "slice_registers_32": ["256x128", "256x128"],
+    "softmax": ["1x4096", "1x4096"],
     "transpose": ["64x64", "64x64"],
     "wavefronts": ["64x256", "64x256", "64x64"],
 }
