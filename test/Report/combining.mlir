@@ -6,7 +6,7 @@
 
 gpu.module @kernels {
   gpu.func @combine(%a: !array {tile.align = 16}, %b: !array {tile.align = 16},
-                    %c: memref<64x12xf32> {tile.align = 16})
+                    %c: memref<8x96xf32> {tile.align = 16})
       kernel attributes {tile.num_warps = 2} {
     %c0 = arith.constant 0 : index
     %tile = tile.load %a[%c0, %c0] {tile.keep} : !array -> !tile
@@ -44,8 +44,8 @@ gpu.module @kernels {
     %chosen = tile.gather %a[%c0, %c0] rows(%indices : tensor<12xi32>) : !array -> tensor<12x64xf32, #rows>
     // CHECK-NEXT: [[@LINE+2]] tile.reshape st.shared.b32 12 4 {{.*}} shared
     // CHECK-NEXT: [[@LINE+1]] tile.reshape ld.shared.b32 {{.*}} shared
-    %reshaped = tile.reshape %chosen : tensor<12x64xf32, #rows> -> tensor<64x12xf32>
-    tile.store %reshaped, %c[%c0, %c0] : tensor<64x12xf32> -> memref<64x12xf32>
+    %reshaped = tile.reshape %chosen : tensor<12x64xf32, #rows> -> tensor<8x96xf32>
+    tile.store %reshaped, %c[%c0, %c0] : tensor<8x96xf32> -> memref<8x96xf32>
     gpu.return
   }
 }

@@ -68,7 +68,7 @@ families = set()
 for name, shapes in EXAMPLE_SHAPES.items():
     families |= check(get_example(name), "sm_90a", shapes)
 
-check(Path(__file__).with_name("combining.mlir"), "sm_80", ["16x64", "16x64", "64x12"])
+check(Path(__file__).with_name("combining.mlir"), "sm_80", ["16x64", "16x64", "8x96"])
 
 generator = random.Random(0)
 kernel = Path(sys.argv[1])
