@@ -159,6 +159,12 @@ bool KernelWriter::writeMath() {
     add(apply("math.fma", {tile, getTile(tile.type), getTile(tile.type)}));
   } else if (chance(10)) {
     add(apply("math.copysign", {tile, getTile(tile.type, Range::Small)}));
+  } else if (tile.type.element.bitWidth <= 32 && chance(50)) {
+    // These need no libdevice.
+    store(apply(pick({"math.exp", "math.exp2", "math.log", "math.log2",
+                      "math.log10", "math.rsqrt", "math.tanh"}),
+                tile),
+          /*isExact=*/false);
   } else {
     add(apply(pick({"math.absf", "math.sqrt", "math.floor", "math.ceil",
                     "math.trunc", "math.round", "math.roundeven"}),

@@ -98,13 +98,15 @@ static std::string getMemrefType(const Dims &sizes, bool hasStaticSizes,
   return type + ">";
 }
 
-const Array &KernelWriter::addArray(const Type &type, ArrayNeeds needs) {
+const Array &KernelWriter::addArray(const Type &type, ArrayNeeds needs,
+                                    bool isExclusive) {
   Array array{"",
               type.element,
               needs,
               type.shape.size(),
               pickSizes(type.shape, needs.isWritable),
               chance(30)};
+  array.isExclusive = isExclusive;
   int64_t rank = array.sizes.size(), numLeading = rank - array.tileRank;
   int64_t inner = needs.fastDim          ? numLeading + *needs.fastDim
                   : wants("strides", 25) ? between(0, rank - 1)
@@ -143,7 +145,7 @@ const Array &KernelWriter::getArray(const Type &type, ArrayNeeds needs,
                                     bool mayBeWritten) {
   for (const Array &array : llvm::reverse(arrays)) {
     const ArrayNeeds &traits = array.traits;
-    if (array.element.name == type.element.name &&
+    if (!array.isExclusive && array.element.name == type.element.name &&
         array.tileRank == type.shape.size() && traits.range <= needs.range &&
         (traits.isWritable ? mayBeWritten : !needs.isWritable) &&
         (!needs.fastDim || traits.fastDim == needs.fastDim) &&
@@ -264,8 +266,11 @@ Tile KernelWriter::load(const Type &type, Range range) {
           type, range};
 }
 
-void KernelWriter::store(const Tile &tile) {
-  const Array &array = getArray(tile.type, {/*isWritable=*/true});
+void KernelWriter::store(const Tile &tile, bool isExact) {
+  ArrayNeeds needs{/*isWritable=*/true};
+  const Array &array = isExact
+                           ? getArray(tile.type, needs)
+                           : addArray(tile.type, needs, /*isExclusive=*/true);
   GlobalWindow window = getWindow(array, tile.type.shape);
   emit("tile.store $, $$ : $ -> $", {use(tile), window.operand, getAttributes(),
                                      tile.type.str(), window.type});

@@ -7,6 +7,8 @@ tile_add_library(TileFuzzGenerator
   Dots.cpp
   KernelWriter.cpp
   Layouts.cpp
+  Masked.cpp
+  Shapes.cpp
   Tiles.cpp
 
   USES

@@ -36,6 +36,9 @@ std::set<std::string> tile::getRequiredCoverage() {
           "alloc async_copy async_store async_wait concat "
           "convert_layout dot extract_slice load local_load "
           "local_store no_token print stage store subview transpose");
+  require("op tile.",
+          "atomic_add broadcast expand_dims gather iota join masked_load "
+          "masked_store reduce reshape scan scatter split");
   require(
       "op arith.",
       "addf addi addui_extended andi bitcast ceildivsi ceildivui cmpf cmpi "
@@ -49,9 +52,10 @@ std::set<std::string> tile::getRequiredCoverage() {
                  "tensor.splat");
   require("layout tile.", "blocked cute dot_op linear nvidia_mma nvmma_shared "
                           "padded_shared shared_linear slice swizzled_shared");
-  require("instruction ", "bar cp.async.bulk.tensor cp.async.ca cp.async.cg "
-                          "fence.proxy ld.global ld.shared ldmatrix mbarrier "
-                          "mma prmt shfl st.global st.shared stmatrix");
+  require("instruction ",
+          "atom.global bar cp.async.bulk.tensor cp.async.ca cp.async.cg "
+          "fence.proxy ld.global ld.shared ldmatrix mbarrier "
+          "mma prmt shfl st.global st.shared stmatrix");
   for (StringRef strategy : kStrategies)
     require("conversion ", strategy);
   for (const Target &target : Target::getAll())
@@ -224,8 +228,7 @@ LogicalResult Checker::run(CheckDepth depth) {
       cast<gpu::GPUFuncOp>(**kernel), inputs, {fuzzCase.grid, &expectedText});
   if (failed(result))
     return failure();
-  // Generated kernels are exact, so the result's tolerances stay behind.
-  expected.result.values = std::move(result->values);
+  expected.result = std::move(*result);
 
   step = "the compiler refuses the kernel";
   Target target = cantFail(Target::get(fuzzCase.target));
@@ -257,7 +260,7 @@ LogicalResult Checker::run(CheckDepth depth) {
   FailureOr<CompiledKernel> compiled = compileForGpu(*lowered);
   if (failed(compiled))
     return failure();
-  return depth == CheckDepth::RunOnGpu ? checkGpu(*compiled, actual)
+  return depth == CheckDepth::RunOnGpu ? checkGpu(*compiled, expected)
                                        : success();
 }
 
@@ -274,6 +277,7 @@ LogicalResult Checker::checkGpu(const CompiledKernel &kernel,
   if (failed(report(captureOutput(launch).moveInto(text))) || failed(ran))
     return failure();
 
+  // Where no error is allowed, the simulator has given the expected bits.
   step = "the GPU differs from the simulator";
   if (failed(report(compareResults(expected.result, result))))
     return failure();

@@ -11,11 +11,13 @@ using namespace tile::fuzz;
 
 ArrayRef<StringRef> tile::getGeneratorFeatures() {
   static constexpr StringRef kFeatures[] = {
-      "arith",     "blocks",  "buffers", "concat",   "convert",
-      "copies",    "dots",    "if",      "keep",     "lanes64",
-      "large",     "layouts", "loops",   "math",     "odd",
-      "print",     "ragged",  "rings",   "scalars",  "shared-layouts",
-      "slices",    "split",   "strides", "subviews", "tma",
+      "arith",     "blocks",  "buffers",        "concat",
+      "convert",   "copies",  "dots",           "if",
+      "keep",      "lanes64", "large",          "layouts",
+      "loops",     "masks",   "math",           "odd",
+      "print",     "ragged",  "reductions",     "rings",
+      "scalars",   "shapes",  "shared-layouts", "slices",
+      "split",     "strides", "subviews",       "tma",
       "transpose", "via",     "views"};
   return kFeatures;
 }
@@ -182,14 +184,19 @@ void KernelWriter::writeStatements(int64_t count) {
       {"", 3, &KernelWriter::writeLoad},
       {"", 4, &KernelWriter::writeStore},
       {"scalars", 1, &KernelWriter::writeScalarStore},
-      {"convert", 10, &KernelWriter::writeConversion},
+      {"convert", 12, &KernelWriter::writeConversion},
       {"slices", 7, &KernelWriter::writeSlice},
       {"slices", 3, &KernelWriter::writeCut},
       {"concat", 3, &KernelWriter::writeConcat},
       {"transpose", 4, &KernelWriter::writeTranspose},
+      {"shapes", 5, &KernelWriter::writeReshape},
+      {"shapes", 2, &KernelWriter::writeJoin},
+      {"reductions", 8, &KernelWriter::writeCombination},
+      {"masks", 3, &KernelWriter::writeMaskedLoad},
+      {"masks", 5, &KernelWriter::writeMaskedStore},
       {"print", 1, &KernelWriter::writePrint},
-      {"arith", 12, &KernelWriter::writeArithmetic},
-      {"math", 2, &KernelWriter::writeMath},
+      {"arith", 16, &KernelWriter::writeArithmetic},
+      {"math", 3, &KernelWriter::writeMath},
       {"buffers", 5, &KernelWriter::writeBuffer},
       {"views", 7, &KernelWriter::writeView},
       {"buffers", 7, &KernelWriter::writeLocalAccess},
@@ -200,7 +207,7 @@ void KernelWriter::writeStatements(int64_t count) {
       {"if", 4, &KernelWriter::writeIf},
       {"rings", 3, &KernelWriter::writeRing},
   };
-  constexpr int kGreatestWeight = 12;
+  constexpr int kGreatestWeight = 16;
   while (count > 0) {
     const Statement &statement =
         kStatements[between(0, std::size(kStatements) - 1)];

@@ -111,6 +111,8 @@ struct Array {
   /// As in the type; none for the identity layout.
   Names strides;
   std::string type;
+  /// Whether only the op that it was made for may touch it.
+  bool isExclusive = false;
 };
 
 /// The operand of an access, as in `%m[%i, %j]`, and the memref's type.
@@ -211,7 +213,8 @@ private:
   std::string getIndexBelow(int64_t count);
   std::string getCondition();
   Dims pickSizes(ArrayRef<int64_t> shape, bool isWritable);
-  const Array &addArray(const Type &type, ArrayNeeds needs);
+  const Array &addArray(const Type &type, ArrayNeeds needs,
+                        bool isExclusive = false);
   /// An array that may be accessed at once.
   const Array &getArray(const Type &type, ArrayNeeds needs,
                         bool mayBeWritten = true);
@@ -221,7 +224,7 @@ private:
                          StringRef via = "");
   std::string getFill(ElementType element, Range range);
   Tile load(const Type &type, Range range);
-  void store(const Tile &tile);
+  void store(const Tile &tile, bool isExact = true);
   bool writeLoad();
   bool writeStore();
   bool writeScalarStore();
@@ -244,6 +247,24 @@ private:
   bool writeConcat();
   bool writeTranspose();
   bool writePrint();
+
+  // Reshapes, reductions and scans: Shapes.cpp
+  Tile reshape(StringRef op, const Tile &tile, const Dims &shape,
+               StringRef option = "");
+  Tile expand(const Tile &tile, int64_t dim);
+  Tile makeIota(const Type &type, int64_t dim);
+  Tile makeBroadcast(const Type &type);
+  StringRef pickCombiner(const Tile &tile);
+  Names combinePairs(ArrayRef<Tile> left, ArrayRef<Tile> right, bool isScan);
+  bool writeReshape();
+  bool writeJoin();
+  bool writeCombination();
+
+  // Accesses that tiles steer: Masked.cpp
+  std::string getMask(const Type &local);
+  std::string getRows(const Type &local, bool mayRepeat);
+  bool writeMaskedLoad();
+  bool writeMaskedStore();
 
   // Elementwise ops: Arithmetic.cpp
   Tile apply(StringRef op, ArrayRef<Tile> operands);

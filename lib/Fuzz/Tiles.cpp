@@ -33,6 +33,10 @@ static std::string nest(ArrayRef<int64_t> shape,
 
 Tile KernelWriter::makeConstant(const Type &type, Range range) {
   constexpr int64_t kMostElements = 128;
+  if (range == Range::Any && wants("shapes", 30))
+    return type.element.isFloat() || chance(30)
+               ? makeBroadcast(type)
+               : makeIota(type, between(0, type.shape.size() - 1));
   if (chance(40))
     return {define("tensor.splat $ : $",
                    {getScalar(type.element, range), type.str()}),
@@ -111,6 +115,8 @@ std::string fuzz::getStepText(const Dims &steps) {
 /// The type of a tile of `shape` that is made from `source`, often in the same
 /// layout.
 Type KernelWriter::deriveType(const Type &source, const Dims &shape) {
+  if (shape.empty())
+    return {shape, source.element};
   bool isAlike =
       chance(65) && (!source.layout || fits(source.layout->spec, shape));
   return {shape, source.element, isAlike ? source.layout : pickLayout(shape)};

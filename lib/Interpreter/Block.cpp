@@ -39,6 +39,12 @@ private:
   LogicalResult run(TransposeOp op);
   LogicalResult run(ConcatOp op);
   LogicalResult run(DotOp op);
+  LogicalResult run(IotaOp op);
+  LogicalResult run(BroadcastOp op);
+  LogicalResult run(JoinOp op);
+  LogicalResult run(SplitOp op);
+  LogicalResult runCombination(Operation *op, ValueRange sources, unsigned dim);
+  LogicalResult run(AtomicAddOp op);
   LogicalResult run(LocalStoreOp op);
   LogicalResult run(AsyncCopyOp op);
   LogicalResult run(AsyncStoreOp op);
@@ -53,6 +59,8 @@ private:
   /// `local` and starts at `indices`, or at zero if there are none.
   FailureOr<Access> touch(Operation *op, Value view, ValueRange indices,
                           Value local, bool isWrite);
+  Window getWindow(Operation *op, const Strided &array, ValueRange indices,
+                   Value local);
   LogicalResult checkWritten(Operation *op, const Access &buffer,
                              const Window &used);
 
@@ -143,10 +151,14 @@ LogicalResult BlockRunner::dispatch(Operation *op) {
   return llvm::TypeSwitch<Operation *, LogicalResult>(op)
       .Case<arith::ConstantOp, scf::ForOp, scf::WhileOp, scf::IndexSwitchOp,
             memref::DimOp, memref::SubViewOp, StageOp, TransposeOp, ConcatOp,
-            DotOp, LocalStoreOp, AsyncCopyOp, AsyncStoreOp, AsyncWaitOp,
-            PrintOp>([&](auto op) { return run(op); })
-      .Case<ConvertLayoutOp, memref::CastOp, memref::AssumeAlignmentOp,
-            tensor::CastOp>([&](Operation *op) {
+            DotOp, IotaOp, BroadcastOp, JoinOp, SplitOp, AtomicAddOp,
+            LocalStoreOp, AsyncCopyOp, AsyncStoreOp, AsyncWaitOp, PrintOp>(
+          [&](auto op) { return run(op); })
+      .Case<ReduceOp, ScanOp>([&](auto op) {
+        return runCombination(op, op.getSources(), op.getDim());
+      })
+      .Case<ConvertLayoutOp, ExpandDimsOp, ReshapeOp, memref::CastOp,
+            memref::AssumeAlignmentOp, tensor::CastOp>([&](Operation *op) {
         return define(op->getResult(0), values.at(op->getOperand(0)));
       })
       .Case([&](arith::SelectOp op) {
@@ -179,10 +191,10 @@ LogicalResult BlockRunner::dispatch(Operation *op) {
       .Case([&](memref::LoadOp op) {
         return runLoad(op, op.getMemref(), op.getIndices(), nullptr);
       })
-      .Case([&](LoadOp op) {
+      .Case<LoadOp, MaskedLoadOp, GatherOp>([&](auto op) {
         return runLoad(op, op.getMemref(), op.getIndices(), op.getFill());
       })
-      .Case<memref::StoreOp, StoreOp>([&](auto op) {
+      .Case<memref::StoreOp, StoreOp, MaskedStoreOp, ScatterOp>([&](auto op) {
         return runStore(op, op.getValue(), op.getMemref(), op.getIndices());
       })
       .Case([&](ExtractSliceOp op) {
@@ -351,6 +363,68 @@ LogicalResult BlockRunner::run(ConcatOp op) {
   return define(op.getResult(), std::move(result));
 }
 
+LogicalResult BlockRunner::run(IotaOp op) {
+  Tile result = getFilled(op, nullptr);
+  Strided array = getRowMajor(op);
+  Format format(op.getType());
+  for (auto [element, bits] : llvm::enumerate(result.bits))
+    bits = format.truncate(element / array.strides[op.getDim()] %
+                           array.sizes[op.getDim()]);
+  return define(op.getResult(), std::move(result));
+}
+
+LogicalResult BlockRunner::run(BroadcastOp op) {
+  Strided array = getRowMajor(op.getSource());
+  for (auto [size, stride] : llvm::zip_equal(array.sizes, array.strides))
+    if (size == 1)
+      stride = 0;
+  array.sizes.assign(getShape(op));
+  return define(op.getResult(), gather(getTile(op.getSource()), array));
+}
+
+LogicalResult BlockRunner::run(JoinOp op) {
+  Tile result = getFilled(op, nullptr);
+  const Tile *halves[] = {&getTile(op.getFirst()), &getTile(op.getSecond())};
+  for (size_t i = 0; i < result.bits.size(); ++i)
+    result.copyElement(i, *halves[i % 2], i / 2);
+  return define(op.getResult(), std::move(result));
+}
+
+LogicalResult BlockRunner::run(SplitOp op) {
+  for (OpResult half : op->getResults()) {
+    Strided array = getRowMajor(op.getSource());
+    array.offset = half.getResultNumber();
+    array.sizes.back() = 1;
+    (void)define(half, gather(getTile(op.getSource()), array));
+  }
+  return success();
+}
+
+LogicalResult BlockRunner::runCombination(Operation *op, ValueRange sources,
+                                          unsigned dim) {
+  auto combine = [&](SmallVector<Tile> &tiles) {
+    Data data;
+    for (Tile &tile : tiles)
+      data.push_back(std::make_shared<const Tile>(std::move(tile)));
+    if (failed(run(op->getRegion(0), data)))
+      return failure();
+    tiles.clear();
+    for (const Datum &datum : data)
+      tiles.push_back(*std::get<0>(datum));
+    return success();
+  };
+  FailureOr<SmallVector<Tile>> results = evaluateCombination(
+      op, dim,
+      llvm::map_to_vector(sources,
+                          [&](Value source) { return &getTile(source); }),
+      combine, launch.tracksErrors);
+  if (failed(results))
+    return failure();
+  for (auto [result, tile] : llvm::zip_equal(op->getResults(), *results))
+    (void)define(result, std::move(tile));
+  return success();
+}
+
 LogicalResult BlockRunner::run(DotOp op) {
   FailureOr<Tile> a = getElements(op, op.getA());
   if (failed(a))
@@ -409,6 +483,24 @@ LogicalResult BlockRunner::run(StageOp op) {
 // Accesses
 //===----------------------------------------------------------------------===//
 
+Window BlockRunner::getWindow(Operation *op, const Strided &array,
+                              ValueRange indices, Value local) {
+  Indices start(array.sizes.size(), 0);
+  llvm::transform(indices, start.begin(),
+                  [&](Value index) { return getInteger(index); });
+  auto steered = dyn_cast<MaskedAccessOp>(op);
+  if (!steered)
+    return Window(array, start, getShape(local));
+  Indices offsets;
+  if (Value rows = steered.getRowTile())
+    for (uint64_t bits : getTile(rows).bits)
+      offsets.push_back(Format(rows.getType()).toSigned(bits));
+  ArrayRef<uint64_t> mask;
+  if (Value tile = steered.getMaskTile())
+    mask = getTile(tile).bits;
+  return Window(array, start, getShape(local), offsets, mask);
+}
+
 FailureOr<Access> BlockRunner::touch(Operation *op, Value value,
                                      ValueRange indices, Value local,
                                      bool isWrite) {
@@ -420,10 +512,7 @@ FailureOr<Access> BlockRunner::touch(Operation *op, Value value,
         << "the view is made here; keep it inside its source";
     return error;
   }
-  Indices start(view.array.sizes.size(), 0);
-  llvm::transform(indices, start.begin(),
-                  [&](Value index) { return getInteger(index); });
-  Access access(view.memory, Window(view.array, start, getShape(local)),
+  Access access(view.memory, getWindow(op, view.array, indices, local),
                 isWrite);
   for (const std::shared_ptr<Copy> &copy : inFlight) {
     for (const Access &other : copy->accesses) {
@@ -497,7 +586,25 @@ LogicalResult BlockRunner::runStore(Operation *op, Value value, Value memref,
       touch(op, memref, indices, value, /*isWrite=*/true);
   if (failed(access))
     return failure();
+  if (isa<ScatterOp>(op))
+    if (std::optional<int64_t> element = access->findRepeat())
+      return fault(op, "writes " + access->describe(*element) +
+                           " twice; give each row a place of its own, or use "
+                           "tile.atomic_add");
   access->write(getTile(value));
+  return success();
+}
+
+LogicalResult BlockRunner::run(AtomicAddOp op) {
+  FailureOr<Access> access = touch(op, op.getMemref(), op.getIndices(),
+                                   op.getValue(), /*isWrite=*/true);
+  if (failed(access))
+    return failure();
+  const Tile &tile = getTile(op.getValue());
+  access->window.forEach([&](int64_t element, int64_t position) {
+    access->memory->add(position, tile.bits[element], tile.getError(element),
+                        launch.tracksErrors);
+  });
   return success();
 }
 

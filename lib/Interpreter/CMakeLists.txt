@@ -1,5 +1,6 @@
 tile_add_library(TileInterpreter MLIR
   Block.cpp
+  Combine.cpp
   Dot.cpp
   Elementwise.cpp
   Interpreter.cpp

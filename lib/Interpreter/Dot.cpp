@@ -72,17 +72,6 @@ static std::vector<double> toDoubles(const Tile &tile, Type type, bool isTf32) {
   return values;
 }
 
-/// The greatest power of two that divides `value`.
-static double getQuantum(double value) {
-  if (value == 0 || !std::isfinite(value))
-    return INFINITY;
-  double magnitude = std::abs(value);
-  auto bits = std::bit_cast<uint64_t>(magnitude);
-  bool isPowerOfTwo = bits << 12 == 0;
-  return isPowerOfTwo ? magnitude
-                      : magnitude - std::bit_cast<double>(bits & (bits - 1));
-}
-
 /// Summarises each line of `k` elements that lie `stride` apart.
 static std::vector<Line> getLines(const Tile &tile, ArrayRef<double> values,
                                   int64_t k, int64_t stride, bool isTf32) {

@@ -2,7 +2,10 @@
 
 #include "Memory.h"
 
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/Support/Endian.h"
+
+#include <cmath>
 
 using namespace mlir;
 using namespace tile;
@@ -61,6 +64,30 @@ void Memory::set(int64_t position, uint64_t bits, float error) {
     page.resize(1 << kPageBits);
     page[position & ((1 << kPageBits) - 1)] = error;
   }
+}
+
+void Memory::add(int64_t position, uint64_t bits, float error,
+                 bool tracksErrors) {
+  error += getError(position);
+  if (!format.isFloat())
+    return set(position, format.truncate(get(position) + bits), error);
+  double before = format.toDouble(get(position)), term = format.toDouble(bits);
+  if (tracksErrors) {
+    auto &sum = sums.try_emplace(position, 0, std::abs(before)).first->second;
+    auto getBound = [&] {
+      return sum.first > 1 ? sum.first * format.getUlp(sum.second) : 0;
+    };
+    double previous = getBound();
+    sum = {sum.first + 1, sum.second + std::abs(term)};
+    error += getBound() - previous;
+    // A GPU may flush subnormals.
+    for (double value : {before, term, before + term})
+      if (format.getWidth() == 32 &&
+          std::fpclassify(float(value)) == FP_SUBNORMAL)
+        error += std::numeric_limits<float>::min();
+  }
+  set(position, format.fromDouble(before + term),
+      std::isnan(error) ? INFINITY : error);
 }
 
 //===----------------------------------------------------------------------===//
@@ -158,6 +185,28 @@ Window::Window(const Strided &array, ArrayRef<int64_t> start,
 Window::Window(const Strided &array)
     : Window(array, Indices(array.sizes.size(), 0), array.sizes) {}
 
+Window::Window(const Strided &array, ArrayRef<int64_t> start,
+               ArrayRef<int64_t> tileShape, ArrayRef<int64_t> rowOffsets,
+               ArrayRef<uint64_t> mask)
+    : start(start), shape(start.size() - tileShape.size(), 1),
+      rowDim(shape.size()), rowOffsets(rowOffsets) {
+  llvm::append_range(shape, tileShape);
+  Indices rowShape(tileShape), rowStart(start);
+  rowShape[0] = 1;
+  for (int64_t row = 0; row < tileShape[0]; ++row) {
+    if (llvm::AddOverflow(start[rowDim],
+                          rowOffsets.empty() ? row : rowOffsets[row],
+                          rowStart[rowDim]))
+      continue;
+    Window part(array, rowStart, rowShape);
+    int64_t first = row * part.getNumElements();
+    part.forEach([&](int64_t element, int64_t position) {
+      if (mask.empty() || mask[first + element])
+        rows.push_back({first + element, position});
+    });
+  }
+}
+
 std::optional<std::pair<int64_t, int64_t>> Window::getBounds() const {
   if (rows.empty())
     return std::nullopt;
@@ -173,8 +222,11 @@ std::optional<std::pair<int64_t, int64_t>> Window::getBounds() const {
 
 std::string Window::describe(int64_t element) const {
   Indices indices = start;
-  for (size_t dim = shape.size(); dim-- > 0; element /= shape[dim])
-    indices[dim] += element % shape[dim];
+  for (size_t dim = shape.size(); dim-- > 0; element /= shape[dim]) {
+    int64_t index = element % shape[dim];
+    indices[dim] +=
+        dim == rowDim && !rowOffsets.empty() ? rowOffsets[index] : index;
+  }
   return formatv("[{0}]", llvm::make_range(indices.begin(), indices.end()));
 }
 
@@ -203,6 +255,16 @@ void Access::write(const Tile &tile) const {
   window.forEach([&](int64_t element, int64_t position) {
     memory->set(position, tile.bits[element], tile.getError(element));
   });
+}
+
+std::optional<int64_t> Access::findRepeat() const {
+  llvm::DenseSet<int64_t> seen;
+  std::optional<int64_t> found;
+  window.forEach([&](int64_t element, int64_t position) {
+    if (!found && !seen.insert(position).second)
+      found = element;
+  });
+  return found;
 }
 
 std::optional<int64_t> Access::findOverlap(const Access &other) const {

@@ -39,6 +39,9 @@ public:
   float getError(int64_t position) const;
   void set(int64_t position, uint64_t bits, float error);
 
+  /// An atomic add, whose error allows for any order of those to one element.
+  void add(int64_t position, uint64_t bits, float error, bool tracksErrors);
+
 private:
   static constexpr unsigned kPageBits = 10;
 
@@ -50,6 +53,8 @@ private:
   unsigned storageBits;
   /// Sparse, because an array may have wide gaps.
   llvm::DenseMap<int64_t, std::vector<float>> errorPages;
+  /// The number of float adds to an element, and the sum of its terms' sizes.
+  llvm::DenseMap<int64_t, std::pair<int64_t, double>> sums;
 };
 
 /// Where the elements of a strided array lie.
@@ -78,6 +83,11 @@ public:
   /// All of `array`.
   explicit Window(const Strided &array);
 
+  /// A window whose rows, unless `rowOffsets` is empty, lie that far from
+  /// `start`, without the elements at which `mask`, unless empty, is zero.
+  Window(const Strided &array, ArrayRef<int64_t> start, ArrayRef<int64_t> shape,
+         ArrayRef<int64_t> rowOffsets, ArrayRef<uint64_t> mask);
+
   /// With those outside the array.
   int64_t getNumElements() const {
     return mlir::ShapedType::getNumElements(shape);
@@ -105,6 +115,9 @@ private:
 
   Indices start;
   Indices shape;
+  /// The array's dimension of the tile's first, and where its indices lead.
+  size_t rowDim = 0;
+  Indices rowOffsets;
   std::vector<Row> rows;
   int64_t rowLength = 1;
   int64_t stride = 0;
@@ -132,6 +145,9 @@ struct Access {
   /// Sets the elements of `tile` that lie inside the array.
   void read(Tile &tile) const;
   void write(const Tile &tile) const;
+
+  /// An element that an earlier one has the position of.
+  std::optional<int64_t> findRepeat() const;
 
   /// The first element that `other` touches too.
   std::optional<int64_t> findOverlap(const Access &other) const;

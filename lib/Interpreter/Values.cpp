@@ -63,3 +63,13 @@ void Tile::setError(size_t index, double error) {
   float bound = std::isnan(error) ? INFINITY : float(error);
   errors[index] = bound < error ? std::nextafter(bound, INFINITY) : bound;
 }
+
+double tile::interpreter::getQuantum(double value) {
+  if (value == 0 || !std::isfinite(value))
+    return INFINITY;
+  double magnitude = std::abs(value);
+  auto bits = std::bit_cast<uint64_t>(magnitude);
+  bool isPowerOfTwo = bits << 12 == 0;
+  return isPowerOfTwo ? magnitude
+                      : magnitude - std::bit_cast<double>(bits & (bits - 1));
+}

@@ -44,6 +44,9 @@ private:
   const llvm::fltSemantics *semantics = nullptr;
 };
 
+/// The greatest power of two that divides `value`.
+double getQuantum(double value);
+
 /// The elements of a tile in row-major order. A scalar is a tile of rank 0.
 struct Tile {
   /// Zero-extended.
@@ -78,6 +81,15 @@ mlir::FailureOr<Tile> evaluateElementwise(mlir::OpResult result,
 
 Tile evaluateDot(DotOp op, const Tile &a, const Tile &b, const Tile &c,
                  bool tracksErrors);
+
+/// Replaces the arguments of a combiner with what it yields.
+using Combiner = function_ref<llvm::LogicalResult(SmallVector<Tile> &)>;
+
+/// The results of a `tile.reduce` or a `tile.scan`.
+mlir::FailureOr<SmallVector<Tile>>
+evaluateCombination(mlir::Operation *op, unsigned dim,
+                    ArrayRef<const Tile *> sources, Combiner combine,
+                    bool tracksErrors);
 
 void printTable(PrintOp op, const Tile &tile, ArrayRef<int64_t> blockId,
                 llvm::raw_ostream &os);

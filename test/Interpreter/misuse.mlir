@@ -6,6 +6,7 @@
 // RUN: not %{run} skipped_copy --grid 2 2>&1 | FileCheck %s --check-prefix=UNWRITTEN
 // RUN: not %{run} stray_stage 2>&1 | FileCheck %s --check-prefix=STAGE
 // RUN: not %{run} stray_memref 2>&1 | FileCheck %s --check-prefix=MEMREF
+// RUN: not %{run} repeated_row 2>&1 | FileCheck %s --check-prefix=SCATTER
 // RUN: not %{run} endless 2>&1 | FileCheck %s --check-prefix=ENDLESS
 // RUN: not %{run} unknown 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 // RUN: %{run} near_misses | FileCheck %s --check-prefix=LEGAL
@@ -90,6 +91,15 @@ gpu.module @kernels {
     %v = memref.subview %m[%one, 0] [4, 8] [1, 1] : !array to memref<4x8xi32, strided<[8, 1], offset: ?>>
     // MEMREF: :[[@LINE+1]]:10: error: {{.*}} expected indices from 0 to 3 in dimension 0 of its source, got 1 to 4
     %t = tile.load %v[%c0, %c0] : memref<4x8xi32, strided<[8, 1], offset: ?>> -> tensor<4x8xi32>
+    gpu.return
+  }
+
+  gpu.func @repeated_row(%m: !array) kernel {
+    %c0 = arith.constant 0 : index
+    %t = tile.iota along 1 : tensor<5x8xi32>
+    %rows = arith.constant dense<[9, 9, 2, 0, 2]> : tensor<5xi32>
+    // SCATTER: :[[@LINE+1]]:5: error: {{.*}} writes element [2, 0] of the memref twice
+    tile.scatter %t, %m[%c0, %c0] rows(%rows : tensor<5xi32>) : tensor<5x8xi32> -> !array
     gpu.return
   }
 

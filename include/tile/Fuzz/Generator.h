@@ -1,8 +1,9 @@
 //===- Generator.h - Random valid kernels -----------------------*- C++ -*-===//
 //
 // A generated kernel is valid and has one right result: its blocks write apart,
-// each copy is waited for before its elements are touched, and float dots sum
-// small integers, which is exact in any order.
+// each copy is waited for before its elements are touched, and float sums are
+// of small integers, which is exact in any order. Only the results of math
+// functions are inexact, and no further op takes them.
 //
 //===----------------------------------------------------------------------===//
 
