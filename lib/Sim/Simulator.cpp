@@ -173,10 +173,10 @@ static LogicalResult report(const Launch &launch, const GridResult &result) {
   ArrayRef remarks = result.fault.remarks;
   InFlightDiagnostic error =
       emitError(remarks.front().first, remarks.front().second);
+  error.attachNote() << "in block "
+                     << formatList(launch.getBlockId(result.faultyBlock));
   for (const auto &[location, text] : remarks.drop_front())
     error.attachNote(location) << text;
-  error.attachNote(UnknownLoc::get(remarks.front().first.getContext()))
-      << "in block " << formatList(launch.getBlockId(result.faultyBlock));
   return error;
 }
 

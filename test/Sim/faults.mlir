@@ -18,8 +18,8 @@ gpu.module @kernels {
     %start = arith.muli %block, %c24 : index
     %tile = tile.load %src[%start] : memref<256xf32> -> tensor<32xf32>
     // BLOCKS: faults.mlir:[[#@LINE+3]]:5: error: race between blocks: thread 0 writes element [24] of argument 1, which thread {{[0-9]+}} of block [0, 0, 0] wrote
-    // BLOCKS: note: thread {{[0-9]+}} of block [0, 0, 0] wrote it here
     // BLOCKS: note: in block [1, 0, 0]
+    // BLOCKS: note: thread {{[0-9]+}} of block [0, 0, 0] wrote it here
     tile.store %tile, %dst[%start] : tensor<32xf32> -> memref<256xf32>
     gpu.return
   }

@@ -32,11 +32,19 @@ def gemm(m: int, n: int, k: int) -> str:
 GEMMS = [gemm(100, 72, k) for k in (328, 64, 128, 0)] + [gemm(0, 0, 328)]
 
 INPUTS = {
+    "gemm_bias_relu": [
+        f"--arg random:50x{k} --arg random:{k}x56 --arg random:56 --arg zeros:50x56"
+        for k in (200, 8, 0)
+    ],
     "gemm_cp_async": GEMMS,
     "gemm_tma": GEMMS,
+    "layer_norm": [
+        "--arg random:1x1000 --arg random:1000 --arg random:1000 --arg zeros:1x1000"
+    ],
     "slice_copy": [gemm(200, 32, 128)],
     "slice_copy_32": [gemm(200, 32, 128)],
     "slice_registers": ["--arg random:200x128 --arg zeros:200x128"],
+    "softmax": ["--arg random:1x1000 --arg zeros:1x1000"],
     "tma_copy": [
         f"--arg random:{source} --arg zeros:{target}"
         for source in ("50x72", "0x8")

@@ -37,8 +37,8 @@ TEST_F(Checks, BarriersOrderSharedMemory) {
   EXPECT_EQ(run(kWriteMine + kReadNext),
             "2: race in shared memory: thread 0 reads shared byte 4, which "
             "thread 1 wrote with no barrier in between\n"
-            "1: thread 1 wrote it here\n"
-            "in block [0, 0, 0]\n");
+            "2: in block [0, 0, 0]\n"
+            "1: thread 1 wrote it here\n");
   EXPECT_FAULT(run(kWriteMine + kBarrier + kReadNext + kWriteMine),
                "4: race in shared memory: thread 1 writes", "3: thread 0 read");
   EXPECT_FAULT(run("\nllvm.store %c0, %shared : i32, !shared"),
@@ -197,8 +197,8 @@ TEST_F(Checks, RacesBetweenBlocksAreFoundInOrder) {
     EXPECT_EQ(run(body),
               "4: race between blocks: thread 0 reads element [0, 7] of "
               "argument 1, which thread 0 of block [7, 0, 0] wrote\n"
-              "6: thread 0 of block [7, 0, 0] wrote it here\n"
-              "in block [150, 0, 0]\n");
+              "4: in block [150, 0, 0]\n"
+              "6: thread 0 of block [7, 0, 0] wrote it here\n");
   }
 }
 
@@ -230,7 +230,7 @@ TEST_F(Checks, AtomicsRaceOnlyWithOtherAccesses) {
   EXPECT_EQ(run(add), "");
   EXPECT_EQ(out[0], 500u * 64 * 3);
   EXPECT_FAULT(run(add + kBarrier + read), "1: race between blocks",
-               "1: thread 0 of block [0, 0, 0] wrote", "in block [1, 0, 0]");
+               "in block [1, 0, 0]", "1: thread 0 of block [0, 0, 0] wrote");
 }
 
 TEST_F(Checks, FloatAtomicsAddInTheOrderOfTheBlocks) {
