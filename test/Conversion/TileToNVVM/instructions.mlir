@@ -35,7 +35,7 @@ gpu.module @kernels {
   }
 
   // CHECK-LABEL: llvm.func @matrices
-  // CHECK: nvvm.cp.async.shared.global {{.*}}, 16, cache = cg :
+  // CHECK: nvvm.cp.async.shared.global {{.*}}, 16, cache = cg {tile.buffer
   // CHECK: nvvm.cp.async.shared.global {{.*}}, 16, cache = cg, %
   // CHECK: nvvm.cp.async.commit.group
   // CHECK: nvvm.cp.async.wait.group 0
