@@ -14,15 +14,19 @@ static constexpr Cost kBarrierCost = 8;
 
 bool tile::isSeparable(const ThreadLayout &layout, unsigned dim) {
   Bits left = layout.shape.getMask(dim);
-  for (Bits column :
-       layout.registers.dropRedundantColumns().concat(layout.getThreads())) {
+  for (Bits column : layout.getThreads()) {
     if (!(column & layout.shape.getMask(dim)))
       continue;
     if (!llvm::has_single_bit(column) || !(column & left))
       return false;
     left ^= column;
   }
-  return true;
+  // Registers are named by their offsets, so only their span matters. It holds
+  // each bit that is left, and touches none of the threads'.
+  Subspace registers(layout.registers);
+  return (layout.registers.getSupport() & layout.shape.getMask(dim)) == left &&
+         llvm::all_of(getUnits(left),
+                      [&](Bits unit) { return registers.contains(unit); });
 }
 
 ThreadLayout tile::getSeparableLayout(const ThreadLayout &layout,
