@@ -56,6 +56,8 @@ class Generator:
             [self.emit_copy_out, self.emit_slot_access],
             [self.emit_global_access] * 2,
             [self.emit_scalar_access],
+            [self.emit_atomic_add, self.emit_global_access],
+            [self.emit_scan],
             [self.emit_temporary],
             [self.emit_swap],
         ]
@@ -214,6 +216,23 @@ class Generator:
             tile, layout = self.get_sum()
             self.lines.append(f"tile.store {tile}, {window} : {layout} -> !array")
 
+    def emit_atomic_add(self) -> None:
+        window, (tile, layout) = self.take_io(), self.get_sum()
+        rows = self.random.choice(["", "rows(%picks : tensor<8xi32>)"])
+        self.lines.append(
+            f"tile.atomic_add {tile}, {window} {rows} : {layout} -> !array"
+        )
+
+    def emit_scan(self) -> None:
+        (tile, layout), dim = self.get_sum(), self.random.randrange(2)
+        combiner = (
+            "^add(%a: i32, %b: i32): %c = arith.addi %a, %b : i32 tile.yield %c : i32"
+        )
+        tile = self.value(
+            f"tile.scan {tile} along {dim} : {layout} -> {layout} {{ {combiner} }}"
+        )
+        self.state[SUM] = self.value(f"tile.convert_layout {tile} : {layout} -> !rows")
+
     def emit_temporary(self) -> None:
         buffer = self.value("tile.alloc : !buffer")
         self.write(buffer)
@@ -303,6 +322,8 @@ class Generator:
 
     def generate(self) -> str:
         self.lines.append("%three = arith.constant dense<3> : !rows")
+        picks = [self.random.randrange(-8, 24) for _ in range(8)]
+        self.lines.append(f"%picks = arith.constant dense<{picks}> : tensor<8xi32>")
         self.lines.append("%scratch = tile.alloc : !ring")
         origin = "[{0}, {0}]".format(self.constant(0))
         ring = self.value("tile.alloc : !ring")
