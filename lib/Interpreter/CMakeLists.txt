@@ -1,4 +1,5 @@
 tile_add_library(TileInterpreter MLIR
+  Accesses.cpp
   Block.cpp
   Combine.cpp
   Dot.cpp

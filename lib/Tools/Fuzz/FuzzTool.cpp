@@ -2,6 +2,8 @@
 
 #include "Workers.h"
 
+#include "tile/Hardware/Target.h"
+#include "tile/Runtime/Gpu.h"
 #include "tile/Tools/Support/CommandLine.h"
 #include "tile/Tools/Support/Output.h"
 #include "tile/Tools/Tools.h"
@@ -134,6 +136,28 @@ Error FuzzRun::checkCoverage() const {
   return makeError("no kernel exercised: {0}", llvm::join(missing, ", "));
 }
 
+/// Asks in another process, since this one must stay free to fork.
+static Error checkGpu(const WorkerOptions &options) {
+  auto ask = [](int64_t) -> Verdict {
+    Expected<Gpu> gpu = Gpu::getCurrent();
+    if (!gpu)
+      return {toString(gpu.takeError())};
+    for (const Target &target : Target::getAll())
+      if (!gpu->canRun(target.name))
+        return {formatv("the kernels are for every target, but the {0} cannot "
+                        "run {1}; use --assemble instead",
+                        gpu->getName(), target.name)};
+    return {};
+  };
+  std::string failure;
+  if (Error error =
+          runInWorkers(1, options, ask, [&](int64_t, const Verdict &verdict) {
+            failure = verdict.failure;
+          }))
+    return error;
+  return failure.empty() ? Error::success() : makeError("{0}", failure);
+}
+
 Error FuzzRun::run() {
   if (options.prints) {
     for (int64_t index = 0; index < options.count; ++index)
@@ -141,6 +165,10 @@ Error FuzzRun::run() {
                    << getCase(index).getRunnableFile(options.device);
     return Error::success();
   }
+
+  if (options.device == "gpu")
+    if (Error error = checkGpu(options.workers))
+      return error;
 
   ProgressLine progress("checking", "kernels");
   int64_t numFinished = 0;
