@@ -27,6 +27,7 @@ TRITON_CONFIGURATIONS = [
     (128, 128, 32, 4, 4),
     (128, 128, 64, 8, 4),
     (128, 256, 64, 8, 3),
+    (128, 256, 64, 8, 4),
     (256, 128, 64, 8, 3),
     (64, 128, 64, 4, 4),
 ]
@@ -54,8 +55,9 @@ def triton_source(
     left = a + (rows % m)[:, None] * k + terms[None, :]
     right = b + (columns % n)[None, :] * k + terms[:, None]
     total = tl.zeros((tile_m, tile_n), tl.float32)
-    for done in range(0, k, tile_k):
+    for step in range(tl.cdiv(k, tile_k)):
         if is_ragged:
+            done = step * tile_k
             p = tl.load(left, terms[None, :] < k - done, 0.0)
             q = tl.load(right, terms[:, None] < k - done, 0.0)
         else:

@@ -46,6 +46,12 @@ def compile_kernel(source: str, may_spill: bool = False) -> Kernel:
     return Kernel(result.stdout)
 
 
+def make_copy(src: torch.Tensor, dst: torch.Tensor) -> Contender:
+    """A kernel that only reads and writes; a memcpy in a graph is slower."""
+    words, out = src.view(torch.int32), dst.view(torch.int32)
+    return lambda _: torch.bitwise_not(words, out=out)
+
+
 def count_copies(footprint: int) -> int:
     """How many sets of `footprint` bytes it takes to turn L2 over twice."""
     cache: int = torch.cuda.get_device_properties(0).L2_cache_size

@@ -69,9 +69,11 @@ def compare(name: str, width: int) -> dict[str, object]:
     if name == "softmax":
         arrays, expected = [src, dst], src.float().softmax(1)
     else:
-        weight, bias = torch.randn(2, width, dtype=torch.float16, device="cuda")
+        weight, bias = torch.randn(2, 1, width, dtype=torch.float16, device="cuda")
         arrays = [src, weight, bias, dst]
-        expected = torch.layer_norm(src.float(), [width], weight.float(), bias.float())
+        expected = torch.layer_norm(
+            src.float(), [width], weight[0].float(), bias[0].float()
+        )
 
     def tune(
         make: Callable[[str, list[Tensor], int], harness.Contender],
@@ -90,7 +92,7 @@ def compare(name: str, width: int) -> dict[str, object]:
         {
             "TileLayout": tune(make_example),
             "Triton": tune(make_triton),
-            "Copy": lambda _: dst.copy_(src),
+            "Copy": harness.make_copy(src, dst),
         }
     )
     return {

@@ -37,7 +37,8 @@ def make_example(element: str, tile: int, warps: int) -> Transpose:
     text = (harness.ROOT / "examples" / "transpose.mlir").read_text()
     text = re.sub(r"(%\w+: memref<\S+>)", r"\1 {tile.align = 16}", text)
     text = text.replace("64", str(tile)).replace("f32", element)
-    kernel = harness.compile_kernel(text.replace("warps = 4", f"warps = {warps}"))
+    text = text.replace("warps = 4", f"warps = {warps}")
+    kernel = harness.compile_kernel(text, may_spill=True)
 
     def run(src: Tensor, dst: Tensor) -> None:
         grid = [triton.cdiv(extent, tile) for extent in dst.shape]
@@ -72,7 +73,7 @@ def compare(element: str, size: int) -> dict[str, object]:
         "TileLayout": lambda tile, warps: make_example(element, tile, warps),
         "Triton": make_triton,
     }
-    best: dict[str, harness.Contender] = {"Copy": lambda _: dst.copy_(src)}
+    best: dict[str, harness.Contender] = {"Copy": harness.make_copy(src, dst)}
     choices = {}
     for name, make in makers.items():
         trial = {f"{t}x{t}, {w} warps": bind(make(t, w)) for t, w in CONFIGURATIONS}

@@ -1,7 +1,7 @@
 // C = max(A * B + bias, 0) in f16, with no layout, buffer or copy written.
 //
-// A is MxK, B is KxN, bias has N elements and C is MxN. A block computes 64x64
-// of C, so the grid is ceil(M/64),ceil(N/64):
+// A is MxK, B is KxN, bias has N elements and C is MxN, with N and K multiples
+// of 8. A block computes 64x64 of C, so the grid is ceil(M/64),ceil(N/64):
 //
 //   tile-run gemm_bias_relu.mlir --grid 2,2 --check \
 //     --arg random:100x72 --arg random:72x80 --arg random:80 --arg zeros:100x80
@@ -11,7 +11,8 @@
 !sum = tensor<64x64xf32>
 
 gpu.module @kernels {
-  gpu.func @gemm_bias_relu(%a: !array, %b: !array, %bias: memref<?xf32>, %c: !array) kernel {
+  gpu.func @gemm_bias_relu(%a: !array {tile.align = 16}, %b: !array {tile.align = 16},
+                           %bias: memref<?xf32>, %c: !array {tile.align = 16}) kernel {
     %c0 = arith.constant 0 : index
     %c1 = arith.constant 1 : index
     %c64 = arith.constant 64 : index

@@ -2,13 +2,14 @@
 // dst = (src - mean) / sqrt(variance + 1e-5) * weight + bias.
 //
 // A block takes one row, so the grid is the number of rows. A row must fit in
-// the tile's 4096 columns.
+// the tile's 4096 columns. The weight and the bias are 1xN, so that their
+// alignment also promises a length of whole vectors.
 //
 //   tile-run layer_norm.mlir --grid 3 --check \
-//     --arg random:3x1000 --arg random:1000 --arg random:1000 --arg zeros:3x1000
+//     --arg random:3x1000 --arg random:1x1000 --arg random:1x1000 --arg zeros:3x1000
 
 !array = memref<?x?xf16>
-!vector = memref<?xf16>
+!vector = memref<1x?xf16>
 !narrow = tensor<4096xf16>
 !row = tensor<4096xf32>
 !indices = tensor<4096xi32>
@@ -42,10 +43,10 @@ gpu.module @kernels {
     %inside = arith.cmpi slt, %column, %widths : !indices
     %zeros = arith.constant dense<0.0> : !row
     %centred = arith.select %inside, %offsets, %zeros : tensor<4096xi1>, !row
-    %squares = arith.mulf %centred, %centred : !row
+    %squares = arith.mulf %centred, %centred fastmath<contract> : !row
     %spread = tile.reduce %squares along 0 : !row -> f32 {
     ^bb0(%a: f32, %b: f32):
-      %both = arith.addf %a, %b : f32
+      %both = arith.addf %a, %b fastmath<contract> : f32
       tile.yield %both : f32
     }
     %variance = arith.divf %spread, %count : f32
@@ -54,8 +55,8 @@ gpu.module @kernels {
     %scales = tensor.splat %scale : !row
     %normal = arith.mulf %centred, %scales : !row
 
-    %narrow_w = tile.load %weight[%c0] : !vector -> !narrow
-    %narrow_b = tile.load %bias[%c0] : !vector -> !narrow
+    %narrow_w = tile.load %weight[%c0, %c0] : !vector -> !narrow
+    %narrow_b = tile.load %bias[%c0, %c0] : !vector -> !narrow
     %w = arith.extf %narrow_w : !narrow to !row
     %b = arith.extf %narrow_b : !narrow to !row
     %y = math.fma %normal, %w, %b : !row

@@ -24,6 +24,15 @@ uint64_t GlobalView::getTypicalAddress(Bits coordinate) const {
   return offset * elementBits / 8;
 }
 
+Cost GlobalAccessPlan::getCost() const {
+  // On an H100, a transpose that moves half lines is 5% slower than one that
+  // pays for a trip through shared memory to move whole ones.
+  constexpr Cost kPartialLineCost = 4;
+  int64_t fewestLines = llvm::divideCeil(sectors, kLineBytes / kSectorBytes);
+  return sectors + lines / 2 + kPartialLineCost * (lines - fewestLines) +
+         2 * firsts.size();
+}
+
 /// Why the array rules out vectors of `size` elements; empty if it does not.
 static std::string checkArray(const GlobalView &view, unsigned size) {
   if (!view.contiguousDim)
@@ -84,7 +93,9 @@ GlobalAccessPlan tile::planGlobalAccess(const ThreadLayout &threads,
   for (unsigned size = 2;
        size <= maxVectorSize && size * view.elementBits <= kMaxVectorBits;
        size *= 2) {
-    if (view.contiguousDim)
+    if (size > view.maxVectorSize)
+      plan.refusal = "the op is atomic, or its mask may differ within a vector";
+    else if (view.contiguousDim)
       plan.refusal = checkLayout(threads, *view.contiguousDim, size);
     if (plan.refusal.empty()) {
       plan.refusal = checkArray(view, size);
@@ -136,7 +147,8 @@ ThreadLayout tile::getCoalescedLayout(const GlobalView &view, unsigned numWarps,
   int64_t share = std::max<int64_t>(shape.getNumElements() / threadsLeft,
                                     minVectorBits / view.elementBits);
   int64_t &vector = spec.sizePerThread[inner];
-  while (2 * vector <= share && shape[inner] % (2 * vector) == 0 &&
+  while (2 * vector <= std::min<int64_t>(share, view.maxVectorSize) &&
+         shape[inner] % (2 * vector) == 0 &&
          2 * vector * view.elementBits <= kMaxVectorBits &&
          checkArray(view, 2 * vector).empty())
     vector *= 2;

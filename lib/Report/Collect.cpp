@@ -93,28 +93,12 @@ void Collector::addUse(Value buffer, TileAccess access) {
       {report.steps.size() - 1, std::move(access)});
 }
 
-/// Whether each thread has one value of `mask` for all indices along `dim`.
-static bool isRepeatedAlong(Value mask, unsigned dim) {
-  while (auto broadcast = mask.getDefiningOp<BroadcastOp>())
-    mask = broadcast.getSource();
-  return cast<ShapedType>(mask.getType()).getDimSize(dim) == 1 ||
-         mask.getDefiningOp<tensor::SplatOp>();
-}
-
 void Collector::visitGlobal(GlobalAccessOp op, Direction direction) {
   GlobalView view = analysis.getGlobalView(op);
   ThreadLayout threads = getThreadLayout(op.getLocal().getType());
   auto masked = dyn_cast<MaskedAccessOp>(*op);
-  Value mask = masked ? masked.getMaskTile() : Value();
   GlobalAccessPlan plan = planGlobalAccess(threads, view, direction);
   bool isAtomic = isa<AtomicAddOp>(op);
-  if (plan.vectorSize > 1 &&
-      (isAtomic || (mask && !isRepeatedAlong(mask, *view.contiguousDim)))) {
-    plan = planGlobalAccess(threads, view, direction, 1);
-    plan.refusal = isAtomic
-                       ? "an atomic adds one element"
-                       : "the mask may differ between neighbouring elements";
-  }
   unsigned bits = plan.vectorSize * view.elementBits;
   addGlobalStep(op, plan,
                 isAtomic ? "atom.global.add" : getGlobalName(direction, bits),

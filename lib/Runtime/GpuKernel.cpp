@@ -43,9 +43,15 @@ Error GpuKernel::loadModule(const CompiledKernel &code) {
     return result;
   };
 
-  cuda::Result result =
-      code.cubin.empty() ? cuda::kNoBinaryForGpu : loadImage(code.cubin);
   // A cubin suits one generation of GPUs, and no driver older than its ptxas.
+  // The first is not left to the driver, whose refusal a sanitizer would
+  // report.
+  bool isThisGeneration =
+      StringRef(manifest.target)
+          .starts_with("sm_" + std::to_string(gpu.computeCapability / 10));
+  cuda::Result result = code.cubin.empty() || !isThisGeneration
+                            ? cuda::kNoBinaryForGpu
+                            : loadImage(code.cubin);
   bool isUnsuitable =
       llvm::is_contained({cuda::kNoBinaryForGpu, cuda::kInvalidImage,
                           cuda::kUnsupportedPtxVersion},

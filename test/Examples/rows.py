@@ -16,7 +16,7 @@ for device in get_devices():
         _, out = device.run(get_example("softmax"), src, dst, grid=(rows,))
         np.testing.assert_allclose(out, powers / powers.sum(1)[:, None], **TOLERANCE)
 
-        weight, bias = make_random((2, columns), np.float16)
+        weight, bias = make_random((2, 1, columns), np.float16)
         normal = (x - x.mean(1)[:, None]) / np.sqrt(x.var(1)[:, None] + 1e-5)
         *_, out = device.run(
             get_example("layer_norm"), src, weight, bias, dst, grid=(rows,)

@@ -22,6 +22,9 @@ struct GlobalView {
   unsigned alignmentBits = 0;
   /// The window's distance from such a multiple in elements, as 64 bits.
   llvm::KnownBits start{64};
+  /// The most elements that the op can treat alike, for its mask or its
+  /// atomics.
+  unsigned maxVectorSize = 128;
 
   /// The distance of an element from the array's base in bytes, supposing that
   /// unknown strides are long and unknown bits of the start are zero.
@@ -50,7 +53,7 @@ struct GlobalAccessPlan {
   /// Whether the array is the cause of that, not the layout.
   bool isLimitedByArray = false;
 
-  Cost getCost() const { return sectors + lines / 2 + 2 * firsts.size(); }
+  Cost getCost() const;
 };
 
 GlobalAccessPlan planGlobalAccess(const ThreadLayout &threads,

@@ -82,24 +82,18 @@ static void saturate(Operation *op, Emitter &emitter) {
 }
 
 /// Before sm_90 an integer reaches bf16 through f32, and so is rounded twice.
-/// The way through f64 rounds once, if bits that f64 lacks are made sticky.
-static void roundOnce(Operation *op, Emitter &emitter) {
-  constexpr unsigned kExactBits = 53;
+/// That is harmless once it is rounded to odd at a precision between the two.
+static void roundToOdd(Operation *op, Emitter &emitter) {
+  constexpr unsigned kKeptBits = 16;
   Int integer = emitter.wrap(op->getOperand(0));
-  if (getWidth(integer.getType()) > kExactBits) {
-    Bits lost = lowBits(64 - kExactBits);
-    Int isExact = isa<arith::SIToFPOp>(op)
-                      ? (integer + bit(kExactBits)).ult(bit(kExactBits + 1))
-                      : integer.ult(bit(kExactBits));
-    op->setOperand(
-        0, emitter.select(isExact, integer,
-                          (integer | ((integer & lost) + lost)) & ~lost));
-  }
-  Value wide = emitter.builder.clone(*op)->getResult(0);
-  wide.setType(emitter.builder.getF64Type());
-  op->replaceAllUsesWith(
-      emitter.create<arith::TruncFOp>(op->getResult(0).getType(), wide));
-  op->erase();
+  Int ones = emitter.constant(integer.getType(), -1);
+  Value magnitude = integer;
+  if (isa<arith::SIToFPOp>(op))
+    magnitude = emitter.select(integer.sge(0), integer, integer ^ ones);
+  Int zeros = emitter.wrap(emitter.create<math::CountLeadingZerosOp>(
+      Value(emitter.wrap(magnitude) | 1)));
+  Int lost = (ones >> zeros) >> kKeptBits;
+  op->setOperand(0, (integer | ((integer & lost) + lost)) & (lost ^ ones));
 }
 
 /// Applies `step` to `state` for as long as `test` holds of it.
@@ -195,7 +189,7 @@ void tile::makeArithmeticExact(Operation *kernel) {
     else if (isa<arith::SIToFPOp, arith::UIToFPOp>(op) &&
              op->getResult(0).getType().isBF16() &&
              getWidth(op->getOperand(0).getType()) > 24)
-      roundOnce(op, emitter);
+      roundToOdd(op, emitter);
     else if (auto remainder = dyn_cast<arith::RemFOp>(op))
       expandRemainder(remainder, emitter);
     else if (auto sum = dyn_cast<arith::AddUIExtendedOp>(op))

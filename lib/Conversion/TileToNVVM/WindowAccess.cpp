@@ -58,83 +58,117 @@ WindowAccess::WindowAccess(GlobalAccessOp op, ArrayRef<ValueRange> operands,
   }
 }
 
-GlobalAccessPlan WindowAccess::planVectors(Direction direction) const {
-  GlobalAccessPlan plan = planGlobalAccess(threads, view, direction);
-  // A vector has one predicate, so its mask must be one value.
-  for (unsigned size = 1; mask && size < plan.vectorSize; size *= 2) {
-    Bits step = view.shape.pack(*view.contiguousDim, size);
-    if (llvm::any_of(threads.getLiveRegisters(), [&](Bits offset) {
-          return mask->get(offset) != mask->get(offset ^ step);
-        }))
-      return planGlobalAccess(threads, view, direction, size);
-  }
-  return plan;
+Int WindowAccess::isAligned(const GlobalAccessPlan &plan) {
+  return plan.testsAlignment
+             ? window.isAligned(plan.vectorSize * view.elementBits / 8)
+             : emitter.i1(true);
 }
 
-Int WindowAccess::testVectors(const GlobalAccessPlan &plan) {
-  Int result = emitter.i1(true);
+Int WindowAccess::hasCleanEdges(const GlobalAccessPlan &plan) {
   if (plan.vectorSize == 1)
-    return result;
-  if (plan.testsAlignment)
-    result = window.isAligned(plan.vectorSize * view.elementBits / 8);
-
+    return emitter.i1(true);
   unsigned dim = *view.contiguousDim;
   unsigned memrefDim = window.countLeadingDims() + dim;
   llvm::KnownBits ends =
       analysis.getKnownBits(op.getIndices()[memrefDim]) |
       analysis.getKnownMemref(op.getMemref()).sizes[memrefDim];
   if (ends.countMinTrailingZeros() >= llvm::Log2_32(plan.vectorSize))
-    return result;
-  return result &
-         ((bounds.low[dim] | bounds.count[dim]) & (plan.vectorSize - 1)).eq(0);
+    return emitter.i1(true);
+  return ((bounds.low[dim] | bounds.count[dim]) & (plan.vectorSize - 1)).eq(0);
+}
+
+WindowAccess::Places WindowAccess::getPlaces() {
+  Bits chosen = rows ? view.shape.getMask(0) : 0;
+  BitMatrix map = threads.getThreads();
+  Int thread = emitter.getThread();
+  return {{emitter, view.shape, map, thread},
+          {emitter, view.shape,
+           map.map([&](Bits column) { return column & ~chosen; }), thread}};
+}
+
+MemoryAccess WindowAccess::getAccess(Places &places, Bits first,
+                                     unsigned size) {
+  Bits place = rows ? first & ~view.shape.getMask(0) : first;
+  MemoryAccess access{window.getAddress(places.placed, place),
+                      size * view.elementBits,
+                      bounds.contains(places.placed, place)};
+  if (rows) {
+    unsigned dim = window.countLeadingDims();
+    Int row = emitter.toBits(rows->get(view.shape.unpack(first, 0))).extend();
+    access.address = emitter.advance(
+        access.address, row * (window.strides[dim] * (view.elementBits / 8)));
+    access.predicate = access.predicate & places.held.isElement(first) &
+                       (window.indices[dim] + row).ult(window.sizes[dim]);
+  }
+  if (mask)
+    access.predicate = access.predicate & emitter.wrap(mask->get(first));
+  return access;
+}
+
+SmallVector<Bits> WindowAccess::getVector(Bits first, unsigned size) const {
+  SmallVector<Bits> registers = {first};
+  for (unsigned index = 1; index < size; ++index)
+    registers.push_back(first ^ view.shape.pack(*view.contiguousDim, index));
+  return registers;
 }
 
 void WindowAccess::forEach(const GlobalAccessPlan &plan, Visitor visit) {
-  BitMatrix vector;
-  for (unsigned step = 1; step < plan.vectorSize; step *= 2)
-    vector.append(view.shape.pack(*view.contiguousDim, step));
   Int isActive = emitter.isActive(plan.idleThreadBits);
-
-  // Where rows are chosen, the window gives the place within a row.
-  Bits kept = rows ? ~view.shape.getMask(0) : ~Bits(0);
-  Elements held(emitter, view.shape, threads.getThreads(), emitter.getThread());
-  Elements placed(emitter, view.shape,
-                  held.map.map([&](Bits column) { return column & kept; }),
-                  held.index);
+  Places places = getPlaces();
   for (Bits first : plan.firsts) {
-    MemoryAccess access{window.getAddress(placed, first & kept),
-                        plan.vectorSize * view.elementBits,
-                        isActive & bounds.contains(placed, first & kept)};
-    if (rows) {
-      unsigned dim = window.countLeadingDims();
-      Int row = emitter.toBits(rows->get(view.shape.unpack(first, 0))).extend();
-      access.address = emitter.advance(
-          access.address, row * (window.strides[dim] * (view.elementBits / 8)));
-      access.predicate = access.predicate & held.isElement(first) &
-                         (window.indices[dim] + row).ult(window.sizes[dim]);
-    }
-    if (mask)
-      access.predicate = access.predicate & emitter.wrap(mask->get(first));
-    visit(access, getRegisters(first, vector));
+    MemoryAccess access = getAccess(places, first, plan.vectorSize);
+    access.predicate = access.predicate & isActive;
+    visit(access, getVector(first, plan.vectorSize));
   }
 }
 
+SmallVector<Value> WindowAccess::loadElements(ArrayRef<Bits> registers,
+                                              Value fill) {
+  Fragment fragment(emitter, op.getMemref().getType().getElementType());
+  SmallVector<Value> outside = getFillWords(emitter, fill, view.elementBits);
+  Places places = getPlaces();
+  for (Bits offset : registers)
+    fragment.setWords(offset,
+                      emitLoad(emitter, getAccess(places, offset, 1), outside));
+  return fragment.getWords(registers);
+}
+
 SmallVector<Value> WindowAccess::load(Value fill) {
-  auto type = cast<ShapedType>(op.getLocal().getType());
-  auto emit = [&](const GlobalAccessPlan &plan) {
-    Fragment fragment(emitter, type.getElementType());
-    SmallVector<Value> outside =
-        getFillWords(emitter, fill, plan.vectorSize * view.elementBits);
-    forEach(plan, [&](const MemoryAccess &access, ArrayRef<Bits> registers) {
-      fragment.setWords(registers, emitLoad(emitter, access, outside));
-    });
+  Type type = op.getLocal().getType();
+  GlobalAccessPlan plan = planVectors(Direction::Load);
+  Int aligned = isAligned(plan), clean = hasCleanEdges(plan);
+  SmallVector<Value> outside =
+      getFillWords(emitter, fill, plan.vectorSize * view.elementBits);
+
+  Fragment fragment(emitter, op.getMemref().getType().getElementType());
+  SmallVector<Int> wasLoaded;
+  Places places = getPlaces();
+  forEach(plan, [&](MemoryAccess access, ArrayRef<Bits> registers) {
+    access.predicate = access.predicate & aligned;
+    if (clean.getConstant() != 1)
+      access.predicate =
+          access.predicate & getAccess(places, registers.back(), 1).predicate;
+    wasLoaded.push_back(access.predicate);
+    fragment.setWords(registers, emitLoad(emitter, access, outside));
+  });
+
+  // A branch for each vector keeps this cold path from loading all elements at
+  // once, which would set the whole kernel's register count.
+  auto repair = [&] {
+    for (auto [first, isDone] : llvm::zip_equal(plan.firsts, wasLoaded)) {
+      SmallVector<Bits> registers = getVector(first, plan.vectorSize);
+      SmallVector<Value> words = fragment.getWords(registers);
+      fragment.setWords(registers,
+                        emitter.emitChoice(
+                            isDone, ValueRange(words).getTypes(),
+                            [&] { return words; },
+                            [&] { return loadElements(registers, fill); }));
+    }
     return fragment.pack(type);
   };
-  GlobalAccessPlan plan = planVectors(Direction::Load);
   return emitter.emitChoice(
-      testVectors(plan), Fragment::getPackedTypes(type),
-      [&] { return emit(plan); },
-      [&] { return emit(planElements(Direction::Load)); });
+      aligned & clean, Fragment::getPackedTypes(type),
+      [&] { return fragment.pack(type); }, repair);
 }
 
 void WindowAccess::store(const Fragment &fragment) {
@@ -143,7 +177,7 @@ void WindowAccess::store(const Fragment &fragment) {
   };
   GlobalAccessPlan plan = planVectors(Direction::Store);
   emitter.emitIf(
-      testVectors(plan), [&] { forEach(plan, emit); },
+      isAligned(plan) & hasCleanEdges(plan), [&] { forEach(plan, emit); },
       [&] { forEach(planElements(Direction::Store), emit); });
 }
 

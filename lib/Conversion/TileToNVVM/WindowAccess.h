@@ -27,16 +27,39 @@ public:
 private:
   using Visitor = function_ref<void(const MemoryAccess &, ArrayRef<Bits>)>;
 
+  /// The thread's elements, and where the window puts them: in its first row if
+  /// rows are chosen. An instance serves one block of code.
+  struct Places {
+    Elements held;
+    Elements placed;
+  };
+  Places getPlaces();
+
+  /// The access of `size` elements from register `first` on, which takes place
+  /// if that one does.
+  MemoryAccess getAccess(Places &places, Bits first, unsigned size);
+
+  /// The registers of a vector of `size` elements.
+  SmallVector<Bits> getVector(Bits first, unsigned size) const;
+
+  /// The words of a vector, read an element at a time.
+  SmallVector<mlir::Value> loadElements(ArrayRef<Bits> registers,
+                                        mlir::Value fill);
+
   /// Calls `visit` with each instruction of `plan` and its registers.
   void forEach(const GlobalAccessPlan &plan, Visitor visit);
 
-  GlobalAccessPlan planVectors(Direction direction) const;
+  GlobalAccessPlan planVectors(Direction direction) const {
+    return planGlobalAccess(threads, view, direction);
+  }
   GlobalAccessPlan planElements(Direction direction) const {
     return planGlobalAccess(threads, view, direction, /*maxVectorSize=*/1);
   }
 
-  /// Whether the vectors are aligned and each lies wholly inside or outside.
-  Int testVectors(const GlobalAccessPlan &plan);
+  Int isAligned(const GlobalAccessPlan &plan);
+
+  /// Whether each vector lies wholly inside the memref or wholly outside.
+  Int hasCleanEdges(const GlobalAccessPlan &plan);
 
   GlobalAccessOp op;
   Emitter &emitter;

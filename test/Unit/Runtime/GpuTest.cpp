@@ -103,6 +103,12 @@ TEST_F(GpuLaunch, PrefersTheCubinAndFallsBackToPtx) {
   EXPECT_ERROR(load().takeError(), "\nline 1: no entry");
 }
 
+TEST_F(GpuLaunch, SkipsTheCubinOfAnOlderGeneration) {
+  code.manifest.target = "sm_80";
+  EXPECT_NO_ERROR(load().takeError());
+  EXPECT_EQ(mock.loadedImages, std::vector{code.ptx});
+}
+
 TEST_F(GpuLaunch, RefusesCodeThatTheGpuCannotRun) {
   mock.computeCapability = 100;
   EXPECT_ERROR(load().takeError(),

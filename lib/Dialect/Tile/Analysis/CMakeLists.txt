@@ -2,6 +2,7 @@ tile_add_library(TileAnalysis MLIR
   Facts.cpp
   HostView.cpp
   KernelAnalysis.cpp
+  Masks.cpp
   OpPlans.cpp
   PerThreadOps.cpp
 

@@ -3,6 +3,7 @@
 #include "tile/Dialect/Tile/Analysis/KernelAnalysis.h"
 
 #include "Facts.h"
+#include "Masks.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
 #include "tile/Hardware/Target.h"
 
@@ -60,6 +61,12 @@ GlobalView KernelAnalysis::getGlobalView(GlobalAccessOp op) const {
       alignment = std::min(alignment, uint64_t(view.elementBits) << std::min(
                                           stride.countMinTrailingZeros(), 16u));
   view.alignmentBits = alignment;
+
+  if (isa<AtomicAddOp>(*op))
+    view.maxVectorSize = 1;
+  else if (masked && masked.getMaskTile() && view.contiguousDim)
+    view.maxVectorSize =
+        getRepeatLength(masked.getMaskTile(), *view.contiguousDim, *this);
   return view;
 }
 

@@ -26,8 +26,8 @@ def Tile_MaskedLoadOp : Tile_MaskedAccessOp<"masked_load", "Result", "{}",
   let summary = "Reads some elements of a tile from global memory";
   let description = [{
     Like `tile.load`, with the elements whose mask is false counting as outside
-    the memref. A mask that is broadcast along the contiguous dimension keeps
-    the vectors whole; any other gives single elements.
+    the memref. Vectors stay whole where the mask is known to be the same across
+    each: a broadcast, or `iota < n` for an `n` that is a multiple of the vector.
 
     ```mlir
     %t = tile.masked_load %m[%i, %j] mask(%k : tensor<8x64xi1>) fill %one

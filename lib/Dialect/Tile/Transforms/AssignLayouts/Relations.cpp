@@ -43,36 +43,12 @@ protected:
   unsigned elementBits;
 };
 
-/// Atomics take single elements. So does a mask, unless it is broadcast along
-/// the vectors.
-unsigned guessMaxVectorSize(GlobalAccessOp op, const GlobalView &view) {
-  auto masked = dyn_cast<MaskedAccessOp>(*op);
-  if (Value mask = masked ? masked.getMaskTile() : Value();
-      mask && view.contiguousDim) {
-    auto broadcast = mask.getDefiningOp<BroadcastOp>();
-    if (broadcast ? getTileShape(broadcast.getSource())[*view.contiguousDim] > 1
-                  : !isRematerializable(mask))
-      return 1;
-  }
-  return isa<AtomicAddOp>(*op) ? 1 : kMaxVectorBits;
-}
-
-/// The coalesced layout for vectors of at most `maxVectorSize` elements.
-ThreadLayout getNarrowLayout(GlobalView view, unsigned maxVectorSize,
-                             unsigned numWarps) {
-  view.alignmentBits =
-      std::min(view.alignmentBits, maxVectorSize * view.elementBits);
-  return getCoalescedLayout(view, numWarps);
-}
-
 /// A mask shares port 0 with the tile, and the rows have port 1.
 class GlobalRelation : public MemoryRelation {
 public:
   GlobalRelation(GlobalAccessOp op, const GlobalView &view, unsigned numWarps)
-      : MemoryRelation(
-            getNarrowLayout(view, guessMaxVectorSize(op, view), numWarps),
-            view.elementBits),
-        view(view), maxVectorSize(guessMaxVectorSize(op, view)),
+      : MemoryRelation(getCoalescedLayout(view, numWarps), view.elementBits),
+        view(view),
         direction(op->getNumResults() ? Direction::Load : Direction::Store),
         hasRows(llvm::any_of(op->getOpOperands(), isRowsOperand)) {}
 
@@ -96,8 +72,7 @@ public:
   }
 
   Cost getCost(const PortLayouts &layouts) const override {
-    GlobalAccessPlan plan =
-        planGlobalAccess(*layouts[0], view, direction, maxVectorSize);
+    GlobalAccessPlan plan = planGlobalAccess(*layouts[0], view, direction);
     // The plan is for one warp. Its replicas skip a store, and find the lines
     // of a load in L1.
     int replicaBits =
@@ -109,7 +84,6 @@ public:
 
 private:
   GlobalView view;
-  unsigned maxVectorSize;
   Direction direction;
   bool hasRows;
 };
