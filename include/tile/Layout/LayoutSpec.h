@@ -182,8 +182,8 @@ Expected<ThreadLayout> toThreadLayout(const LayoutSpec &spec,
 Expected<SharedLayout> toSharedLayout(const LayoutSpec &spec,
                                       const TileShape &shape);
 
-/// A ring of `stage`s. Each starts at a multiple of 128 bytes, or of 1024 if it
-/// is swizzled, so that TMA can serve any of them.
+/// A ring of `stage`s. Unless padded, each starts at a multiple of 128 bytes,
+/// or of 1024 if it is swizzled, so that TMA can serve any of them.
 SharedLayout getRingLayout(const SharedLayout &stage, int64_t numStages,
                            unsigned elementBits);
 
