@@ -109,38 +109,22 @@ def read_pairs(path: Path) -> Iterator[Pair]:
         yield Pair(**{name: entry[name] for name in Pair.__dataclass_fields__})
 
 
-def write_step(index: int, before: str, after: str, spare: str) -> str:
-    """A conversion in a branch that is always taken, so that no compiler can
-    cancel its selects and permutes against those of the way back."""
-    return f"""
-      %bit{index} = arith.constant {1 << index} : i32
-      %flag{index} = arith.andi %flags, %bit{index} : i32
-      %taken{index} = arith.cmpi ne, %flag{index}, %zero : i32
-      %x{index + 1} = scf.if %taken{index} -> {after} {{
-        %y = tile.convert_layout %x{index} {{tile.keep}} : {before} -> {after}
-        scf.yield %y : {after}
-      }} else {{
-        %y = tile.load %spare[%c0, %c0] : {spare} -> {after}
-        scf.yield %y : {after}
-      }}"""
-
-
 def write_kernel(pair: Pair) -> str:
     rows, columns = pair.shape
     array = f"memref<?x{columns}x{pair.dtype}>"
     src, dst = (f"tensor<{rows}x{columns}x{pair.dtype}, #{x}>" for x in ("src", "dst"))
-    spare = f"memref<{rows}x{columns}x{pair.dtype}>"
     body = "".join(
-        write_step(2 * index, src, dst, spare)
-        + write_step(2 * index + 1, dst, src, spare)
-        for index in range(UNROLL)
+        f"""
+      %y{i} = tile.convert_layout %x{i} {{tile.keep}} : {src} -> {dst}
+      %x{i + 1} = tile.convert_layout %y{i} {{tile.keep}} : {dst} -> {src}"""
+        for i in range(UNROLL)
     )
     return f"""
 #src = {pair.src}
 #dst = {pair.dst}
 gpu.module @kernels {{
   gpu.func @convert(%in: {array} {{tile.align = 16}}, %out: {array} {{tile.align = 16}},
-                    %spare: {spare} {{tile.align = 16}}, %trips: i32, %flags: i32)
+                    %trips: i32)
       kernel attributes {{tile.num_warps = {pair.num_warps}}} {{
     %c0 = arith.constant 0 : index
     %zero = arith.constant 0 : i32
@@ -151,7 +135,7 @@ gpu.module @kernels {{
     %first = tile.load %in[%row, %c0] {{tile.keep}} : {array} -> {src}
     %last = scf.for %i = %zero to %trips step %one iter_args(%x0 = %first)
         -> {src} : i32 {{{body}
-      scf.yield %x{2 * UNROLL} : {src}
+      scf.yield %x{UNROLL} : {src}
     }}
     tile.store %last, %out[%row, %c0] {{tile.keep}} : {src} -> {array}
     gpu.return
@@ -177,7 +161,8 @@ def to_gluon(layout: str) -> Any:
 
 @gluon.jit  # type: ignore[untyped-decorator]
 def convert_and_keep(x: gl.tensor, layout: gl.constexpr) -> gl.tensor:
-    """An opaque move of whole registers keeps Triton from cancelling conversions."""
+    """Ends in the same opaque moves as a conversion with `tile.keep`, so that
+    neither compiler cancels the way back against the way there."""
     pack: gl.constexpr = 32 // x.dtype.primitive_bitwidth
     y = gl.convert_layout(x, layout)
     return gl.inline_asm_elementwise(
@@ -227,9 +212,7 @@ def time_pair(pair: Pair) -> dict[str, Any] | None:
 
     def run_ours(_: int) -> None:
         stream = torch.cuda.current_stream()
-        kernel.launch(
-            source, ours, source[: pair.shape[0]], TRIPS, -1, grid=grid, stream=stream
-        )
+        kernel.launch(source, ours, TRIPS, grid=grid, stream=stream)
 
     contenders = {"ours": run_ours, "triton": run_triton}
     seconds = harness.measure(contenders, runs=2, rounds=7)

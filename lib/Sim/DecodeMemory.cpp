@@ -165,6 +165,7 @@ static constexpr AssemblyForm kAssemblyForms[] = {
     {"st.global", Opcode::Store, Space::Global},
     {"st.shared", Opcode::Store, Space::Shared},
     {"cvt.rna.tf32.f32", Opcode::Compute},
+    {"mov.b32", Opcode::Compute},
     {"prmt.b32", Opcode::Compute},
 };
 

@@ -146,6 +146,7 @@ LaneFunction sim::findIntegerFunction(StringRef name) {
        LANES(x.b ^ ((x.a ^ x.b) & llvm::maxIntN(x.width)))},
       {"cvt.rna.tf32.f32", LANES(roundToTF32(x.a))},
 
+      {"mov.b32", LANES(x.a)},
       {"prmt.b32", LANES(permuteBytes(x.a, x.b, x.c))},
 
       // The decoder's own.

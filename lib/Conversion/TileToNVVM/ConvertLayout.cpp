@@ -2,6 +2,7 @@
 
 #include "Patterns.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
 #include "tile/Hardware/Wavefronts.h"
 #include "tile/Layout/Subspace.h"
@@ -226,6 +227,26 @@ static FailureOr<Buffer> getScratch(ConvertLayoutOp op, ValueRange lowered,
       bytes->name};
 }
 
+/// Passes the words of `fragment` through moves that LLVM cannot see through,
+/// and that ptxas drops. LLVM would else cancel the selects and permutes of one
+/// conversion against those of the next.
+static void hideFromLLVM(Emitter &emitter, Fragment &fragment,
+                         ArrayRef<Bits> registers) {
+  Builder &builder = emitter.builder;
+  SmallVector<Value> words = fragment.getWords(registers);
+  for (Value &word : words)
+    word = emitter
+               .create<LLVM::InlineAsmOp>(
+                   word.getType(), word,
+                   builder.getStringAttr("mov.b32 $0, $1;"),
+                   builder.getStringAttr("=r,r"),
+                   /*has_side_effects=*/builder.getUnitAttr(),
+                   /*is_align_stack=*/UnitAttr(), LLVM::TailCallKindAttr(),
+                   LLVM::AsmDialectAttr(), ArrayAttr())
+               .getRes();
+  fragment.setWords(registers, words);
+}
+
 static Lowered lowerConvertLayout(ConvertLayoutOp op,
                                   Operands<ConvertLayoutOp> operands,
                                   Emitter &emitter,
@@ -263,6 +284,8 @@ static Lowered lowerConvertLayout(ConvertLayoutOp op,
   }
   if (plan.exchangeAfterTrip)
     fragment = emitExchange(emitter, fragment, *plan.exchangeAfterTrip);
+  if (isKept(op) && plan.strategy >= ConversionStrategy::Shuffle)
+    hideFromLLVM(emitter, fragment, destination.getLiveRegisters());
   return fragment.pack(op.getType());
 }
 
