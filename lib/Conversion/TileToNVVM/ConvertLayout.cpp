@@ -235,15 +235,15 @@ static void hideFromLLVM(Emitter &emitter, Fragment &fragment,
   Builder &builder = emitter.builder;
   SmallVector<Value> words = fragment.getWords(registers);
   for (Value &word : words)
-    word = emitter
-               .create<LLVM::InlineAsmOp>(
-                   word.getType(), word,
-                   builder.getStringAttr("mov.b32 $0, $1;"),
-                   builder.getStringAttr("=r,r"),
-                   /*has_side_effects=*/builder.getUnitAttr(),
-                   /*is_align_stack=*/UnitAttr(), LLVM::TailCallKindAttr(),
-                   LLVM::AsmDialectAttr(), ArrayAttr())
-               .getRes();
+    word =
+        emitter
+            .create<LLVM::InlineAsmOp>(
+                word.getType(), word, builder.getStringAttr("mov.b32 $0, $1;"),
+                builder.getStringAttr("=r,r"),
+                /*has_side_effects=*/builder.getUnitAttr(),
+                /*is_align_stack=*/UnitAttr(), LLVM::TailCallKindAttr(),
+                LLVM::AsmDialectAttr(), ArrayAttr())
+            .getRes();
   fragment.setWords(registers, words);
 }
 

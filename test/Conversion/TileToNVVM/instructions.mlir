@@ -3,6 +3,7 @@
 // Which instructions each op becomes. The values are tested by tile-run.
 
 #rows = #tile.blocked<{sizePerThread = [1, 8], threadsPerWarp = [16, 2], warpsPerCTA = [1, 1], order = [1, 0]}>
+#halves = #tile.blocked<{sizePerThread = [1, 4], threadsPerWarp = [8, 4], warpsPerCTA = [1, 1], order = [1, 0]}>
 #mma = #tile.nvidia_mma<{versionMajor = 2, versionMinor = 0, warpsPerCTA = [1, 1], instrShape = [16, 8]}>
 #dense = #tile.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [1, 0]}>
 !buffer = !tile.shared<16x16xf16, #dense>
@@ -80,6 +81,25 @@ gpu.module @kernels {
   // CHECK-NEXT: arith.addi
   gpu.func @foreign(%x: i32) kernel {
     %unused = arith.addi %x, %x : i32
+    gpu.return
+  }
+}
+
+gpu.module @conversions {
+  // Only a kept conversion hides its words from LLVM.
+  // CHECK-LABEL: llvm.func @kept
+  // CHECK-NOT: mov.b32
+  // CHECK: nvvm.shfl.sync
+  // CHECK-COUNT-4: llvm.inline_asm {{.*}}"mov.b32 $0, $1;"
+  // CHECK-NOT: mov.b32
+  // CHECK: llvm.return
+  gpu.func @kept(%in: memref<16x16xf16>) kernel attributes {tile.num_warps = 1} {
+    %c0 = arith.constant 0 : index
+    %t = tile.load %in[%c0, %c0] {tile.keep} : memref<16x16xf16> -> tensor<16x16xf16, #rows>
+    %u = tile.convert_layout %t {tile.keep} : tensor<16x16xf16, #rows> -> tensor<16x16xf16, #halves>
+    %v = arith.addf %u, %u : tensor<16x16xf16, #halves>
+    %w = tile.convert_layout %v : tensor<16x16xf16, #halves> -> tensor<16x16xf16, #rows>
+    tile.store %w, %in[%c0, %c0] {tile.keep} : tensor<16x16xf16, #rows> -> memref<16x16xf16>
     gpu.return
   }
 }
