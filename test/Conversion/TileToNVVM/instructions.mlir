@@ -26,8 +26,8 @@ gpu.module @kernels {
 
   // A start that is not promised is tested, and has a path of single elements.
   // CHECK-LABEL: llvm.func @unknown_start
-  // CHECK: llvm.cond_br
   // CHECK: ld.global.v4.b32
+  // CHECK: llvm.cond_br
   // CHECK-COUNT-8: ld.global.b16
   gpu.func @unknown_start(%in: memref<?x?xf16> {tile.align = 16}, %j: index)
       kernel attributes {tile.num_warps = 1} {
