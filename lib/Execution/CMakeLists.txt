@@ -1,4 +1,5 @@
 tile_add_library(TileExecution MLIR
+  HiddenFaults.cpp
   RunOnGpu.cpp
   RunOnHost.cpp
   Values.cpp

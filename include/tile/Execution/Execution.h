@@ -68,6 +68,14 @@ mlir::FailureOr<RunResult> runOnSimulator(const LoweredKernel &kernel,
                                           ArrayRef<HostValue> inputs,
                                           const RunOptions &options);
 
+/// Interprets the first few blocks of `grid` for the misuses of buffers that no
+/// simulation can see: lowering drains a copy that is never waited for, and a
+/// view that leaves its source may wrap around into it. Code that the
+/// interpreter cannot run passes.
+mlir::LogicalResult checkHiddenFaults(mlir::gpu::GPUFuncOp kernel,
+                                      ArrayRef<HostValue> inputs,
+                                      const Grid &grid);
+
 // These need no MLIR context.
 
 /// After a fault or a timeout, `Gpu::isLost` tells that no more can run.

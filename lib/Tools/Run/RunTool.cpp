@@ -294,6 +294,10 @@ LogicalResult RunTool::run() {
   FailureOr<RunResult> result = execute(*program, *device, inputs->values);
   if (failed(result))
     return failure();
+  if (*device == Device::Sim && program->getSource() && !options.check &&
+      failed(checkHiddenFaults(program->getSource(), inputs->values,
+                               options.grid)))
+    return failure();
   if (options.statistics)
     printStatistics(statistics, *options.statistics, llvm::outs());
   if (*reference && failed(check(*reference, *device, inputs->values, *result)))

@@ -1,0 +1,61 @@
+//===- HiddenFaults.cpp - Faults that lowered code cannot show ------------===//
+
+#include "Values.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "tile/Dialect/Tile/IR/TileOps.h"
+
+using namespace mlir;
+using namespace tile;
+
+/// The interpreter runs on one core, so it must not set the pace of a large
+/// launch.
+constexpr int64_t kMaxInterpretedBlocks = 4;
+
+/// The grid of the blocks that come first in `grid`.
+static Grid getFirstBlocks(const Grid &grid) {
+  Grid first = grid;
+  int64_t left = kMaxInterpretedBlocks;
+  for (int64_t &extent : first) {
+    extent = std::min(extent, left);
+    left /= std::max<int64_t>(extent, 1);
+  }
+  return first;
+}
+
+/// A copy of `kernel` that takes itself to run on `grid`.
+static OwningOpRef<gpu::GPUFuncOp> cloneForGrid(gpu::GPUFuncOp kernel,
+                                                const Grid &grid) {
+  auto clone = cast<gpu::GPUFuncOp>(kernel->clone());
+  clone.walk([&](gpu::GridDimOp op) {
+    OpBuilder builder(op);
+    op.replaceAllUsesWith(
+        arith::ConstantIndexOp::create(builder, op.getLoc(),
+                                       grid[unsigned(op.getDimension())])
+            .getResult());
+    op.erase();
+  });
+  return clone;
+}
+
+LogicalResult tile::checkHiddenFaults(gpu::GPUFuncOp kernel,
+                                      ArrayRef<HostValue> inputs,
+                                      const Grid &grid) {
+  if (!kernel.walk([](AllocOp) { return WalkResult::interrupt(); })
+           .wasInterrupted())
+    return success();
+  Expected<RunResult> scratch = copyInputs(inputs);
+  if (!scratch)
+    return emitError(kernel.getLoc()) << toString(scratch.takeError());
+
+  // Only a fault names its block. The interpreter's other errors are about code
+  // that it cannot run, and which the simulator may.
+  bool hasFault = false;
+  ScopedDiagnosticHandler filter(kernel.getContext(), [&](Diagnostic &error) {
+    hasFault = StringRef(error.str()).starts_with("in block (");
+    return failure(hasFault);
+  });
+  (void)interpret(*cloneForGrid(kernel, grid), getArguments(scratch->values),
+                  getFirstBlocks(grid), {&llvm::nulls(), {}});
+  return failure(hasFault);
+}
