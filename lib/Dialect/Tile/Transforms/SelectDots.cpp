@@ -17,6 +17,16 @@ using namespace mlir;
 using namespace tile;
 using namespace tile::detail;
 
+/// Why the accumulator's layout rules mma.sync out where the types do not.
+/// Empty if it does not.
+static std::string getLayoutRefusal(DotOp op) {
+  if (!op.getType().getEncoding() || getWarpSize(op) != kWarpSize)
+    return "";
+  return planDot(getThreadLayout(op.getType()),
+                 op.getA().getType().getShape().back(), getMmaInput(op))
+      .refusal;
+}
+
 LogicalResult tile::detail::checkForcedDot(DotOp op) {
   if (!op.getVia())
     return success();
@@ -37,15 +47,35 @@ LogicalResult tile::detail::checkForcedDot(DotOp op) {
            << (a.getElementType().isF32() ? "; add precision = \"tf32\""
                                           : "; change the types")
            << ", or leave via out";
-  if (!op.getType().getEncoding() || getWarpSize(op) != kWarpSize)
-    return success();
-  DotPlan plan =
-      planDot(getThreadLayout(op.getType()), a.getShape().back(), input);
-  if (plan.mma)
+  std::string refusal = getLayoutRefusal(op);
+  if (refusal.empty())
     return success();
   return emitError(op.getLoc())
-         << "cannot use mma.sync: " << plan.refusal
+         << "cannot use mma.sync: " << refusal
          << "; leave the accumulator's layout out, or leave via out";
+}
+
+/// Runs `op` on an accumulator whose layout is yet to be chosen.
+static void freeAccumulator(DotOp op) {
+  OpBuilder builder(op);
+  auto written = cast<RankedTensorType>(op.getType());
+  RankedTensorType free = written.dropEncoding();
+  // The pieces of a split dot pass their sum on as it is.
+  auto previous = op.getC().getDefiningOp<ConvertLayoutOp>();
+  if (previous && !isKept(previous) &&
+      previous->getOperand(0).getType() == free) {
+    op.getCMutable().set(previous->getOperand(0));
+    if (previous->use_empty())
+      previous.erase();
+  } else {
+    op.getCMutable().set(
+        ConvertLayoutOp::create(builder, op.getLoc(), free, op.getC()));
+  }
+  op.getResult().setType(free);
+  builder.setInsertionPointAfter(op);
+  auto back =
+      ConvertLayoutOp::create(builder, op.getLoc(), written, op.getResult());
+  op.getResult().replaceAllUsesExcept(back.getResult(), back);
 }
 
 static void loadSharedOperands(DotOp op) {
@@ -63,6 +93,8 @@ struct SelectDots : tile::impl::SelectDotsPassBase<SelectDots> {
   void runOnOperation() override {
     for (FunctionOpInterface kernel : getKernels(getOperation()))
       kernel.walk([&](DotOp op) {
+        if (!isKept(op) && !getLayoutRefusal(op).empty())
+          freeAccumulator(op);
         if (failed(checkForcedDot(op)))
           return signalPassFailure();
         loadSharedOperands(op);

@@ -29,10 +29,12 @@ def CheckKernelsPass : Pass<"tile-check-kernels"> {
 def SelectDotsPass : Pass<"tile-select-dots"> {
   let summary = "Chooses the instruction of each dot";
   let description = [{
-    Loads each operand that is a buffer right before its dot, and refuses a
-    `via` that the types or the accumulator's written layout rule out. A dot
-    without `via` uses mma.sync if its accumulator ends up in a layout that
-    allows it, and plain multiplies and adds otherwise.
+    Loads each operand that is a buffer right before its dot. Where only the
+    accumulator's written layout rules out mma.sync, the dot gets an accumulator
+    without a layout, between two conversions, unless it has `tile.keep`. A
+    `via` that still cannot be obeyed is refused. A dot without `via` uses
+    mma.sync if its accumulator ends up in a layout that allows it, and plain
+    multiplies and adds otherwise.
   }];
   let dependentDialects = ["::tile::TileDialect"];
 }
