@@ -13,6 +13,8 @@
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/bit.h"
 
+#include <numeric>
+
 using namespace tile;
 
 static constexpr unsigned kSwizzles[] = {128, 64, 32};
@@ -58,6 +60,7 @@ private:
   bool startsAligned(unsigned dim, int64_t extent) const;
   bool isDense(unsigned dim, int64_t extent) const;
   bool grow(unsigned dim, function_ref<bool(int64_t)> accepts);
+  std::string getRemedy(unsigned dim) const;
 
   const Window &window;
   const ByteSteps &steps;
@@ -121,12 +124,26 @@ bool BoxBuilder::grow(unsigned dim, function_ref<bool(int64_t)> accepts) {
   return false;
 }
 
+/// What to do when the box cannot grow along `dim`.
+std::string BoxBuilder::getRemedy(unsigned dim) const {
+  // In a dense buffer, the only box may end on any chunk. Several must each
+  // start aligned.
+  int64_t extent = window.shape[dim];
+  int64_t bytes =
+      extent <= kMaxTmaBoxExtent ? kTmaChunkBytes : TmaPlan().getAlignment();
+  int64_t rounded = llvm::alignTo(extent, bytes / std::gcd(bytes, volume));
+  if (plan.swizzleBytes || rounded == extent)
+    return "copy a whole buffer and leave its layout out, or leave via out";
+  return formatv("make that extent {0}, or leave via out", rounded);
+}
+
 Error BoxBuilder::build(unsigned innerDim) {
   for (auto [dim, first] : llvm::enumerate(window.origin))
     if (!isAligned(dim, ~first.Zero.getZExtValue()))
-      return makeError("the view is not known to start at a multiple of {0} "
-                       "bytes of shared memory",
-                       plan.getAlignment());
+      return makeError(
+          "the view is not known to start at a multiple of {0} "
+          "bytes of shared memory; move the view, or leave via out",
+          plan.getAlignment());
 
   plan.box.assign(window.shape.getRank(), 1);
   if (!grow(innerDim, [&](int64_t extent) {
@@ -135,10 +152,11 @@ Error BoxBuilder::build(unsigned innerDim) {
       }))
     return makeError("the {0} elements along dimension {1} cannot be cut into "
                      "equal rows that are contiguous in the buffer and {2} {3} "
-                     "bytes long",
+                     "bytes long; {4}",
                      window.shape[innerDim], innerDim,
                      plan.swizzleBytes ? "exactly" : "a multiple of",
-                     plan.swizzleBytes ? plan.swizzleBytes : kTmaChunkBytes);
+                     plan.swizzleBytes ? plan.swizzleBytes : kTmaChunkBytes,
+                     getRemedy(innerDim));
 
   Dims left = getRowMajorOrder(window.shape.getRank());
   llvm::erase(left, innerDim);
@@ -151,8 +169,8 @@ Error BoxBuilder::build(unsigned innerDim) {
       if (!grow(*next, [](int64_t) { return true; }))
         return makeError("dimension {0} needs several boxes, and they would "
                          "not all start at a multiple of {1} bytes of shared "
-                         "memory",
-                         *next, plan.getAlignment());
+                         "memory; {2}",
+                         *next, plan.getAlignment(), getRemedy(*next));
     }
     left.erase(next);
   }
@@ -161,11 +179,13 @@ Error BoxBuilder::build(unsigned innerDim) {
 
 Expected<TmaPlan> tile::planTma(const SharedView &view, unsigned innerDim) {
   if (!view.layout.getPadding().empty())
-    return makeError("the buffer's layout has padding");
+    return makeError(
+        "the buffer's layout has padding; leave either it or via out");
 
   std::optional<TmaPlan> best;
   std::string refusal =
-      "the buffer's swizzle is none of TMA's 32, 64 and 128 byte ones";
+      "the buffer's swizzle is none of TMA's 32, 64 and 128 byte ones; use "
+      "#tile.nvmma_shared, or leave either the layout or via out";
   for (unsigned swizzleBytes : {128, 64, 32, 0}) {
     TmaPlan plan;
     plan.swizzleBytes = swizzleBytes;

@@ -3,6 +3,7 @@
 #include "PerformanceRemarks.h"
 
 #include "KernelRules.h"
+#include "mlir/IR/Matchers.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Plan/Candidates.h"
@@ -24,6 +25,8 @@ private:
   void visitAccess(GlobalAccessOp op, const GlobalAccessPlan &plan);
   void visitCopy(GlobalAccessOp op);
   void visitTma(GlobalAccessOp op);
+  void visitTmaStore(GlobalAccessOp op, unsigned innerDim,
+                     unsigned elementBits);
   void visitDot(DotOp op);
   bool isStridedInMemory(Value tile, unsigned dim) const;
 
@@ -117,9 +120,37 @@ void Remarks::visitCopy(GlobalAccessOp op) {
            explainWidth(op, analysis.getGlobalView(op), plan->access, 32).text);
 }
 
+void Remarks::visitTmaStore(GlobalAccessOp op, unsigned innerDim,
+                            unsigned elementBits) {
+  for (auto [dim, index] : llvm::enumerate(op.getIndices()))
+    if (analysis.getKnownBits(index).isNegative())
+      emit(
+          op,
+          formatv("a TMA store cannot start before the array, as this one does "
+                  "along dimension {0}, so it falls back to plain accesses",
+                  dim));
+  int64_t size = op.getMemref().getType().getDimSize(innerDim);
+  if (ShapedType::isStatic(size) &&
+      size % (8 * kTmaChunkBytes / elementBits) != 0)
+    emit(op, formatv("TMA stores whole 16-byte chunks and the {0} elements "
+                     "along dimension {1} end inside one, so a window that "
+                     "crosses that edge falls back to plain accesses",
+                     size, innerDim));
+}
+
 void Remarks::visitTma(GlobalAccessOp op) {
   GlobalView view = analysis.getGlobalView(op);
-  Value index = op.getIndices()[getTmaInnerDim(op, analysis)];
+  unsigned innerDim = getTmaInnerDim(op, analysis);
+  if (isa<AsyncStoreOp>(op))
+    visitTmaStore(op, innerDim, view.elementBits);
+  auto copy = dyn_cast<AsyncCopyOp>(*op);
+  if (Value fill = copy ? copy.getFill() : Value();
+      fill && !matchPattern(fill, m_Zero()) &&
+      !matchPattern(fill, m_PosZeroFloat()))
+    emit(op, "TMA fills only with zeros, so with any other fill a window that "
+             "crosses the array's edge falls back to plain accesses");
+
+  Value index = op.getIndices()[innerDim];
   if (analysis.getKnownBits(index).countMinTrailingZeros() <
       llvm::Log2_32(8 * kTmaChunkBytes / view.elementBits))
     emit(op, "the window is not known to start at a multiple of 16 bytes, so "

@@ -37,6 +37,22 @@ func.func @copies(%plain: memref<?xf16>, %aligned: memref<?xf16> {tile.align = 1
   return
 }
 
+func.func @tma_edges(%m: memref<8x466xi8, strided<[512, 1]>> {tile.align = 16}, %n: memref<?x?xi8> {tile.align = 16}) {
+  %c0 = arith.constant 0 : index
+  %before = arith.constant -4 : index
+  %zero = arith.constant 0 : i8
+  %one = arith.constant 1 : i8
+  %b = tile.alloc : !tile.shared<8x64xi8>
+  %0 = tile.async_copy %n[%before, %c0], %b fill %zero {via = "tma"} : memref<?x?xi8> -> !tile.shared<8x64xi8>
+  // expected-remark @+1 {{TMA fills only with zeros}}
+  %1 = tile.async_copy %n[%c0, %c0], %b fill %one {via = "tma"} : memref<?x?xi8> -> !tile.shared<8x64xi8>
+  // expected-remark @+1 {{cannot start before the array, as this one does along dimension 0}}
+  %2 = tile.async_store %b, %n[%before, %c0] {via = "tma"} : !tile.shared<8x64xi8> -> memref<?x?xi8>
+  // expected-remark @+1 {{the 466 elements along dimension 1 end inside one}}
+  %3 = tile.async_store %b, %m[%c0, %c0] {via = "tma"} : !tile.shared<8x64xi8> -> memref<8x466xi8, strided<[512, 1]>>
+  return
+}
+
 func.func @dots(%m: memref<?x?xi8> {tile.align = 16}) {
   %c0 = arith.constant 0 : index
   %t = tile.load %m[%c0, %c0] : memref<?x?xi8> -> tensor<64x64xi8>
@@ -47,7 +63,7 @@ func.func @dots(%m: memref<?x?xi8> {tile.align = 16}) {
   // expected-remark @+1 {{operand B takes a slower path, because it is not contiguous along K}}
   %1 = tile.dot %t, %t, %c : tensor<64x64xi8>, tensor<64x64xi8> -> tensor<64x64xi32>
   // expected-remark @+1 {{this dot uses plain multiplies and adds, because mma.sync needs}}
-  %2 = tile.dot %t, %t, %r : tensor<64x64xi8>, tensor<64x64xi8> -> tensor<64x64xi32, #rows>
+  %2 = tile.dot %t, %t, %r {tile.keep} : tensor<64x64xi8>, tensor<64x64xi8> -> tensor<64x64xi32, #rows>
   return
 }
 
