@@ -4,6 +4,7 @@
 
 #include "tile/Dialect/Tile/Analysis/KernelAnalysis.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Dialect/Tile/IR/Verify.h"
 #include "tile/Runtime/ElementType.h"
 #include "llvm/Support/ScopedPrinter.h"
 
@@ -79,6 +80,9 @@ static FailureOr<Parameter> describe(FunctionOpInterface kernel,
     parameter.promise = promise.getValue().getLimitedValue(INT64_MAX);
   if (!memref)
     return parameter;
+  if (Error error = verifyIsGlobal(memref))
+    return emitError(argument.getLoc(), "cannot pass ")
+           << memref << " to a kernel: " << toString(std::move(error));
 
   parameter.kind = Parameter::Kind::Memref;
   auto [strides, offset] = memref.getStridesAndOffset();

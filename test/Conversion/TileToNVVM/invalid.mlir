@@ -28,6 +28,15 @@ gpu.module @kernels {
 // -----
 
 gpu.module @kernels {
+  // expected-error @+1 {{expected a memref in global memory, got the memory space 3}}
+  gpu.func @k(%m: memref<4xf32, 3>) kernel attributes {tile.num_warps = 1} {
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @kernels {
   // expected-error @+1 {{cannot pass 'vector<4xf32>' to a kernel}}
   gpu.func @k(%v: vector<4xf32>) kernel attributes {tile.num_warps = 1} {
     gpu.return

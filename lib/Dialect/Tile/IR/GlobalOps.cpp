@@ -16,6 +16,14 @@ static bool isGlobal(Attribute space) {
   return !space || (number && number.getValue().isOne());
 }
 
+Error tile::verifyIsGlobal(MemRefType memref) {
+  if (isGlobal(memref.getMemorySpace()))
+    return Error::success();
+  return makeError("expected a memref in global memory, got the memory space "
+                   "{0}; shared memory comes from tile.alloc",
+                   memref.getMemorySpace());
+}
+
 Error tile::detail::verifyAccess(GlobalAccessOp op) {
   if (Error error = verifyTilesAndOptions(op))
     return error;
@@ -25,10 +33,8 @@ Error tile::detail::verifyAccess(GlobalAccessOp op) {
     return makeError("expected a strided memref, got {0}; describe it with "
                      "strided<[...]>",
                      Type(memref));
-  if (!isGlobal(memref.getMemorySpace()))
-    return makeError("expected a memref in global memory, got the memory "
-                     "space {0}; shared memory comes from tile.alloc",
-                     memref.getMemorySpace());
+  if (Error error = verifyIsGlobal(memref))
+    return error;
   if (op.getIndices().size() != memref.getShape().size())
     return makeError("expected {0} indices, got {1}; give one for each "
                      "dimension of the memref",

@@ -14,7 +14,8 @@ using namespace tile::detail;
 /// Whether `op` gives threads different results from equal operands.
 static bool differsByThread(Operation *op) {
   if (isa<gpu::ThreadIdOp, gpu::LaneIdOp, gpu::SubgroupIdOp, gpu::GlobalIdOp,
-          memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op))
+          memref::AllocOp, memref::AllocaOp, memref::AtomicRMWOp,
+          memref::GenericAtomicRMWOp>(op))
     return true;
   // By name, as this library does not depend on the NVVM dialect.
   StringRef name = op->getName().getStringRef();

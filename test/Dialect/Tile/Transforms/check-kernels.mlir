@@ -296,3 +296,14 @@ func.func @foreign_combiner() {
   }
   return
 }
+
+// -----
+
+func.func @memory_of_one_thread() {
+  %c0 = arith.constant 0 : index
+  // expected-note @+1 {{the difference comes from 'memref.alloca'}}
+  %own = memref.alloca() : memref<64xf32>
+  // expected-error @+1 {{an operand of 'tile.load' differs between threads}}
+  %t = tile.load %own[%c0] : memref<64xf32> -> tensor<64xf32>
+  return
+}

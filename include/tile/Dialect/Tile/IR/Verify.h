@@ -19,6 +19,9 @@ Error verifyThreadLayout(mlir::Attribute layout, ArrayRef<int64_t> shape,
 /// Checks that `op`, of any dialect, may take or give a tile of `type`.
 Error verifyTile(mlir::RankedTensorType type, mlir::Operation *op);
 
+/// Checks the memory space of `memref`.
+Error verifyIsGlobal(mlir::MemRefType memref);
+
 } // namespace tile
 
 #endif // TILE_DIALECT_TILE_IR_VERIFY_H
