@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Libdevice.h"
+#include "Workarounds.h"
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Conversion/NVVMToLLVM/NVVMToLLVM.h"
@@ -104,7 +105,8 @@ static FailureOr<std::string> emit(const LoweredKernel &kernel, bool wantsPTX) {
     LLVMDisposeMessage(message);
     return failure();
   }
-  std::string ptx(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
+  std::string ptx =
+      avoidPtxasFaults({LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)});
   LLVMDisposeMemoryBuffer(buffer);
   return ptx;
 }

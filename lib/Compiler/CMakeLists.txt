@@ -6,6 +6,7 @@ tile_add_library(TileCompiler MLIR
   Pipeline.cpp
   Promises.cpp
   Ptxas.cpp
+  Workarounds.cpp
 
   USES
   TileToNVVM

@@ -25,12 +25,7 @@ uint64_t GlobalView::getTypicalAddress(Bits coordinate) const {
 }
 
 Cost GlobalAccessPlan::getCost() const {
-  // On an H100, a transpose that moves half lines is 5% slower than one that
-  // pays for a trip through shared memory to move whole ones.
-  constexpr Cost kPartialLineCost = 4;
-  int64_t fewestLines = llvm::divideCeil(sectors, kLineBytes / kSectorBytes);
-  return sectors + lines / 2 + kPartialLineCost * (lines - fewestLines) +
-         2 * firsts.size();
+  return sectors + lines / 2 + 2 * firsts.size();
 }
 
 /// Why the array rules out vectors of `size` elements; empty if it does not.

@@ -51,4 +51,4 @@ gpu.module @kernels {
 }
 
 // CHECK: Dimension 1 is spread over warps
-// CHECK: No wider, because the mask may differ between neighbouring elements.
+// CHECK: No wider, because the op is atomic, or its mask may differ within a vector.

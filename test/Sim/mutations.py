@@ -39,7 +39,7 @@ INPUTS = {
     "gemm_cp_async": GEMMS,
     "gemm_tma": GEMMS,
     "layer_norm": [
-        "--arg random:1x1000 --arg random:1000 --arg random:1000 --arg zeros:1x1000"
+        "--arg random:1x1000 --arg random:1x1000 --arg random:1x1000 --arg zeros:1x1000"
     ],
     "slice_copy": [gemm(200, 32, 128)],
     "slice_copy_32": [gemm(200, 32, 128)],

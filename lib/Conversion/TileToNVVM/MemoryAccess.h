@@ -2,7 +2,7 @@
 //
 // An access moves 8 to 128 bits, as i32 words, to or from global or shared
 // memory. LLVM has no predicated access, and a branch around each would keep
-// them from overlapping, so those are inline PTX. There is no other.
+// them from overlapping, so those are inline PTX.
 //
 //===----------------------------------------------------------------------===//
 

@@ -6,6 +6,7 @@
 #include "SharedMemory.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
+#include "tile/Dialect/Tile/Analysis/PerThreadOps.h"
 
 namespace tile {
 
@@ -20,7 +21,7 @@ struct KernelLowering {
   /// The tensor map parameter of each TMA op.
   llvm::DenseMap<mlir::Operation *, mlir::Value> tensorMaps{};
   /// The ops whose operands or execution may depend on the thread.
-  llvm::DenseSet<mlir::Operation *> perThreadOps{};
+  PerThreadOps perThreadOps{};
 
   /// The `buffer` that `user` takes, which was lowered to `values`.
   mlir::FailureOr<Buffer> getBuffer(mlir::Operation *user, mlir::Value buffer,

@@ -4,7 +4,6 @@
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
-#include "tile/Dialect/Tile/Analysis/PerThreadOps.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
 #include "tile/Layout/Subspace.h"
 #include "tile/Plan/SharedAccess.h"
@@ -28,15 +27,7 @@ static bool mayTouch(const Footprint &footprint,
 Conflicts::Conflicts(Operation *kernel, const Target &target)
     : target(target), analysis(kernel), footprints(kernel, analysis),
       perThreadOps(findPerThreadOps(kernel)) {
-  // All threads agree on a tile op and on the control flow around it, even if
-  // that also carries a thread's own values.
-  llvm::DenseSet<Operation *> uniform;
   kernel->walk([&](Operation *op) {
-    if (uniform.contains(op) ||
-        isa_and_present<TileDialect>(op->getDialect())) {
-      perThreadOps.erase(op);
-      uniform.insert(op->getParentOp());
-    }
     for (Value memory : getAccessedMemory(op)) {
       if (isa<SharedType>(memory.getType()) || !mayWrite(op, memory))
         continue;

@@ -4,6 +4,7 @@
 #define TILE_LIB_DIALECT_TILE_TRANSFORMS_SYNCHRONISATION_CONFLICTS_H
 
 #include "Footprint.h"
+#include "tile/Dialect/Tile/Analysis/PerThreadOps.h"
 #include "tile/Hardware/Target.h"
 #include "tile/Layout/ThreadLayout.h"
 
@@ -58,7 +59,7 @@ private:
   Target target;
   KernelAnalysis analysis;
   Footprints footprints;
-  llvm::DenseSet<mlir::Operation *> perThreadOps;
+  PerThreadOps perThreadOps;
   /// The arguments that any op writes, and that TMA does. Null stands for all.
   llvm::SmallDenseSet<mlir::Value> written, writtenByTma;
 };

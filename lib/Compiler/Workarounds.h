@@ -1,0 +1,16 @@
+//===- Workarounds.h - PTX that ptxas miscompiles ---------------*- C++ -*-===//
+
+#ifndef TILE_LIB_COMPILER_WORKAROUNDS_H
+#define TILE_LIB_COMPILER_WORKAROUNDS_H
+
+#include "tile/Support/LLVM.h"
+
+namespace tile {
+
+/// `ptx` with the instructions that ptxas 13.0 gets wrong written another way.
+/// LLVM forms them late, from many sources, so they are caught in its output.
+std::string avoidPtxasFaults(StringRef ptx);
+
+} // namespace tile
+
+#endif // TILE_LIB_COMPILER_WORKAROUNDS_H
