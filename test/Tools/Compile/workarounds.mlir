@@ -1,7 +1,7 @@
 // RUN: tile-compile %s --target sm_90a --no-remarks | FileCheck %s --implicit-check-not=neg.bf16
 
 // Conversion/TileToNVVM/narrowing.py checks the values, where there is a GPU.
-// CHECK: add.rn.f64 {{.*}}[[SUM:%rd[0-9]+]], %
+// CHECK: add.rn.f64 [[SUM:%rd[0-9]+]], %
 // CHECK: cvt.u32.u64 low0, [[SUM]]; st.global.b32 {{.*}}, {low0};
 // CHECK: xor.b16 {{.*}}, 0x8000;
 gpu.module @kernels {

@@ -2,6 +2,7 @@ tile_tablegen(tile/Dialect/Tile/Transforms/Passes.td
   tile/Dialect/Tile/Transforms/Passes.h.inc -gen-pass-decls -name Tile)
 
 tile_add_library(TileTransforms MLIR
+  AccessCost.cpp
   AssignLayouts/AssignLayouts.cpp
   AssignLayouts/BufferChoices.cpp
   AssignLayouts/BuildGraph.cpp

@@ -2,6 +2,7 @@
 
 #include "Relation.h"
 
+#include "../AccessCost.h"
 #include "../KernelRules.h"
 #include "../TileConverter.h"
 #include "BufferChoices.h"
@@ -43,32 +44,12 @@ protected:
   unsigned elementBits;
 };
 
-/// Whether `tile` is cut or was joined, maybe with elementwise ops in between.
-bool meetsSlices(Value tile, bool looksAtUsers, unsigned depth = 8) {
-  auto meets = [&](Operation *op) {
-    if (isa_and_present<ExtractSliceOp, ConcatOp>(op))
-      return true;
-    return op && depth > 0 && op->hasTrait<OpTrait::Elementwise>() &&
-           meetsSlices(looksAtUsers ? op->getResult(0) : op->getOperand(0),
-                       looksAtUsers, depth - 1);
-  };
-  return looksAtUsers ? llvm::any_of(tile.getUsers(), meets)
-                      : meets(tile.getDefiningOp());
-}
-
-/// What an instruction pays for each line beyond the fewest. On an H100 a
-/// transpose that moves half lines is 7% slower than one that goes through
-/// shared memory to move whole ones. Slices ask for parts of lines.
-Cost getPartialLineCost(GlobalAccessOp op) {
-  return meetsSlices(op.getLocal(), op->getNumResults() > 0) ? 0 : 4;
-}
-
 /// A mask shares port 0 with the tile, and the rows have port 1.
 class GlobalRelation : public MemoryRelation {
 public:
   GlobalRelation(GlobalAccessOp op, const GlobalView &view, unsigned numWarps)
       : MemoryRelation(getCoalescedLayout(view, numWarps), view.elementBits),
-        view(view), partialLineCost(getPartialLineCost(op)),
+        op(op), view(view),
         direction(op->getNumResults() ? Direction::Load : Direction::Store),
         hasRows(llvm::any_of(op->getOpOperands(), isRowsOperand)) {}
 
@@ -99,15 +80,12 @@ public:
         llvm::popcount(layouts[0]->getReplicaThreadBits() >> kLaneBits);
     Cost repeated =
         direction == Direction::Load ? plan.lines + 2 * plan.firsts.size() : 0;
-    int64_t fewestLines =
-        llvm::divideCeil(plan.sectors, kLineBytes / kSectorBytes);
-    Cost cost = plan.getCost() + partialLineCost * (plan.lines - fewestLines);
-    return repeated + ((cost - repeated) >> replicaBits);
+    return repeated + ((weighAccess(op, plan) - repeated) >> replicaBits);
   }
 
 private:
+  GlobalAccessOp op;
   GlobalView view;
-  Cost partialLineCost;
   Direction direction;
   bool hasRows;
 };

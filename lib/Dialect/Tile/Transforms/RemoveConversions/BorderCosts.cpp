@@ -2,6 +2,7 @@
 
 #include "BorderCosts.h"
 
+#include "../AccessCost.h"
 #include "../KernelRules.h"
 #include "../TileConverter.h"
 #include "Links.h"
@@ -62,7 +63,7 @@ BorderCosts::planAccess(Operation *op, const ThreadLayout &threads) const {
   if (auto global = dyn_cast<GlobalAccessOp>(op)) {
     GlobalAccessPlan plan =
         planGlobalAccess(threads, analysis.getGlobalView(global), direction);
-    return {plan.getCost(), plan.firsts.size()};
+    return {weighAccess(global, plan), plan.firsts.size()};
   }
 
   Value buffer = op->getOperands().back();
