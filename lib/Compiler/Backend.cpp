@@ -94,6 +94,7 @@ static FailureOr<std::string> emit(const LoweredKernel &kernel, bool wantsPTX) {
   if (Error error =
           llvm::unwrap(LLVMRunPasses(module, "default<O2>", machine, options)))
     return emitError(location, toString(std::move(error)));
+  avoidBackendFaults(*translated);
   if (!wantsPTX)
     return llvm::to_string(*translated);
 

@@ -1,10 +1,30 @@
-//===- Workarounds.cpp - PTX that ptxas miscompiles -----------------------===//
+//===- Workarounds.cpp - Code that others miscompile ----------------------===//
 
 #include "Workarounds.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/Constants.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
 
 using namespace tile;
+
+void tile::avoidBackendFaults(llvm::Module &module) {
+  // A signed i1 would become a bf16 of 1 instead of -1.
+  for (llvm::Function &function : module) {
+    for (llvm::Instruction &cast :
+         llvm::make_early_inc_range(llvm::instructions(function))) {
+      if (!llvm::isa<llvm::SIToFPInst>(cast) ||
+          !cast.getOperand(0)->getType()->isIntOrIntVectorTy(1))
+        continue;
+      cast.replaceAllUsesWith(llvm::SelectInst::Create(
+          cast.getOperand(0), llvm::ConstantFP::get(cast.getType(), -1),
+          llvm::ConstantFP::get(cast.getType(), 0), "", cast.getIterator()));
+      cast.eraseFromParent();
+    }
+  }
+}
 
 /// The width of a register as LLVM names it, or 0 for any other operand.
 static unsigned getRegisterBits(StringRef operand) {

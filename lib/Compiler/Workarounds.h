@@ -1,11 +1,19 @@
-//===- Workarounds.h - PTX that ptxas miscompiles ---------------*- C++ -*-===//
+//===- Workarounds.h - Code that others miscompile --------------*- C++ -*-===//
 
 #ifndef TILE_LIB_COMPILER_WORKAROUNDS_H
 #define TILE_LIB_COMPILER_WORKAROUNDS_H
 
 #include "tile/Support/LLVM.h"
 
+namespace llvm {
+class Module;
+} // namespace llvm
+
 namespace tile {
+
+/// Rewrites what LLVM's NVPTX back end gets wrong. The optimiser may form it,
+/// so this comes after that.
+void avoidBackendFaults(llvm::Module &module);
 
 /// `ptx` with the instructions that ptxas 13.0 gets wrong written another way.
 /// LLVM forms them late, from many sources, so they are caught in its output.

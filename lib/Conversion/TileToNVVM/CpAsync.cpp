@@ -62,10 +62,13 @@ void Copy::emitInterior() const {
 void Copy::emitEdge(const GlobalWindow::Bounds &bounds) const {
   unsigned size = plan.access.vectorSize;
   forEachHeldVector(emitter, threads, dim, size, [&](Elements &vector) {
-    Int left = bounds.low[dim] + bounds.count[dim] - vector.getIndex(dim, 0);
+    // Vectors are aligned in the tile, so the one that is cut keeps the rest.
+    Int end = bounds.low[dim] + bounds.count[dim];
+    Value kept = emitter.select((vector.getIndex(dim, 0) + size).sle(end),
+                                emitter.i32(size), end & (size - 1));
     Value bytes = emitter.select(
         bounds.contains(vector, 0),
-        left.clamp(0, size) * (buffer.view.elementBits / 8), emitter.i32(0));
+        emitter.wrap(kept) * (buffer.view.elementBits / 8), emitter.i32(0));
     Value destination = SharedAddresses(buffer, vector).get(0);
     Value source = window.getAddress(vector, 0);
     emitter.emitIf(vector.isElement(0),

@@ -68,3 +68,5 @@ for source, dtype, bits, result, narrow in [
 truths = np.arange(128) % 3 == 0
 steps = [("uitofp", "bf16"), ("negf %a", "bf16")]
 check("i1", steps, truths, np.where(truths, 0xBF80, 0x8000).astype(np.uint16))
+for steps in [("sitofp", "bf16")], [("extsi", "i16"), ("sitofp", "bf16")]:
+    check("i1", steps, truths, np.where(truths, 0xBF80, 0).astype(np.uint16))
