@@ -1,7 +1,7 @@
 """Times tile-compile on kernels of growing length, in seconds of CPU.
 
 Each kernel repeats one group of ops that has no layout written. The time is
-that of a whole process, from text to PTX.
+the least of three whole processes, from text to PTX.
 """
 
 import argparse
@@ -65,7 +65,8 @@ def main() -> None:
     print(f"| Group | {count} groups | {10 * count} groups | Ratio |")
     print("|---|---|---|---|")
     for name, group in GROUPS.items():
-        short, long = (measure(write_kernel(group, n)) for n in (count, 10 * count))
+        sources = (write_kernel(group, n) for n in (count, 10 * count))
+        short, long = (min(map(measure, [source] * 3)) for source in sources)
         print(f"| {name} | {short:.2f} | {long:.2f} | {long / short:.1f} |")
 
 

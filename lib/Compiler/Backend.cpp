@@ -17,6 +17,7 @@
 #include "llvm-c/Transforms/PassBuilder.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/OptBisect.h"
 #include "llvm/Support/ScopedPrinter.h"
 
 #include <mutex>
@@ -28,6 +29,20 @@ static constexpr char kTriple[] = "nvptx64-nvidia-cuda";
 
 /// The first version of PTX with TMA loads into the block's own shared memory.
 static constexpr char kFeatures[] = "+ptx86";
+
+/// A few of LLVM's passes take quadratic time, so kernels of this many
+/// instructions go without them.
+static constexpr unsigned kLongKernel = 8192;
+
+namespace {
+/// Skips those of the back end. They only tidy addresses, as ptxas does again.
+struct LongKernelGate : llvm::OptPassGate {
+  bool isEnabled() const override { return true; }
+  bool shouldRunPass(StringRef name, StringRef) const override {
+    return name != "slsr" && name != "gvn" && name != "codegenprepare";
+  }
+};
+} // namespace
 
 static LLVMTargetMachineRef createMachine(const std::string &target) {
   static std::once_flag once;
@@ -68,6 +83,7 @@ static FailureOr<std::string> emit(const LoweredKernel &kernel, bool wantsPTX) {
   Location location = kernel.function->getLoc();
   if (Error error = Target::get(kernel.manifest.target).takeError())
     return emitError(location, toString(std::move(error)));
+  LongKernelGate gate;
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> translated = translate(kernel, context);
   if (!translated)
@@ -88,9 +104,11 @@ static FailureOr<std::string> emit(const LoweredKernel &kernel, bool wantsPTX) {
   if (Error error = linkLibdevice(*translated))
     return emitError(location, toString(std::move(error)));
 
-  // Tiles are unrolled and vectorised already.
+  // Tiles are unrolled already. Only their 16-bit arithmetic is left to pair.
   LLVMPassBuilderOptionsSetLoopUnrolling(options, false);
   LLVMPassBuilderOptionsSetLoopVectorization(options, false);
+  bool isLong = translated->getInstructionCount() >= kLongKernel;
+  LLVMPassBuilderOptionsSetSLPVectorization(options, !isLong);
   if (Error error =
           llvm::unwrap(LLVMRunPasses(module, "default<O2>", machine, options)))
     return emitError(location, toString(std::move(error)));
@@ -98,6 +116,8 @@ static FailureOr<std::string> emit(const LoweredKernel &kernel, bool wantsPTX) {
   if (!wantsPTX)
     return llvm::to_string(*translated);
 
+  if (isLong)
+    context.setOptPassGate(gate);
   char *message = nullptr;
   LLVMMemoryBufferRef buffer = nullptr;
   if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMAssemblyFile,

@@ -20,6 +20,8 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/IR/Dominance.h"
+#include "mlir/IR/Iterators.h"
+#include "mlir/Rewrite/PatternApplicator.h"
 #include "mlir/Transforms/CSE.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -66,13 +68,22 @@ static void removeRedundancy(Operation *kernel) {
   (void)runRegionDCE(rewriter, kernel->getRegions());
 }
 
-static LogicalResult convertControlFlow(Operation *kernel) {
+/// Each op splits its block and moves all that follows it, so the last go
+/// first. What is left is reported by the conversion.
+static void convertControlFlow(Operation *kernel) {
+  SmallVector<Operation *> ops;
+  kernel->walk<WalkOrder::PreOrder, ReverseIterator>([&](Operation *op) {
+    if (op->getNumRegions() && isa<scf::SCFDialect>(op->getDialect()))
+      ops.push_back(op);
+  });
   RewritePatternSet patterns(kernel->getContext());
   populateSCFToControlFlowConversionPatterns(patterns);
-  ConversionTarget target(*kernel->getContext());
-  target.addIllegalDialect<scf::SCFDialect>();
-  target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
-  return applyPartialConversion(kernel, target, std::move(patterns));
+  FrozenRewritePatternSet frozen(std::move(patterns));
+  PatternApplicator applicator(frozen);
+  applicator.applyDefaultCostModel();
+  PatternRewriter rewriter(kernel->getContext());
+  for (Operation *op : ops)
+    (void)applicator.matchAndRewrite(op, rewriter);
 }
 
 static LogicalResult convertToLLVM(gpu::GPUFuncOp kernel) {
@@ -119,8 +130,9 @@ static LogicalResult convertKernel(gpu::GPUFuncOp kernel) {
   expandOps(kernel);
   removeRedundancy(kernel);
   makeArithmeticExact(kernel);
-  if (failed(lowerMath(kernel)) || failed(convertControlFlow(kernel)))
+  if (failed(lowerMath(kernel)))
     return failure();
+  convertControlFlow(kernel);
 
   Operation *module = kernel->getParentOp();
   StringAttr name = kernel.getNameAttr();

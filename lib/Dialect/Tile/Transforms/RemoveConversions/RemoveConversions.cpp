@@ -22,6 +22,13 @@ using namespace tile::detail;
 constexpr unsigned kMaxSpread = 128;
 constexpr unsigned kMaxSweeps = 8;
 
+/// Each layout spreads only once a sweep to a group with more borders than
+/// this.
+constexpr unsigned kManyBorders = 32;
+
+/// An offer stops spreading after this many groups in a row without a gain.
+constexpr unsigned kPatience = 24;
+
 namespace {
 /// A layout for a group.
 struct Offer {
@@ -53,6 +60,8 @@ private:
 
   TileGroups &graph;
   BorderCosts &costs;
+  /// The offers that this sweep has spread to groups with many borders.
+  DenseSet<std::pair<unsigned, Attribute>> costlyOffers;
 };
 } // namespace
 
@@ -120,14 +129,17 @@ Move LayoutDescent::explore(Offer first) {
   auto add = [&](Offer offer) {
     const TileGroup &group = graph.groups[offer.group];
     if (offers.size() < kMaxSpread && !group.isFixed &&
-        group.layout != offer.layout && reached.insert(offer.group).second)
+        group.layout != offer.layout && reached.insert(offer.group).second &&
+        (offers.empty() || group.borders.size() <= kManyBorders ||
+         costlyOffers.insert({offer.group, offer.layout}).second))
       offers.push_back(offer);
   };
   add(first);
 
   Cost change = 0, bestChange = 0;
   unsigned bestCount = 0;
-  for (unsigned next = 0; next < offers.size(); ++next) {
+  for (unsigned next = 0; next < offers.size() && next < bestCount + kPatience;
+       ++next) {
     Offer offer = offers[next];
     undo.push_back({offer.group, graph.groups[offer.group].layout});
     change += take(offer);
@@ -148,6 +160,7 @@ void LayoutDescent::run() {
   bool isFalling = true;
   for (unsigned sweep = 0;
        sweep < kMaxSweeps && std::exchange(isFalling, false); ++sweep) {
+    costlyOffers.clear();
     DenseSet<std::pair<unsigned, Attribute>> tried;
     auto tryOnce = [&](const Border::Port &to, const Border::Port &from) {
       const TileGroup &giver = graph.getGroup(from);
