@@ -55,7 +55,7 @@ struct Notation {
 
 static Notation getTritonNotation(const LayoutSpec &spec,
                                   const TileShape &shape) {
-  if (spec.isShared() && shape.hasExcess())
+  if (shape.hasExcess())
     return {"triton", {}, "Triton's extents are powers of two"};
   std::string text = printLayout(spec);
   constexpr StringRef kOurs = "#tile.";

@@ -67,6 +67,18 @@ Expected<TiledValues> tile::tileMma(const MmaAtom &atom, MmaOperand operand,
   Expected<CuteLayout> fragment = atom.getLayout(operand);
   if (!fragment)
     return fragment.takeError();
+  // CuTe prints a tiled mma's threads, with the lanes as a first mode.
+  if (int64_t lanes = (*fragment)[0].getSize();
+      warps.getRank() == 4 && warps[0].getSize() == lanes) {
+    if (Error error = checkNumbering(warps, "thread", 4))
+      return error;
+    CuteLayout numbers =
+        CuteLayout::getTuple({warps[1], warps[2], warps[3]})
+            .mapLeaves([&](CuteLeaf leaf) {
+              return CuteLayout(leaf.size, leaf.stride / lanes);
+            });
+    return tileMma(atom, operand, numbers, tile);
+  }
   if (Error error = checkNumbering(warps, "warp", 3))
     return error;
   if (!tile.empty() && tile.size() != 3)

@@ -165,7 +165,11 @@ Error DumpReader::readType(const char *start) {
   if (type.dtype.starts_with('?'))
     type.refusal = "expected static extents";
   else if (Error error = apply(type.shape, *parameters).moveInto(type.layout))
-    type.refusal = llvm::toString(std::move(error));
+    type.refusal = llvm::toString(llvm::handleErrors(
+        std::move(error), [&](std::unique_ptr<LayoutTextError> placed) {
+          type.fault = placed->getPosition();
+          return Error(std::move(placed));
+        }));
   types.push_back(std::move(type));
   return Error::success();
 }

@@ -88,6 +88,10 @@ Expected<ThreadLayout> tile::toThreadLayout(const SwizzledLayout &threadValue,
 }
 
 Expected<SwizzledLayout> tile::toCuteLayout(const ThreadLayout &layout) {
+  if (layout.shape.hasExcess())
+    return makeError("some registers of a {0} tile hold no element; round the "
+                     "extents up to powers of two",
+                     layout.shape.str());
   BitMatrix index = getColumnMajorIndex(layout.shape);
   BitMatrix threads = index.compose(layout.getThreads());
   BitMatrix values = index.compose(layout.registers);

@@ -100,6 +100,11 @@ static CombinePlan planSteps(const ThreadLayout &layout,
       step.kind = Kind::Shared;
       step.distinctThreadBits = findThreadBits(layout, ~combined);
       step.scratchOffset = plan.scratchBytes;
+      for (Bits unit : getUnits(step.distinctThreadBits).slice(0, 2)) {
+        if (!(unit & step.threadBits))
+          break;
+        step.wordsPerLoad *= 2;
+      }
       plan.scratchBytes += (numWords * kBankBytes)
                            << llvm::popcount(step.distinctThreadBits);
       plan.numSharedAccesses += numWords * (1 + bit(llvm::popcount(blockBits)));

@@ -81,9 +81,7 @@ void Collector::addSharedStep(Operation *op, const SharedAccessPlan &plan,
 
 void Collector::addElementStep(Operation *op, Direction direction,
                                unsigned elementBits, ElementAccesses accesses) {
-  addStep(op,
-          Twine(direction == Direction::Load ? "ld" : "st") + ".shared.b" +
-              Twine(elementBits),
+  addStep(op, SharedAccessPlan{.bitsPerLane = elementBits}.getName(direction),
           elementBits, accesses.count)
       .wavefronts = accesses.wavefronts;
 }

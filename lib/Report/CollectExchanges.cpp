@@ -77,9 +77,14 @@ void Collector::visitCombine(Operation *op, TypeRange types, unsigned dim) {
   else if (!plan.numSharedAccesses)
     addStep(op, "", 0, 0);
 
-  // Each thread's word has a bank of its own, so nothing conflicts.
-  auto addWords = [&](Direction direction, uint64_t count) {
-    addElementStep(op, direction, 32, {int64_t(count), {count, count}});
+  // Each thread's word has a bank of its own, and all lanes share a vector.
+  auto addWords = [&](Direction direction, uint64_t numWords, unsigned width) {
+    uint64_t count = numWords / width;
+    uint64_t wavefronts =
+        count *
+        countWavefronts({SharedInstruction::Load, width * kBankBytes}).actual;
+    addElementStep(op, direction, 32 * width,
+                   {int64_t(count), {wavefronts, wavefronts}});
   };
   for (const CombineStep &step : plan.steps) {
     if (step.kind != CombineStep::Kind::Shared)
@@ -87,12 +92,13 @@ void Collector::visitCombine(Operation *op, TypeRange types, unsigned dim) {
     uint64_t numWords = 0;
     for (unsigned width : bits)
       numWords += llvm::divideCeil(step.totals.size() * width, 32);
-    addWords(Direction::Store, numWords);
+    addWords(Direction::Store, numWords, 1);
     report.steps.back().notes.push_back(
         formatv("Dimension {0} is spread over warps, whose totals meet in "
                 "shared memory behind a barrier.",
                 dim));
-    addWords(Direction::Load, numWords << llvm::popcount(step.blockBits));
+    addWords(Direction::Load, numWords << llvm::popcount(step.blockBits),
+             step.wordsPerLoad);
   }
 }
 

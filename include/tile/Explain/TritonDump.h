@@ -18,6 +18,8 @@ struct DumpedType {
   std::optional<AnyLayout> layout;
   /// Why there is no layout.
   std::string refusal;
+  /// The place in the dump that is to blame, if one is.
+  const char *fault = nullptr;
 };
 
 /// The distinct types with a layout in Triton's or our own IR, in order. The

@@ -49,6 +49,8 @@ struct CombineStep {
   /// difference to the totals.
   Bits distinctThreadBits = 0;
   unsigned scratchOffset = 0;
+  /// How many blocks lie side by side there, so that one load takes them all.
+  unsigned wordsPerLoad = 1;
 };
 
 struct CombinePlan {

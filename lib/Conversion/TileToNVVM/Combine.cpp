@@ -108,34 +108,43 @@ SmallVector<Tiles, 2> Combiner::exchange(const CombineStep &step) {
     for (Fragment &tile : tiles) {
       SmallVector<Value> words = tile.getWords(step.totals);
       for (Value &word : words) {
-        visit(MemoryAccess{emitter.advance(start, emitter.i32(place)), 32,
-                           emitter.i1(true), scratch->name},
-              word);
+        visit(start, place, word);
         place += kBankBytes << distinct.size();
       }
       tile.setWords(step.totals, words);
     }
   };
 
+  auto getAccess = [&](Value start, int64_t place, unsigned numWords) {
+    return MemoryAccess{emitter.advance(start, emitter.i32(place)),
+                        32 * numWords, emitter.i1(true), scratch->name};
+  };
+
   Bits repeats = lowBits(threads.size()) & ~step.distinctThreadBits;
   emitter.emitIf(emitter.isActive(repeats), [&] {
     Tiles own = totals;
     forEachWord(own, emitter.getThread(), 0,
-                [&](const MemoryAccess &access, Value word) {
-                  emitStore(emitter, access, word);
+                [&](Value start, int64_t place, Value word) {
+                  emitStore(emitter, getAccess(start, place, 1), word);
                 });
   });
   emitter.barrier();
 
   SmallVector<Tiles, 2> blocks;
+  llvm::DenseMap<int64_t, SmallVector<Value>> loaded;
   for (Bits block : getUnits(step.blockBits).enumerate()) {
     Bits owner = 0;
     for (auto [index, column] : llvm::enumerate(threads))
       owner |= column & block ? bit(index) : 0;
     forEachWord(blocks.emplace_back(totals),
                 emitter.getThread() & ~step.threadBits, owner,
-                [&](const MemoryAccess &access, Value &word) {
-                  word = emitLoad(emitter, access).front();
+                [&](Value start, int64_t place, Value &word) {
+                  int64_t within = place % (step.wordsPerLoad * kBankBytes);
+                  SmallVector<Value> &words = loaded[place - within];
+                  if (words.empty())
+                    words = emitLoad(emitter, getAccess(start, place - within,
+                                                        step.wordsPerLoad));
+                  word = words[within / kBankBytes];
                 });
   }
   return blocks;

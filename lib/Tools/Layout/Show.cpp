@@ -5,6 +5,7 @@
 #include "Command.h"
 #include "tile/Explain/TritonDump.h"
 #include "tile/Layout/LayoutText.h"
+#include "llvm/ADT/SmallPtrSet.h"
 
 using namespace tile;
 using namespace tile::detail;
@@ -104,6 +105,15 @@ static Error showDump(const LayoutOptions &options) {
       parsePlaced(readDumpedTypes, getFileName(options.input), *dump);
   if (!types)
     return types.takeError();
+  llvm::SmallPtrSet<const char *, 4> faults;
+  for (const DumpedType &type : *types)
+    if (type.fault && faults.insert(type.fault).second)
+      llvm::errs() << "note: "
+                   << makePrintable(llvm::toString(
+                          placeError(llvm::make_error<LayoutTextError>(
+                                         type.fault, type.refusal),
+                                     getFileName(options.input), *dump)))
+                   << "\n";
   if (options.entry < 0) {
     if (!options.element.empty() || options.thread >= 0)
       return makeError("--element and --thread ask about one type; choose it "
