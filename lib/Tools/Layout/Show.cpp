@@ -106,14 +106,16 @@ static Error showDump(const LayoutOptions &options) {
   if (!types)
     return types.takeError();
   llvm::SmallPtrSet<const char *, 4> faults;
-  for (const DumpedType &type : *types)
-    if (type.fault && faults.insert(type.fault).second)
-      llvm::errs() << "note: "
-                   << makePrintable(llvm::toString(
-                          placeError(llvm::make_error<LayoutTextError>(
-                                         type.fault, type.refusal),
-                                     getFileName(options.input), *dump)))
-                   << "\n";
+  for (const DumpedType &type : *types) {
+    if (!type.fault || !faults.insert(type.fault).second)
+      continue;
+    // The other types are still shown, so this is no error.
+    std::string placed = llvm::toString(
+        placeError(llvm::make_error<LayoutTextError>(type.fault, type.refusal),
+                   getFileName(options.input), *dump));
+    auto [place, text] = StringRef(placed).split(": error: ");
+    llvm::errs() << makePrintable((place + ": note: " + text + "\n").str());
+  }
   if (options.entry < 0) {
     if (!options.element.empty() || options.thread >= 0)
       return makeError("--element and --thread ask about one type; choose it "
