@@ -76,12 +76,39 @@ static std::optional<std::string> flipSign(StringRef line) {
   return std::nullopt;
 }
 
+/// The distance of `line`, if that is a 64-bit `opcode` by a constant; else 0.
+static unsigned getShift(StringRef line, StringRef opcode) {
+  unsigned distance = 0;
+  if (!line.ltrim().starts_with(opcode) ||
+      line.rsplit(", ").second.rtrim(';').getAsInteger(10, distance))
+    return 0;
+  return distance < 64 ? distance : 0;
+}
+
+/// A signed shift to the right and one to the left by the rest of 64 bits are
+/// taken for a rotation. `leftShifts` has a bit for each distance of the
+/// latter.
+static std::optional<std::string> extractField(StringRef line,
+                                               uint64_t leftShifts) {
+  unsigned distance = getShift(line, "shr.s64");
+  if (!distance || !(leftShifts >> (64 - distance) & 1))
+    return std::nullopt;
+  return formatv("\tbfe.s64 {0}, {1};",
+                 line.trim().rtrim(';').split(' ').second, 64 - distance);
+}
+
 std::string tile::avoidPtxasFaults(StringRef ptx) {
+  uint64_t leftShifts = 0;
+  for (StringRef line : llvm::split(ptx, '\n'))
+    leftShifts |= uint64_t(1) << getShift(line, "shl.b64");
+
   std::string result;
   for (StringRef line : llvm::split(ptx.rtrim(), '\n')) {
     std::optional<std::string> rewritten = narrowStore(line);
     if (!rewritten)
       rewritten = flipSign(line);
+    if (!rewritten)
+      rewritten = extractField(line, leftShifts);
     result += rewritten ? StringRef(*rewritten) : line;
     result += '\n';
   }
