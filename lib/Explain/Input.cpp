@@ -52,7 +52,7 @@ Error tile::placeError(Error error, StringRef name, StringRef text) {
       });
 }
 
-static Error errorAt(StringRef rest, const Twine &message) {
+Error tile::errorAt(StringRef rest, const Twine &message) {
   return llvm::make_error<LayoutTextError>(rest.data(), message);
 }
 

@@ -2,6 +2,7 @@
 
 #include "tile/Explain/TritonDump.h"
 
+#include "tile/Explain/Input.h"
 #include "tile/Layout/LayoutText.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -16,10 +17,6 @@ constexpr unsigned kMaxBracketDepth = 64;
 
 static bool isNameChar(char c) {
   return llvm::isAlnum(c) || StringRef("_$.").contains(c);
-}
-
-static Error errorAt(StringRef rest, const Twine &message) {
-  return llvm::make_error<LayoutTextError>(rest.data(), message);
 }
 
 /// Drops the string at the front of `rest`. One that is open ends with its

@@ -8,6 +8,9 @@
 
 namespace tile {
 
+/// An ldmatrix or stmatrix moves up to four matrices.
+constexpr unsigned kMaxMatrixBits = 2;
+
 /// The first register of each instruction that holds a live one, when an
 /// instruction takes `first ^ vector(i)` and `others` span the rest.
 SmallVector<Bits> getFirsts(const ThreadLayout &threads,

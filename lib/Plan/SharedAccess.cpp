@@ -7,10 +7,8 @@
 
 using namespace tile;
 
-/// A matrix of ldmatrix is eight rows of 16 bytes, and an instruction moves up
-/// to four.
+/// A matrix of ldmatrix is eight rows of 16 bytes.
 static constexpr unsigned kMatrixRowBits = 128;
-static constexpr unsigned kMaxMatrixBits = 2;
 
 std::string SharedAccessPlan::getName(Direction direction) const {
   StringRef verb = direction == Direction::Load ? "ld" : "st";

@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "ConversionSteps.h"
+#include "Instructions.h"
 #include "tile/Hardware/Wavefronts.h"
 #include "tile/Layout/Subspace.h"
 
@@ -25,8 +26,6 @@ constexpr Cost kRoundCost = 8;
 /// Scratch keeps other blocks off the multiprocessor. This much is worth a
 /// cycle.
 constexpr unsigned kBytesPerCycle = 4096;
-/// An instruction moves up to four matrices.
-constexpr unsigned kMaxMatrixBits = 2;
 
 /// One instruction of `side`. `addresses` takes a lane to a byte.
 static WarpAccess getAccess(const TripSide &side, unsigned bitsPerLane,

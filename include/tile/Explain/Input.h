@@ -30,6 +30,9 @@ private:
 /// Turns a LayoutTextError in `text` into a SourceError.
 Error placeError(Error error, StringRef name, StringRef text);
 
+/// A LayoutTextError that points at the start of `rest`.
+Error errorAt(StringRef rest, const Twine &message);
+
 /// Calls `parse` on `text`, and places its error.
 template <typename Parse>
 auto parsePlaced(Parse parse, StringRef name, StringRef text) {
