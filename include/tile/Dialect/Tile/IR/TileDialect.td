@@ -22,8 +22,8 @@ def Tile_Dialect : Dialect {
     | `tile.may_alias` | function | A written argument may overlap another |
     | `tile.align` | memref argument | The base and every stride but the unit one are multiples of this many bytes |
     | `tile.multiple_of` | integer argument | The value is a multiple of this |
-    | `tile.keep` | op | No pass removes the op or changes its layouts |
-    | `tile.stages` | `scf.for` | The stages to pipeline the loop with |
+    | `tile.keep` | op | No pass removes the op or changes its layouts, and LLVM cannot cancel a kept conversion |
+    | `tile.stages` | `scf.for` | The stages that the loop may be pipelined with; no pass does so yet |
     | `tile.target` | module | The GPU to compile for; `sm_80` if absent |
   }];
   let dependentDialects = [

@@ -40,7 +40,7 @@ def SelectDotsPass : Pass<"tile-select-dots"> {
 }
 
 def SelectCopiesPass : Pass<"tile-select-copies"> {
-  let summary = "Chooses TMA, cp.async or plain accesses for each copy";
+  let summary = "Settles the mechanism of each copy; TMA only where it is written";
   let description = [{
     A copy in without `via` gets `cp_async`. Unless it has `cache` it also gets
     `tile.may_fall_back`, which allows plain accesses where cp.async cannot
