@@ -52,6 +52,17 @@ static unsigned findCount(StringRef log, StringRef unit) {
   return count;
 }
 
+/// The notes C7500 to C7599, which are on wgmma and setmaxnreg.
+static std::vector<std::string> findLosses(StringRef log) {
+  std::vector<std::string> losses;
+  for (StringRef line : llvm::split(log, '\n'))
+    if (size_t start = line.find("(C75"); start != StringRef::npos)
+      if (StringRef note = line.substr(start).trim();
+          !llvm::is_contained(losses, note))
+        losses.push_back(note.str());
+  return losses;
+}
+
 Expected<Assembly> tile::assemble(StringRef ptx, StringRef target) {
   std::optional<std::string> ptxas = findPtxas();
   if (!ptxas)
@@ -78,5 +89,6 @@ Expected<Assembly> tile::assemble(StringRef ptx, StringRef target) {
     return makeError("{0} failed (CUDA 12.8 or later is needed): {1}{2}",
                      *ptxas, failure, StringRef(printed).trim());
   return Assembly{output.read(), findCount(printed, "registers"),
-                  findCount(printed, "bytes spill stores")};
+                  findCount(printed, "bytes spill stores"),
+                  findLosses(printed)};
 }

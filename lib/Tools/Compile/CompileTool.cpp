@@ -86,6 +86,8 @@ static FailureOr<std::string> emit(const LoweredKernel &kernel,
       emitRemark(location, "each thread spills ")
           << assembly->spilledBytes
           << " bytes of registers; use smaller tiles or more warps";
+    for (const std::string &loss : assembly->losses)
+      emitWarning(location, "ptxas made this kernel slower: ") << loss;
     compiled.cubin = std::move(assembly->cubin);
   }
   if (format == "cubin")
