@@ -10,6 +10,7 @@ namespace tile {
 /// What every supported GPU has in common.
 constexpr unsigned kWarpSize = 32;
 constexpr unsigned kLaneBits = 5;
+constexpr unsigned kWarpsPerWarpgroup = 4;
 constexpr unsigned kMaxThreadsPerBlock = 1024;
 constexpr unsigned kMaxRegistersPerThread = 255;
 constexpr unsigned kRegistersPerBlock = 65536;
@@ -33,6 +34,7 @@ struct Target {
   bool hasFp8Mma() const { return computeCapability >= 89; }
   bool hasStmatrix() const { return computeCapability >= 90; }
   bool hasTma() const { return computeCapability >= 90; }
+  bool hasWgmma() const { return computeCapability == 90; }
 
   /// The target called `name`, or an error that lists the known ones.
   static Expected<Target> get(StringRef name);

@@ -133,8 +133,9 @@ static LogicalResult convertBody(gpu::GPUFuncOp function,
 /// The manifest takes the place of the attributes that it was made from.
 static void attachManifest(gpu::GPUFuncOp function, const Manifest &manifest) {
   setManifest(function, manifest);
-  for (StringRef name : {kMayAliasAttrName, kNumWarpsAttrName,
-                         kSharedBytesAttrName, kWarpSizeAttrName})
+  for (StringRef name :
+       {kMayAliasAttrName, kNumWarpsAttrName, kSharedBytesAttrName,
+        kSpecializeWarpsAttrName, kWarpSizeAttrName})
     function->removeAttr(name);
   FunctionOpInterface kernel = function;
   for (unsigned index : llvm::seq(kernel.getNumArguments()))

@@ -35,6 +35,7 @@ tile_add_library(TileDialect MLIR
   TileTypes.cpp
   ValueOps.cpp
   Verify.cpp
+  WarpGroupOps.cpp
 
   USES
   TileLayout

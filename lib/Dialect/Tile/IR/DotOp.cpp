@@ -16,9 +16,9 @@ Speculation::Speculatability DotOp::getSpeculatability() {
   return speculateIfPure(*this);
 }
 
-static Error verifyShapes(DotOp op) {
-  ArrayRef<int64_t> a = op.getA().getType().getShape();
-  ArrayRef<int64_t> b = op.getB().getType().getShape();
+Error tile::detail::verifyProductShapes(ShapedType left, ShapedType right,
+                                        ShapedType result) {
+  ArrayRef<int64_t> a = left.getShape(), b = right.getShape();
   if (a.size() < 2 || a.size() != b.size())
     return makeError("expected operands of one rank, at least 2, got {0} and "
                      "{1}; give a vector a dimension of extent 1",
@@ -33,7 +33,12 @@ static Error verifyShapes(DotOp op) {
                      a.back(), b.drop_back().back());
   SmallVector<int64_t> shape(a);
   shape.back() = b.back();
-  return verifyResultShape(op.getType(), op.getType(), shape);
+  return verifyResultShape(result, result, shape);
+}
+
+static Error verifyShapes(DotOp op) {
+  return verifyProductShapes(op.getA().getType(), op.getB().getType(),
+                             op.getType());
 }
 
 static Error verifyElementTypes(DotOp op) {

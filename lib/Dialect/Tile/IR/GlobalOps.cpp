@@ -124,6 +124,10 @@ LogicalResult MbarrierInitOp::verify() {
   return report(*this, verifyMbarriers(getMbarriers().getType()));
 }
 
+LogicalResult MbarrierArriveOp::verify() {
+  return report(*this, verifyMbarriers(getMbarriers().getType()));
+}
+
 LogicalResult MbarrierWaitOp::verify() {
   return report(*this, verifyMbarriers(getMbarriers().getType()));
 }

@@ -2,8 +2,9 @@
 
 #include "tile/Dialect/Tile/IR/Kernel.h"
 
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/IR/Visitors.h"
-#include "tile/Dialect/Tile/IR/TileDialect.h"
+#include "tile/Dialect/Tile/IR/TileOps.h"
 
 using namespace mlir;
 using namespace tile;
@@ -39,11 +40,21 @@ static unsigned getEnclosing(Operation *op, StringRef name, unsigned fallback) {
 }
 
 unsigned tile::getNumWarps(Operation *op) {
+  if (op && op->getParentOfType<ProducerWarpOp>())
+    return 1;
   return getEnclosing(op, kNumWarpsAttrName, 4);
 }
 
 unsigned tile::getWarpSize(Operation *op) {
   return getEnclosing(op, kWarpSizeAttrName, 32);
+}
+
+unsigned tile::getBlocksPerCluster(Operation *op) {
+  for (; op; op = op->getParentOp())
+    if (auto function = dyn_cast<gpu::GPUFuncOp>(op))
+      return llvm::product_of(
+          function.getKnownClusterSize().value_or(ArrayRef<int32_t>()));
+  return 1;
 }
 
 bool tile::isKept(Operation *op) { return op->hasAttr(kKeepAttrName); }

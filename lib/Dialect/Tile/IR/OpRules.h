@@ -63,6 +63,10 @@ Error verifySameElementType(mlir::ShapedType source, mlir::ShapedType result);
 Error verifyResultShape(mlir::ShapedType source, mlir::ShapedType result,
                         ArrayRef<int64_t> shape);
 
+/// Checks that `result` has the shape of a matrix product of the others.
+Error verifyProductShapes(mlir::ShapedType left, mlir::ShapedType right,
+                          mlir::ShapedType result);
+
 /// Checks that `window` lies within `source`.
 Error verifyWindow(mlir::ShapedType source, mlir::ShapedType window,
                    ArrayRef<int64_t> offsets, ArrayRef<int64_t> steps);

@@ -99,6 +99,8 @@ static LogicalResult verifyKernelAttribute(Operation *op,
     return expectValue(op, attribute, count == 32 || count == 64, "32 or 64");
   if (name == kMayAliasAttrName)
     return expectValue(op, attribute, isa<UnitAttr>(value), "without a value");
+  if (name == kSpecializeWarpsAttrName)
+    return expectValue(op, attribute, isa<BoolAttr>(value), "true or false");
   if (name == kManifestAttrName)
     return expectValue(op, attribute, isa<DictionaryAttr>(value),
                        "a dictionary");
@@ -113,7 +115,8 @@ LogicalResult TileDialect::verifyOperationAttribute(Operation *op,
   Attribute value = attribute.getValue();
   if (llvm::is_contained({kNumWarpsAttrName, kWarpSizeAttrName,
                           kMayAliasAttrName, kManifestAttrName,
-                          kBuffersAttrName, kSharedBytesAttrName},
+                          kBuffersAttrName, kSharedBytesAttrName,
+                          kSpecializeWarpsAttrName},
                          name))
     return verifyKernelAttribute(op, attribute);
   if (name == kKeepAttrName || name == kMayFallBackAttrName)
@@ -137,7 +140,7 @@ LogicalResult TileDialect::verifyOperationAttribute(Operation *op,
   return emitError(op->getLoc())
          << "unknown attribute '" << name
          << "'; expected tile.num_warps, tile.warp_size, tile.may_alias, "
-            "tile.keep, tile.stages or tile.target";
+            "tile.specialize_warps, tile.keep, tile.stages or tile.target";
 }
 
 LogicalResult TileDialect::verifyRegionArgAttribute(Operation *op, unsigned,

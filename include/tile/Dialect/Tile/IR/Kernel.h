@@ -18,6 +18,8 @@ constexpr llvm::StringLiteral kMayFallBackAttrName = "tile.may_fall_back";
 constexpr llvm::StringLiteral kMultipleOfAttrName = "tile.multiple_of";
 constexpr llvm::StringLiteral kNumWarpsAttrName = "tile.num_warps";
 constexpr llvm::StringLiteral kSharedBytesAttrName = "tile.shared_bytes";
+constexpr llvm::StringLiteral kSpecializeWarpsAttrName =
+    "tile.specialize_warps";
 constexpr llvm::StringLiteral kStagesAttrName = "tile.stages";
 constexpr llvm::StringLiteral kTargetAttrName = "tile.target";
 constexpr llvm::StringLiteral kWarpSizeAttrName = "tile.warp_size";
@@ -30,6 +32,9 @@ SmallVector<mlir::FunctionOpInterface> getKernels(mlir::Operation *root);
 /// kernel itself.
 unsigned getNumWarps(mlir::Operation *op);
 unsigned getWarpSize(mlir::Operation *op);
+
+/// The blocks in a cluster of the kernel around `op`, which may be the kernel.
+unsigned getBlocksPerCluster(mlir::Operation *op);
 
 /// Whether `op` has `tile.keep`.
 bool isKept(mlir::Operation *op);

@@ -10,9 +10,10 @@
 
 include "tile/Dialect/Tile/IR/TileMemoryOps.td"
 
-def Tile_CopyGroup : I32EnumAttr<"CopyGroup", "kind of copy group", [
+def Tile_CopyGroup : I32EnumAttr<"CopyGroup", "kind of group", [
     I32EnumAttrCase<"CpAsync", 0, "cp_async">,
-    I32EnumAttrCase<"TmaStore", 1, "tma_store">]> {
+    I32EnumAttrCase<"TmaStore", 1, "tma_store">,
+    I32EnumAttrCase<"Wgmma", 2, "wgmma">]> {
   let cppNamespace = "::tile";
 }
 
@@ -42,10 +43,13 @@ def Tile_CpAsyncOp : Tile_GlobalAccessOp<"cp_async", "Buffer", [
 
 def Tile_TmaLoadOp : Tile_GlobalAccessOp<"tma_load", "Buffer", [
     AttrSizedOperandSegments, Tile_FillIsElement]> {
-  let summary = "Starts a TMA load that completes one phase of an mbarrier";
+  let summary = "Starts a TMA load that arrives once at an mbarrier when it ends";
   let description = [{
     Where a test at run time rules TMA out, the block copies with plain
-    accesses, fences and synchronises, and then completes the phase.
+    accesses, fences and synchronises, and then arrives.
+
+    With `multicast`, every block of the cluster executes the same load and
+    fetches a share of it for all. The buffer must be free in all of them.
   }];
   let arguments = (ins
     Arg<AnyMemRef, "the array to read", [MemRead]>:$memref,
@@ -53,7 +57,8 @@ def Tile_TmaLoadOp : Tile_GlobalAccessOp<"tma_load", "Buffer", [
     Arg<Tile_SharedType, "the buffer to write", [MemWrite]>:$buffer,
     Arg<Tile_SharedType, "the mbarriers", [MemRead, MemWrite]>:$mbarriers,
     Arg<I32, "which of them to signal">:$slot,
-    Tile_Fill:$fill
+    Tile_Fill:$fill,
+    Arg<UnitAttr, "the blocks of a cluster share the load">:$multicast
   );
   let assemblyFormat = [{
     $memref `[` $indices `]` `,` $buffer `,` $mbarriers `[` $slot `]`
@@ -103,9 +108,12 @@ def Tile_WaitGroupOp : Tile_Op<"wait_group", [Tile_OrdersMemory]> {
 }
 
 def Tile_MbarrierInitOp : Tile_Op<"mbarrier_init"> {
-  let summary = "Makes each i64 of a buffer an mbarrier for one arrival";
+  let summary = "Makes each i64 of a buffer an mbarrier";
   let arguments = (ins
-    Arg<Tile_SharedType, "the mbarriers", [MemWrite]>:$mbarriers
+    Arg<Tile_SharedType, "the mbarriers", [MemWrite]>:$mbarriers,
+    Arg<DefaultValuedAttr<ConfinedAttr<I32Attr,
+        [IntMinValue<1>, IntMaxValue<1048575>]>, "1">,
+        "the arrivals that complete a phase">:$arrivals
   );
   let assemblyFormat = "$mbarriers attr-dict `:` qualified(type($mbarriers))";
   let hasVerifier = 1;
@@ -126,8 +134,28 @@ def Tile_MbarrierWaitOp : Tile_Op<"mbarrier_wait", [Tile_OrdersMemory]> {
   let hasVerifier = 1;
 }
 
+def Tile_MbarrierArriveOp : Tile_Op<"mbarrier_arrive", [Tile_OrdersMemory]> {
+  let summary = "Each warp arrives once at an mbarrier";
+  let description = [{
+    With `cluster`, it arrives at that mbarrier in every block of the cluster.
+  }];
+  let arguments = (ins
+    Arg<Tile_SharedType, "the mbarriers">:$mbarriers,
+    Arg<I32, "which of them to arrive at">:$slot,
+    Arg<UnitAttr, "arrives in all blocks of the cluster">:$cluster,
+    Arg<Variadic<Tile_SharedType>,
+        "the buffers that may be overwritten from now on">:$buffers
+  );
+  let assemblyFormat = [{
+    (`cluster` $cluster^)? $mbarriers `[` $slot `]` `:`
+    qualified(type($mbarriers))
+    (`for` $buffers^ `:` qualified(type($buffers)))? attr-dict
+  }];
+  let hasVerifier = 1;
+}
+
 def Tile_ProxyFenceOp : Tile_Op<"proxy_fence", [Tile_OrdersMemory]> {
-  let summary = "Orders each thread's plain accesses before later TMA ones";
+  let summary = "Orders each thread's plain accesses before TMA and wgmma";
   let arguments = (ins
     Arg<UnitAttr, "covers global memory as well as shared">:$global
   );

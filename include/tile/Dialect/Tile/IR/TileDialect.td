@@ -23,7 +23,8 @@ def Tile_Dialect : Dialect {
     | `tile.align` | memref argument | The base and every stride but the unit one are multiples of this many bytes |
     | `tile.multiple_of` | integer argument | The value is a multiple of this |
     | `tile.keep` | op | No pass removes the op or changes its layouts, and LLVM cannot cancel a kept conversion |
-    | `tile.stages` | `scf.for` | The stages that the loop may be pipelined with; no pass does so yet |
+    | `tile.stages` | `scf.for` | The stages of the rings that the loop is pipelined with; 1 turns pipelining off |
+    | `tile.specialize_warps` | function | `false` keeps a producer warp from being added, and `true` demands one |
     | `tile.target` | module | The GPU to compile for; `sm_80` if absent |
   }];
   let dependentDialects = [

@@ -9,5 +9,6 @@ include "tile/Dialect/Tile/IR/TileMaskedOps.td"
 include "tile/Dialect/Tile/IR/TileMemoryOps.td"
 include "tile/Dialect/Tile/IR/TileShapeOps.td"
 include "tile/Dialect/Tile/IR/TileValueOps.td"
+include "tile/Dialect/Tile/IR/TileWarpGroupOps.td"
 
 #endif // TILE_OPS_TD
