@@ -1,5 +1,6 @@
 tile_add_library(TileCompiler MLIR
   Backend.cpp
+  CompileKernel.cpp
   Input.cpp
   Libdevice.cpp
   Lower.cpp

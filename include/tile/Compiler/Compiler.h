@@ -10,16 +10,14 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/BuiltinOps.h"
+#include "tile/Compiler/Registration.h"
 #include "tile/Conversion/TileToNVVM/KernelManifest.h"
 #include "tile/Hardware/Target.h"
 #include "tile/Runtime/Argument.h"
-#include "tile/Runtime/Manifest.h"
+#include "tile/Runtime/CompiledKernel.h"
 #include "llvm/Support/SourceMgr.h"
 
 namespace tile {
-
-/// Adds the tile dialect and those that kernels and their lowering use.
-void registerDialects(mlir::DialectRegistry &registry);
 
 /// Reads text or bytecode from `path`, or from standard input for "-". The
 /// source joins `sources`, so that diagnostics can quote it.
@@ -42,6 +40,9 @@ mlir::FailureOr<mlir::FunctionOpInterface> findKernel(mlir::ModuleOp module,
 void addPromises(mlir::gpu::GPUFuncOp kernel, ArrayRef<Argument> arguments,
                  bool overlap);
 
+/// The target called `name`, or that of `kernel` if that is empty.
+mlir::FailureOr<Target> chooseTarget(mlir::Operation *kernel, StringRef name);
+
 /// A kernel as the simulator takes it.
 struct LoweredKernel {
   mlir::OwningOpRef<mlir::ModuleOp> module;
@@ -62,6 +63,10 @@ prepareKernel(mlir::FunctionOpInterface kernel, const Target &target);
 /// The optimised LLVM IR, or the PTX, of a lowered kernel.
 mlir::FailureOr<std::string> emitLLVM(const LoweredKernel &kernel);
 mlir::FailureOr<std::string> emitPTX(const LoweredKernel &kernel);
+
+/// The manifest and the PTX of a lowered kernel, and its cubin if `withCubin`.
+mlir::FailureOr<CompiledKernel> emitCode(const LoweredKernel &kernel,
+                                         bool withCubin);
 
 /// What ptxas made of a kernel.
 struct Assembly {

@@ -4,6 +4,7 @@
 #define TILE_COMPILER_PIPELINE_H
 
 #include "mlir/Pass/PassManager.h"
+#include "tile/Compiler/Registration.h"
 #include "tile/Support/LLVM.h"
 
 namespace tile {
@@ -14,9 +15,6 @@ void buildPreparePipeline(mlir::OpPassManager &manager, StringRef target);
 
 /// Adds `tile-lower-to-nvvm`: those passes, and then the conversions.
 void buildLowerToNVVMPipeline(mlir::OpPassManager &manager, StringRef target);
-
-/// Makes that pipeline and all of its passes known by name.
-void registerPasses();
 
 } // namespace tile
 

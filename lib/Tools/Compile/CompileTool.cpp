@@ -2,8 +2,6 @@
 
 #include "Report.h"
 #include "tile/Compiler/Compiler.h"
-#include "tile/Dialect/Tile/Analysis/OpPlans.h"
-#include "tile/Runtime/CompiledKernel.h"
 #include "tile/Tools/Support/CommandLine.h"
 #include "tile/Tools/Support/Output.h"
 #include "tile/Tools/Tools.h"
@@ -57,44 +55,21 @@ static void addOptions(CommandLine &line, Options &options) {
   options.report.addTo(line);
 }
 
-static FailureOr<Target> chooseTarget(Operation *kernel, StringRef name) {
-  if (name.empty())
-    return getTarget(kernel);
-  Expected<Target> target = Target::get(name);
-  if (target)
-    return *target;
-  reportError(target.takeError());
-  return failure();
-}
-
 static FailureOr<std::string> emit(const LoweredKernel &kernel,
                                    StringRef format) {
   if (format == "llvm")
     return emitLLVM(kernel);
-  FailureOr<std::string> ptx = emitPTX(kernel);
-  if (failed(ptx) || format == "ptx")
-    return ptx;
-
-  CompiledKernel compiled{kernel.manifest, std::move(*ptx)};
-  if (format == "cubin" || findPtxas()) {
-    Location location = kernel.function->getLoc();
-    Expected<Assembly> assembly =
-        assemble(compiled.ptx, kernel.manifest.target);
-    if (!assembly)
-      return emitError(location, toString(assembly.takeError()));
-    if (assembly->spilledBytes)
-      emitRemark(location, "each thread spills ")
-          << assembly->spilledBytes
-          << " bytes of registers; use smaller tiles or more warps";
-    for (const std::string &loss : assembly->losses)
-      emitWarning(location, "ptxas made this kernel slower: ") << loss;
-    compiled.cubin = std::move(assembly->cubin);
-  }
+  if (format == "ptx")
+    return emitPTX(kernel);
+  FailureOr<CompiledKernel> compiled =
+      emitCode(kernel, /*withCubin=*/format == "cubin" || findPtxas());
+  if (failed(compiled))
+    return failure();
   if (format == "cubin")
-    return compiled.cubin;
+    return compiled->cubin;
   std::string bundle;
   llvm::raw_string_ostream os(bundle);
-  compiled.writeBundle(os);
+  compiled->writeBundle(os);
   return bundle;
 }
 

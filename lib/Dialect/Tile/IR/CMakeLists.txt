@@ -5,10 +5,18 @@ tile_tablegen(${ir}/TileTypes.td ${ir}/TileTypes.h.inc -gen-typedef-decls)
 tile_tablegen(${ir}/TileTypes.td ${ir}/TileTypes.cpp.inc -gen-typedef-defs)
 tile_tablegen(${ir}/TileAttrs.td ${ir}/TileAttrs.h.inc -gen-attrdef-decls)
 tile_tablegen(${ir}/TileAttrs.td ${ir}/TileAttrs.cpp.inc -gen-attrdef-defs)
-tile_tablegen(${ir}/TileAttrs.td ${ir}/TileAttrInterfaces.h.inc
+tile_tablegen(${ir}/TileAttrs.td ${ir}/TileLayoutAttr.h.inc
   -gen-attr-interface-decls)
-tile_tablegen(${ir}/TileAttrs.td ${ir}/TileAttrInterfaces.cpp.inc
+tile_tablegen(${ir}/TileAttrs.td ${ir}/TileLayoutAttr.cpp.inc
   -gen-attr-interface-defs)
+tile_tablegen(${ir}/TileInterfaces.td ${ir}/TileAttrInterfaces.h.inc
+  -gen-attr-interface-decls)
+tile_tablegen(${ir}/TileInterfaces.td ${ir}/TileAttrInterfaces.cpp.inc
+  -gen-attr-interface-defs)
+tile_tablegen(${ir}/TileInterfaces.td ${ir}/TileForeignOp.h.inc
+  -gen-op-interface-decls)
+tile_tablegen(${ir}/TileInterfaces.td ${ir}/TileForeignOp.cpp.inc
+  -gen-op-interface-defs)
 tile_tablegen(${ir}/TileOps.td ${ir}/TileEnums.h.inc -gen-enum-decls)
 tile_tablegen(${ir}/TileOps.td ${ir}/TileEnums.cpp.inc -gen-enum-defs)
 tile_tablegen(${ir}/TileOpBase.td ${ir}/TileOpInterfaces.h.inc
@@ -31,6 +39,7 @@ tile_add_library(TileDialect MLIR
   TileDialect.cpp
   Layouts.cpp
   TileAttrs.cpp
+  TileInterfaces.cpp
   TileOps.cpp
   TileTypes.cpp
   ValueOps.cpp

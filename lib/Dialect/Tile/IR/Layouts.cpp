@@ -63,26 +63,55 @@ Attribute tile::getLayoutAttr(MLIRContext *context, const SharedLayout &layout,
   return getLayoutAttr(context, toSpec(layout, elementBits));
 }
 
-static Error makeForeignLayoutError(Attribute layout, StringRef example) {
+static Error makeUnknownLayoutError(Attribute layout, StringRef example) {
   return makeError("expected a layout such as #tile.{0}, got {1}; write one, "
                    "or leave the layout to the compiler",
                    example, layout);
 }
 
+/// Checks what the planners take for granted of another dialect's matrix.
+static Error verifyMatrix(Attribute layout, const ThreadLayout &threads,
+                          const TileShape &shape) {
+  constexpr unsigned kMaxThreadBits = 10;
+  unsigned numThreadBits = threads.lanes.size() + threads.warps.size();
+  if (numThreadBits > kMaxThreadBits ||
+      threads.registers.size() > kMaxCoordinateBits)
+    return makeError("expected at most {0} thread bits and {1} register bits "
+                     "from {2}, got {3} and {4}",
+                     kMaxThreadBits, kMaxCoordinateBits, layout, numThreadBits,
+                     threads.registers.size());
+  Bits support = threads.registers.concat(threads.getThreads()).getSupport();
+  if (threads.shape != shape || support > lowBits(shape.getNumBits()) ||
+      !threads.coversShape())
+    return makeError("expected {0} to give every element of a {1} tile to some "
+                     "thread, and nothing outside it",
+                     layout, shape.str());
+  return Error::success();
+}
+
 Expected<ThreadLayout> tile::getThreadLayout(Attribute layout,
                                              ArrayRef<int64_t> shape) {
   const LayoutSpec *spec = getLayoutSpec(layout);
-  if (!spec)
-    return makeForeignLayoutError(layout, BlockedSpec::kName);
+  if (!spec && !isa_and_present<ThreadLayoutAttr>(layout))
+    return makeUnknownLayoutError(layout, BlockedSpec::kName);
   if (Error error = TileShape::verify(shape))
     return error;
-  return toThreadLayout(*spec, TileShape(shape));
+  TileShape extents(shape);
+  if (spec)
+    return toThreadLayout(*spec, extents);
+  Expected<ThreadLayout> threads =
+      cast<ThreadLayoutAttr>(layout).getThreadLayout(extents);
+  if (threads)
+    if (Error error = verifyMatrix(layout, *threads, extents))
+      return error;
+  return threads;
 }
 
 ThreadLayout tile::getThreadLayout(Type type) {
   auto tile = cast<RankedTensorType>(type);
-  return buildThreadLayout(cast<ThreadLayoutAttr>(tile.getEncoding()).getSpec(),
-                           TileShape(tile.getShape()));
+  if (const LayoutSpec *spec = getLayoutSpec(tile.getEncoding()))
+    return buildThreadLayout(*spec, TileShape(tile.getShape()));
+  return llvm::cantFail(getThreadLayout(tile.getEncoding(), tile.getShape()));
 }
 
 Expected<SharedLayout> tile::getSharedLayout(Attribute layout,
@@ -90,13 +119,20 @@ Expected<SharedLayout> tile::getSharedLayout(Attribute layout,
                                              unsigned elementBits) {
   if (Error error = TileShape::verify(shape))
     return error;
+  TileShape extents(shape);
   if (!layout)
-    return SharedLayout::getDense(TileShape(shape),
-                                  getRowMajorOrder(shape.size()));
-  const LayoutSpec *spec = getLayoutSpec(layout);
-  if (!spec)
-    return makeForeignLayoutError(layout, SwizzledSpec::kName);
-  return toBufferLayout(*spec, TileShape(shape), elementBits);
+    return SharedLayout::getDense(extents, getRowMajorOrder(shape.size()));
+  if (const LayoutSpec *spec = getLayoutSpec(layout))
+    return toBufferLayout(*spec, extents, elementBits);
+  auto foreign = dyn_cast<SharedLayoutAttr>(layout);
+  if (!foreign)
+    return makeUnknownLayoutError(layout, SwizzledSpec::kName);
+  Expected<SharedLayout> offsets =
+      foreign.getSharedLayout(extents, elementBits);
+  if (offsets && offsets->getShape() != extents)
+    return makeError("expected {0} to lay out a {1} buffer, got one of {2}",
+                     layout, extents.str(), offsets->getShape().str());
+  return offsets;
 }
 
 SharedLayout tile::getSharedLayout(SharedType type) {

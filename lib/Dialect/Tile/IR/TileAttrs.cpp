@@ -155,7 +155,7 @@ static LogicalResult verifyTileLayout(EmitError emitError, Attribute layout,
   return report(emitError, getThreadLayout(layout, shape).takeError());
 }
 
-#include "tile/Dialect/Tile/IR/TileAttrInterfaces.cpp.inc"
+#include "tile/Dialect/Tile/IR/TileLayoutAttr.cpp.inc"
 
 #define GET_ATTRDEF_CLASSES
 #include "tile/Dialect/Tile/IR/TileAttrs.cpp.inc"

@@ -6,9 +6,10 @@
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/OpImplementation.h"
 #include "mlir/IR/TensorEncoding.h"
+#include "tile/Dialect/Tile/IR/TileInterfaces.h"
 #include "tile/Layout/LayoutSpec.h"
 
-#include "tile/Dialect/Tile/IR/TileAttrInterfaces.h.inc"
+#include "tile/Dialect/Tile/IR/TileLayoutAttr.h.inc"
 
 #define GET_ATTRDEF_CLASSES
 #include "tile/Dialect/Tile/IR/TileAttrs.h.inc"

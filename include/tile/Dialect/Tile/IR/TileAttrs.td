@@ -7,6 +7,7 @@ include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/OpAsmInterface.td"
 include "mlir/IR/TensorEncoding.td"
 include "tile/Dialect/Tile/IR/TileDialect.td"
+include "tile/Dialect/Tile/IR/TileInterfaces.td"
 
 def Tile_LayoutAttrInterface : AttrInterface<"LayoutAttr"> {
   let cppNamespace = "::tile";
@@ -20,48 +21,16 @@ def Tile_LayoutAttrInterface : AttrInterface<"LayoutAttr"> {
   ];
 }
 
-def Tile_ThreadLayoutAttrInterface
-    : AttrInterface<"ThreadLayoutAttr", [Tile_LayoutAttrInterface]> {
-  let cppNamespace = "::tile";
-  let description = [{
-    An attribute that spreads a tile over threads. It stands as the encoding of
-    a `tensor`.
-  }];
-  let methods = [
-    InterfaceMethod<"The layout of a tile of `shape`, or why there is none.",
-      "::llvm::Expected<::tile::ThreadLayout>", "getThreadLayout",
-      (ins "const ::tile::TileShape &":$shape), [{}], [{
-        return ::tile::toThreadLayout($_attr.getSpec(), shape);
-      }]>
-  ];
-}
-
-def Tile_SharedLayoutAttrInterface
-    : AttrInterface<"SharedLayoutAttr", [Tile_LayoutAttrInterface]> {
-  let cppNamespace = "::tile";
-  let description = [{
-    An attribute that places a buffer's elements in shared memory.
-  }];
-  let methods = [
-    InterfaceMethod<[{
-        The layout of a buffer of `shape`, or why there is none. If that has
-        one dimension more than the attribute describes, the first counts the
-        stages of a ring.
-      }], "::llvm::Expected<::tile::SharedLayout>", "getSharedLayout",
-      (ins "const ::tile::TileShape &":$shape, "unsigned":$elementBits), [{}], [{
-        return ::tile::toBufferLayout($_attr.getSpec(), shape, elementBits);
-      }]>
-  ];
-}
-
 def Tile_SpecParameter : AttrParameter<"::tile::LayoutSpec", "the fields",
                                        "const ::tile::LayoutSpec &">;
 
 // An attribute that holds a `name # Spec`. With an `alias`, it is printed once
 // at the top of a file under that name.
-class Tile_LayoutAttr<string name, string kind, Trait interface, string alias>
+class Tile_LayoutAttr<string name, string kind, AttrInterface interface,
+                      code methods, string alias>
     : AttrDef<Tile_Dialect, name, [
-        interface, OpAsmAttrInterface,
+        Tile_LayoutAttrInterface, OpAsmAttrInterface,
+        DeclareAttrInterfaceMethods<interface>,
         DeclareAttrInterfaceMethods<VerifiableTensorEncoding>]> {
   let mnemonic = kind;
   let parameters = (ins Tile_SpecParameter:$spec);
@@ -71,7 +40,7 @@ class Tile_LayoutAttr<string name, string kind, Trait interface, string alias>
     const Spec &getFields() const { return std::get<Spec>(getSpec()); }
     ::mlir::OpAsmAliasResult getAlias(::llvm::raw_ostream &os) const;
   }];
-  let extraClassDefinition = [{
+  let extraClassDefinition = methods # [{
     Attribute $cppClass::parse(AsmParser &parser, Type) {
       return parseLayoutAttr(parser, getMnemonic());
     }
@@ -92,9 +61,19 @@ class Tile_LayoutAttr<string name, string kind, Trait interface, string alias>
 }
 
 class Tile_ThreadLayout<string name, string kind, string alias = "">
-    : Tile_LayoutAttr<name, kind, Tile_ThreadLayoutAttrInterface, alias>;
+    : Tile_LayoutAttr<name, kind, Tile_ThreadLayoutAttrInterface, [{
+    Expected<ThreadLayout>
+    $cppClass::getThreadLayout(const TileShape &shape) const {
+      return toThreadLayout(getSpec(), shape);
+    }
+  }], alias>;
 class Tile_SharedLayout<string name, string kind>
-    : Tile_LayoutAttr<name, kind, Tile_SharedLayoutAttrInterface, "shared">;
+    : Tile_LayoutAttr<name, kind, Tile_SharedLayoutAttrInterface, [{
+    Expected<SharedLayout>
+    $cppClass::getSharedLayout(const TileShape &shape, unsigned bits) const {
+      return toBufferLayout(getSpec(), shape, bits);
+    }
+  }], "shared">;
 
 def Tile_BlockedAttr : Tile_ThreadLayout<"Blocked", "blocked", "blocked"> {
   let summary = "a box of elements for each thread";
