@@ -78,7 +78,8 @@ struct SharedTrip {
 
 struct ConversionPlan {
   ConversionStrategy strategy = ConversionStrategy::None;
-  /// The width of an element on its way, which is at least a byte.
+  /// The width of an element on its way. A sub-byte one widens for a trip
+  /// unless both layouts give a thread the same whole bytes.
   unsigned elementBits = 0;
 
   /// The steps, in order.

@@ -32,6 +32,11 @@ struct CopyPlan {
 ThreadLayout getCopyLayout(const GlobalView &source, unsigned numWarps,
                            unsigned warpSize = 32);
 
+/// The dimension along which `threads` hold whole bytes of a view of sub-byte
+/// elements, if there is one. A plain copy then stores those bytes.
+std::optional<unsigned> findByteDim(const ThreadLayout &threads,
+                                    const SharedView &view);
+
 /// How `threads` copy `source` to `destination`. A copy of 16 bytes bypasses L1
 /// unless `keepsInL1`.
 CopyPlan planCopy(const ThreadLayout &threads, const GlobalView &source,

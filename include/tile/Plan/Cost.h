@@ -11,6 +11,10 @@ namespace tile {
 /// shared wavefront is one.
 using Cost = int64_t;
 
+/// What a store of part of a byte costs beside its memory traffic: two atomics,
+/// whose lanes take turns at a word, and their masks.
+constexpr Cost kPartialStoreCost = 32;
+
 enum class Direction { Load, Store };
 
 } // namespace tile

@@ -41,6 +41,8 @@ struct GlobalAccessPlan {
   bool testsAlignment = false;
   /// In a store, threads with one of these index bits set stay out.
   Bits idleThreadBits = 0;
+  /// Whether the store is of part of a byte, and so is a pair of atomics.
+  bool usesAtomics = false;
 
   /// The 32-byte sectors that one warp's instructions touch, and the fewest
   /// that could hold their bytes.
@@ -59,6 +61,13 @@ struct GlobalAccessPlan {
 GlobalAccessPlan planGlobalAccess(const ThreadLayout &threads,
                                   const GlobalView &view, Direction direction,
                                   unsigned maxVectorSize = 128);
+
+/// Whether each thread holds aligned groups of `size` neighbours along `dim`,
+/// each of which is wholly elements or wholly excess.
+bool holdsVectors(const ThreadLayout &threads, unsigned dim, unsigned size);
+
+/// A width in words: "4 bits", "1 byte", "16 bytes".
+std::string formatWidth(uint64_t bits);
 
 /// The blocked layout with the widest vectors that `view` allows and that leave
 /// no thread idle, and with neighbouring lanes on neighbouring vectors. Threads

@@ -12,7 +12,7 @@ namespace tile {
 std::optional<ThreadLayout> getReshapedLayout(const ThreadLayout &layout,
                                               const TileShape &shape);
 
-/// The scratch of any other reshape.
+/// The scratch of any other reshape, in which an element takes at least a byte.
 int64_t getReshapeScratchBytes(const TileShape &shape, unsigned elementBits);
 
 /// The coordinate of `source` that a broadcast repeats at `coordinate`.

@@ -32,13 +32,17 @@ struct SharedAccessPlan {
 
   /// What one instruction moves for one lane.
   unsigned bitsPerLane = 0;
+  /// Whether the store is of part of a byte, and so is a pair of atomics.
+  bool usesAtomics = false;
   /// For one warp and all its instructions.
   int64_t wavefronts = 0;
   int64_t idealWavefronts = 0;
   /// Why each better instruction or width was refused.
   SmallVector<std::string, 0> refusals;
 
-  Cost getCost() const { return wavefronts + firsts.size(); }
+  Cost getCost() const {
+    return wavefronts + firsts.size() * (usesAtomics ? kPartialStoreCost : 1);
+  }
 
   /// The instruction as PTX spells it, such as "ldmatrix.x4.trans".
   std::string getName(Direction direction) const;

@@ -11,6 +11,13 @@ namespace tile {
 /// The bits that an element takes in memory: `i1` a byte, `index` 64.
 unsigned getStorageBits(mlir::Type elementType);
 
+/// Whether several such elements share a byte, the lower index in the lower
+/// bits.
+bool isSubByte(mlir::Type elementType);
+
+/// The shared memory that an allocation of a verified type takes.
+int64_t getAllocationBytes(SharedType type);
+
 /// The layout attribute of a tile or a buffer. Null if it has none, or if
 /// `type` is neither.
 mlir::Attribute getLayoutAttr(mlir::Type type);

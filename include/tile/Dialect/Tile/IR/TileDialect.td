@@ -15,6 +15,11 @@ def Tile_Dialect : Dialect {
     Either may carry a layout. Layouts never change values, and one that is
     left out is the compiler's to choose.
 
+    Elements are `i1`, `i2`, `i4`, `i8`, `i16`, `i32`, `i64`, `index`,
+    `f4E2M1FN`, `f8E4M3FN`, `f8E5M2`, `f8E8M0FNU`, `f16`, `bf16`, `f32` or `f64`.
+    Those of 2 and 4 bits are packed, in memrefs too, with the lower index in the
+    lower bits; `i1` takes a byte. Indices, offsets and strides count elements.
+
     | Attribute | On | Meaning |
     |---|---|---|
     | `tile.num_warps` | function | The warps of a block; 4 if absent |

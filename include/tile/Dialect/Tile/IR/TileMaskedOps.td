@@ -125,7 +125,8 @@ def Tile_AtomicAddOp : Tile_MaskedAccessOp<"atomic_add", "Value", "getRows()",
   let description = [{
     Each element is added once, however many threads hold it. Blocks, and rows
     that repeat, may add to one element in any order. The elements are `i32`,
-    `i64`, `index` or floats; a GPU may flush subnormal `f32` sums to zero.
+    `i64`, `index` or floats of 16 bits or more; a GPU may flush subnormal `f32`
+    sums to zero.
 
     ```mlir
     tile.atomic_add %t, %m[%i, %j] : tensor<8x64xf32> -> memref<?x?xf32>
