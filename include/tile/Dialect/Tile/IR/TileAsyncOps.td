@@ -26,18 +26,21 @@ def Tile_CpAsyncOp : Tile_GlobalAccessOp<"cp_async", "Buffer", [
   let summary = "Adds a copy to each thread's open cp.async group";
   let description = [{
     Where cp.async cannot serve, the threads copy with plain accesses instead.
+    The condition becomes the predicate of each instruction, so that no branch
+    keeps them from mixing with the code around them.
   }];
   let arguments = (ins
     Arg<AnyMemRef, "the array to read", [MemRead]>:$memref,
     Tile_Indices:$indices,
     Arg<Tile_SharedType, "the buffer to write", [MemWrite]>:$buffer,
     Tile_Fill:$fill,
+    Tile_Condition:$condition,
     Tile_Cache:$cache,
     Tile_Threads:$layout
   );
   let assemblyFormat = [{
-    $memref `[` $indices `]` `,` $buffer (`fill` $fill^)? attr-dict `:`
-    type($memref) `->` qualified(type($buffer))
+    $memref `[` $indices `]` `,` $buffer oilist(`fill` $fill | `if` $condition)
+    attr-dict `:` type($memref) `->` qualified(type($buffer))
   }];
 }
 

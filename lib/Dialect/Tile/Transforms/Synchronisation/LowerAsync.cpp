@@ -244,7 +244,7 @@ Value AsyncLowering::lowerCopy(Operation *op, Masks &masks) {
                                  store.getIndices());
     else if (group)
       issue = CpAsyncOp::create(builder, load.getMemref(), load.getIndices(),
-                                load.getBuffer(), load.getFill(),
+                                load.getBuffer(), load.getFill(), Value(),
                                 load.getCacheAttr(), load.getLayoutAttr());
     else
       issue =
