@@ -8,7 +8,9 @@
 using namespace tile;
 
 unsigned tile::getBitWidth(MmaInput input) {
-  return input == MmaInput::TF32 ? 32 : input == MmaInput::I8 ? 8 : 16;
+  if (input == MmaInput::I8 || input == MmaInput::FP8)
+    return 8;
+  return input == MmaInput::TF32 ? 32 : 16;
 }
 
 bool tile::haveSameRegisters(const ThreadLayout &left,

@@ -24,7 +24,7 @@ static std::string getGlobalName(Direction direction, unsigned bits) {
 }
 
 static std::string getMmaName(MmaInput input) {
-  constexpr std::array<StringRef, 4> kTypes = {"f16", "bf16", "tf32", "i8"};
+  constexpr StringRef kTypes[] = {"f16", "bf16", "tf32", "i8", "fp8"};
   return formatv("mma.m16n8k{0}.{1}", 256 / getBitWidth(input),
                  kTypes[unsigned(input)]);
 }

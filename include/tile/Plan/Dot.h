@@ -15,8 +15,9 @@
 
 namespace tile {
 
-/// The operand types of mma.sync, each with a K of 32 bytes.
-enum class MmaInput { F16, BF16, TF32, I8 };
+/// The operand types of mma.sync, each with a K of 32 bytes. Each operand of
+/// `I8` has its own sign, and each of `FP8` its own format.
+enum class MmaInput { F16, BF16, TF32, I8, FP8 };
 
 unsigned getBitWidth(MmaInput input);
 

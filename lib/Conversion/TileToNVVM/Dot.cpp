@@ -167,6 +167,8 @@ static NVVM::MMATypes getPtxType(MmaInput input, bool isUnsigned) {
     return NVVM::MMATypes::tf32;
   case MmaInput::I8:
     return isUnsigned ? NVVM::MMATypes::u8 : NVVM::MMATypes::s8;
+  case MmaInput::FP8:
+    return NVVM::MMATypes::e4m3;
   }
   llvm_unreachable("unknown mma input");
 }

@@ -28,6 +28,7 @@ tile_tablegen(${ir}/TileOps.td ${ir}/TileOps.cpp.inc -gen-op-defs)
 
 tile_add_library(TileDialect MLIR
   BufferOps.cpp
+  CastOps.cpp
   CombineOps.cpp
   DotOp.cpp
   MaskedOps.cpp

@@ -4,6 +4,7 @@
 #define TILE_OPS_TD
 
 include "tile/Dialect/Tile/IR/TileAsyncOps.td"
+include "tile/Dialect/Tile/IR/TileCastOps.td"
 include "tile/Dialect/Tile/IR/TileCombineOps.td"
 include "tile/Dialect/Tile/IR/TileMaskedOps.td"
 include "tile/Dialect/Tile/IR/TileMemoryOps.td"

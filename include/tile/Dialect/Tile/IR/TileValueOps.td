@@ -124,6 +124,9 @@ def Tile_DotOp : Tile_ValueOp<"dot", [AllTypesMatch<["c", "result"]>]> {
     be summed in any order, and integers wrap. A dot on f32 is IEEE unless
     `precision = "tf32"` lets it round its operands to 10 fraction bits.
 
+    The operands' types may differ if one has at most 8 bits, as in i4 times
+    bf16, or one fp8 type times the other. `tile.dequantize` adds group scales.
+
     ```mlir
     %d = tile.dot %a, %b, %c {split = [1, 1, 4]}
         : tensor<128x64xf16>, !tile.shared<64x128xf16> -> tensor<128x128xf32>
