@@ -5,6 +5,7 @@
 #include "tile/Dialect/Tile/IR/Layouts.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "tile/Dialect/Tile/Analysis/TmaPlans.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;

@@ -43,6 +43,7 @@ struct ResolvedTensorMap {
   SmallVector<int64_t, 5> box;
   SmallVector<int64_t, 5> elementStrides;
   unsigned swizzleBytes = 0;
+  TensorMap::Format format = TensorMap::Format::Unsigned;
 
   bool operator==(const ResolvedTensorMap &other) const = default;
 };

@@ -77,11 +77,14 @@ struct HostExpr {
 };
 
 /// A tiled TMA descriptor. Lists give the innermost dimension first, as the
-/// CUDA driver does, and elements are opaque.
+/// CUDA driver does.
 ///
 /// Where a size is outside 1..2^31-1 or a stride outside 1..2^40-1, the kernel
 /// makes the same test and does not use the map, and the launcher passes zeros.
 struct TensorMap {
+  /// How a reducing store reads the elements. Other copies do not care.
+  enum class Format { Unsigned, Signed, Float, BFloat };
+
   /// The memref argument that holds the data.
   unsigned argument = 0;
   /// From that argument's aligned pointer to the first element.
@@ -94,6 +97,7 @@ struct TensorMap {
   std::vector<int64_t> elementStrides;
   /// 0, 32, 64 or 128.
   unsigned swizzleBytes = 0;
+  Format format = Format::Unsigned;
 
   bool operator==(const TensorMap &other) const = default;
 };

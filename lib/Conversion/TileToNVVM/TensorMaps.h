@@ -4,6 +4,7 @@
 #define TILE_LIB_CONVERSION_TILETONVVM_TENSORMAPS_H
 
 #include "Patterns.h"
+#include "tile/Dialect/Tile/Analysis/TmaPlans.h"
 #include "tile/Runtime/Manifest.h"
 
 namespace tile {

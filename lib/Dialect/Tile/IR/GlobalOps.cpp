@@ -24,6 +24,26 @@ Error tile::verifyIsGlobal(MemRefType memref) {
                    memref.getMemorySpace());
 }
 
+static Error verifyReduction(GlobalAccessOp op) {
+  auto name = op->getAttrOfType<StringAttr>("reduce");
+  if (!name || !isa<AtomicReduceOp, AsyncStoreOp, TmaStoreOp>(op))
+    return Error::success();
+  if (Error error = verifyChoice(
+          "reduce", name.getValue(),
+          {"add", "min", "max", "umin", "umax", "and", "or", "xor"}))
+    return error;
+  Type element = op.getMemref().getType().getElementType();
+  bool takesFloats = name == "add" || name == "min" || name == "max";
+  if (element.isIndex() || element.isInteger(32) || element.isInteger(64) ||
+      (takesFloats && element.isFloat() &&
+       element.getIntOrFloatBitWidth() >= 16))
+    return Error::success();
+  return makeError("expected elements of i32, i64{0} for reduce = \"{1}\", got "
+                   "{2}; GPUs have no other atomics, so convert the array",
+                   takesFloats ? ", index, f16, bf16, f32 or f64" : " or index",
+                   name.getValue(), element);
+}
+
 Error tile::detail::verifyAccess(GlobalAccessOp op) {
   if (Error error = verifyTilesAndOptions(op))
     return error;
@@ -43,7 +63,9 @@ Error tile::detail::verifyAccess(GlobalAccessOp op) {
     return makeError("expected a tile of rank at most {0}, the memref's, got "
                      "{1}; drop dimensions of the tile",
                      memref.getRank(), local.getRank());
-  return verifySameElementType(memref, local);
+  if (Error error = verifySameElementType(memref, local))
+    return error;
+  return verifyReduction(op);
 }
 
 /// Checks a copy and the options that it has for copying with threads.
@@ -117,7 +139,16 @@ LogicalResult TmaLoadOp::verify() {
 }
 
 LogicalResult TmaStoreOp::verify() {
-  return report(*this, verifyAccess(*this));
+  return report(*this,
+                verifyCopy(*this, std::nullopt, std::nullopt, getOwnersAttr()));
+}
+
+LogicalResult WaitGroupOp::verify() {
+  if (getRead() && getKind() != CopyGroup::TmaStore)
+    return emitOpError("expected 'read' only on a wait for tma_store, got it "
+                       "on one for ")
+           << stringifyCopyGroup(getKind()) << "; leave it out";
+  return success();
 }
 
 LogicalResult MbarrierInitOp::verify() {

@@ -57,4 +57,13 @@ unsigned tile::getBlocksPerCluster(Operation *op) {
   return 1;
 }
 
+StringRef tile::getAtomicReduction(Operation *op) {
+  if (isa<AtomicAddOp>(op))
+    return "add";
+  if (!isa<AtomicReduceOp, AsyncStoreOp, TmaStoreOp>(op))
+    return {};
+  auto name = op->getAttrOfType<StringAttr>("reduce");
+  return name ? name.getValue() : StringRef();
+}
+
 bool tile::isKept(Operation *op) { return op->hasAttr(kKeepAttrName); }

@@ -48,6 +48,7 @@ void GatherOp::getEffects(Effects &effects) {
 LogicalResult MaskedLoadOp::verify() { return verifyMasked(*this); }
 LogicalResult MaskedStoreOp::verify() { return verifyMasked(*this); }
 LogicalResult GatherOp::verify() { return verifyMasked(*this); }
+LogicalResult AtomicReduceOp::verify() { return verifyMasked(*this); }
 LogicalResult ScatterOp::verify() { return verifyMasked(*this); }
 
 LogicalResult AtomicAddOp::verify() {

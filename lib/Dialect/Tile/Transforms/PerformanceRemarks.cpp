@@ -5,6 +5,7 @@
 #include "KernelRules.h"
 #include "mlir/IR/Matchers.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
+#include "tile/Dialect/Tile/Analysis/TmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Plan/Candidates.h"
 #include "llvm/ADT/StringSet.h"

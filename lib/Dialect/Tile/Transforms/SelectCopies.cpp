@@ -12,6 +12,7 @@
 
 namespace tile {
 #define GEN_PASS_DEF_SELECTCOPIESPASS
+#include "tile/Dialect/Tile/Analysis/TmaPlans.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h.inc"
 } // namespace tile
 

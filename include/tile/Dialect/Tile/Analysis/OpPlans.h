@@ -12,7 +12,6 @@
 #include "tile/Hardware/Target.h"
 #include "tile/Plan/Copy.h"
 #include "tile/Plan/Dot.h"
-#include "tile/Plan/Tma.h"
 
 namespace tile {
 
@@ -32,17 +31,6 @@ ThreadLayout getCopyThreads(GlobalAccessOp op, const KernelAnalysis &analysis);
 
 /// The plan of an `async_copy` or a `cp_async` that threads carry out.
 Expected<CopyPlan> planCopy(GlobalAccessOp op, const KernelAnalysis &analysis);
-
-/// Checks all that TMA asks of the global side of a copy and that can be known
-/// before the launch. The error names the cause and a remedy.
-Error checkTmaSource(GlobalAccessOp op, const KernelAnalysis &analysis);
-
-/// The dimension of the memref that is the innermost for TMA. The copy must
-/// have passed `checkTmaSource`.
-unsigned getTmaInnerDim(GlobalAccessOp op, const KernelAnalysis &analysis);
-
-/// The boxes of a copy, or why TMA cannot serve one side of it.
-Expected<TmaPlan> planTma(GlobalAccessOp op, const KernelAnalysis &analysis);
 
 } // namespace tile
 

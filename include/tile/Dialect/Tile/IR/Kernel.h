@@ -36,6 +36,10 @@ unsigned getWarpSize(mlir::Operation *op);
 /// The blocks in a cluster of the kernel around `op`, which may be the kernel.
 unsigned getBlocksPerCluster(mlir::Operation *op);
 
+/// How `op` atomically combines elements with those in global memory: "add",
+/// "min" and so on. Empty if it does not.
+StringRef getAtomicReduction(mlir::Operation *op);
+
 /// Whether `op` has `tile.keep`.
 bool isKept(mlir::Operation *op);
 

@@ -71,15 +71,20 @@ def Tile_TmaLoadOp : Tile_GlobalAccessOp<"tma_load", "Buffer", [
 }
 
 def Tile_TmaStoreOp : Tile_GlobalAccessOp<"tma_store", "Buffer"> {
-  let summary = "Adds a TMA store to the first thread's open group";
+  let summary = "Adds a TMA store to one thread's open group";
   let description = [{
+    With `owners`, a thread of each warpgroup stores the elements that its
+    warpgroup holds in that layout.
+
     Where a test at run time rules TMA out, the block copies with plain
-    accesses, fences and synchronises.
+    accesses, between fences and barriers of its own.
   }];
   let arguments = (ins
     Arg<Tile_SharedType, "the buffer to read", [MemRead]>:$buffer,
     Arg<AnyMemRef, "the array to write", [MemWrite]>:$memref,
-    Tile_Indices:$indices
+    Tile_Indices:$indices,
+    Tile_Reduce:$reduce,
+    Arg<OptionalAttr<AnyAttr>, "a thread layout of the buffer">:$owners
   );
   let assemblyFormat = [{
     $buffer `,` $memref `[` $indices `]` attr-dict `:` qualified(type($buffer))
@@ -97,17 +102,21 @@ def Tile_WaitGroupOp : Tile_Op<"wait_group", [Tile_OrdersMemory]> {
   let summary = "Waits until at most `pending` groups are in flight";
   let description = [{
     Each thread learns only of its own copies, so a barrier must follow before
-    another thread relies on them.
+    another thread relies on them. With `read`, TMA stores have only finished
+    reading their buffers.
   }];
   let arguments = (ins
     Arg<Tile_CopyGroup, "which copies">:$kind,
     Arg<ConfinedAttr<I32Attr, [IntNonNegative]>,
         "the newest groups to leave in flight">:$pending,
-    Tile_Completed:$buffers
+    Tile_Completed:$buffers,
+    Arg<UnitAttr, "does not wait for the writes to global memory">:$read
   );
   let assemblyFormat = [{
-    $kind $pending (`for` $buffers^ `:` qualified(type($buffers)))? attr-dict
+    $kind $pending (`read` $read^)?
+    (`for` $buffers^ `:` qualified(type($buffers)))? attr-dict
   }];
+  let hasVerifier = 1;
 }
 
 def Tile_MbarrierInitOp : Tile_Op<"mbarrier_init"> {
@@ -155,6 +164,11 @@ def Tile_MbarrierArriveOp : Tile_Op<"mbarrier_arrive", [Tile_OrdersMemory]> {
     (`for` $buffers^ `:` qualified(type($buffers)))? attr-dict
   }];
   let hasVerifier = 1;
+}
+
+def Tile_WarpgroupBarrierOp : Tile_Op<"warpgroup_barrier", [Tile_OrdersMemory]> {
+  let summary = "A barrier for each four warps";
+  let assemblyFormat = "attr-dict";
 }
 
 def Tile_ProxyFenceOp : Tile_Op<"proxy_fence", [Tile_OrdersMemory]> {

@@ -146,4 +146,29 @@ def Tile_AtomicAddOp : Tile_MaskedAccessOp<"atomic_add", "Value", "getRows()",
   }];
 }
 
+def Tile_AtomicReduceOp
+    : Tile_MaskedAccessOp<"atomic_reduce", "Value", "{}", "{}"> {
+  let summary = "Combines a tile with global memory, each element atomically";
+  let description = [{
+    `add` is as `tile.atomic_add`, and takes the same elements, as do `min` and
+    `max`. These two take integers as signed; of floats they prefer a number to
+    a NaN, and count -0 as less than +0. `umin`, `umax`, `and`, `or` and `xor`
+    take `i32`, `i64` or `index`.
+
+    ```mlir
+    tile.atomic_reduce %t, %m[%i, %j] {reduce = "max"} : tensor<8x64xi32> -> memref<?x?xi32>
+    ```
+  }];
+  let arguments = (ins
+    Arg<Tile_Tile, "the tile to combine">:$value,
+    Arg<AnyMemRef, "the array to combine it with", [MemRead, MemWrite]>:$memref,
+    Tile_Indices:$indices,
+    Arg<StrAttr, Tile_ReduceHelp>:$reduce
+  );
+  let assemblyFormat = [{
+    $value `,` $memref `[` $indices `]` attr-dict `:` type($value) `->`
+    type($memref)
+  }];
+}
+
 #endif // TILE_MASKED_OPS_TD

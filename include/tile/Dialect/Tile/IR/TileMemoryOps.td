@@ -188,6 +188,9 @@ def Tile_LocalStoreOp : Tile_Op<"local_store"> {
 
 defvar Tile_Via = Arg<OptionalAttr<StrAttr>, "`cp_async` or `tma`">;
 defvar Tile_Cache = Arg<OptionalAttr<StrAttr>, "cp.async's `ca` or `cg`">;
+defvar Tile_ReduceHelp =
+  "`add`, `min`, `max`, `umin`, `umax`, `and`, `or` or `xor`";
+defvar Tile_Reduce = Arg<OptionalAttr<StrAttr>, Tile_ReduceHelp>;
 defvar Tile_Threads =
   Arg<OptionalAttr<AnyAttr>, "which thread copies which element">;
 
@@ -228,8 +231,14 @@ def Tile_AsyncStoreOp : Tile_GlobalAccessOp<"async_store", "Buffer", [
     Until the token's wait, touching an element of the window or writing one of
     the buffer is an error. Elements outside the memref are dropped.
 
+    With `reduce`, each element is combined with the one in the memref as by
+    `tile.atomic_reduce`. Stores with the same `reduce` may be in flight to one
+    element together.
+
     ```mlir
     %k = tile.async_store %b, %m[%i, %j] : !tile.shared<64x64xf16> -> memref<?x?xf16>
+    %l = tile.async_store %b, %n[%i, %j] {reduce = "add"}
+        : !tile.shared<64x64xf16> -> memref<?x?xf16>
     ```
   }];
   let arguments = (ins
@@ -239,7 +248,8 @@ def Tile_AsyncStoreOp : Tile_GlobalAccessOp<"async_store", "Buffer", [
     Tile_Condition:$condition,
     Tile_Via:$via,
     Tile_Cache:$cache,
-    Tile_Threads:$layout
+    Tile_Threads:$layout,
+    Tile_Reduce:$reduce
   );
   let results = (outs Tile_TokenType:$token);
   let assemblyFormat = [{

@@ -8,6 +8,7 @@
 
 namespace tile {
 #define GEN_PASS_DEF_ALLOCATESHAREDPASS
+#include "tile/Dialect/Tile/Analysis/TmaPlans.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h.inc"
 } // namespace tile
 

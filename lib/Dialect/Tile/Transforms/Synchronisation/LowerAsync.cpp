@@ -241,7 +241,8 @@ Value AsyncLowering::lowerCopy(Operation *op, Masks &masks) {
     Operation *issue = nullptr;
     if (store)
       issue = TmaStoreOp::create(builder, store.getBuffer(), store.getMemref(),
-                                 store.getIndices());
+                                 store.getIndices(), store.getReduceAttr(),
+                                 /*owners=*/Attribute());
     else if (group)
       issue = CpAsyncOp::create(builder, load.getMemref(), load.getIndices(),
                                 load.getBuffer(), load.getFill(), Value(),
