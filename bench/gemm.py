@@ -1,161 +1,241 @@
-"""Times the GEMM examples beside Triton and cuBLAS, in TFLOP/s.
+"""The GEMM examples beside Triton and cuBLAS: A * B^T from bf16, in TFLOP/s."""
 
-Every contender computes A * B^T in bf16 and is checked before it is timed.
-Triton's figures are its best of several configurations, once restricted to
-mma.sync as the examples are, and once free to use wgmma.
-"""
-
-import argparse
-import os
-from collections.abc import Callable
-from pathlib import Path
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 import harness
 import torch
-import triton
-import triton.language as tl
+import triton_gemm
+from harness import Case, Variant
 from torch import Tensor
+from triton import cdiv
 
-Gemm = Callable[[Tensor, Tensor, Tensor], object]
+SHAPES = [
+    (1024, 1024, 1024),
+    (4096, 4096, 4096),
+    (8192, 8192, 8192),
+    (4096, 14336, 4096),
+    (4000, 4104, 4072),
+]
+NARROW_SHAPES = [(256, 256, 16384), (128, 1024, 8192)]
 
-EXAMPLES = {"cp.async": "gemm_cp_async.mlir", "TMA": "gemm_tma.mlir"}
-EXAMPLE_TILE = 128
 
-# Tile extents along M, N and K, warps and stages.
-TRITON_CONFIGURATIONS = [
-    (64, 256, 32, 4, 4),
-    (128, 128, 32, 4, 4),
-    (128, 128, 64, 4, 3),
-    (128, 128, 64, 8, 3),
-    (128, 256, 32, 8, 4),
-    (128, 256, 64, 8, 3),
-    (128, 256, 64, 8, 4),
-    (256, 128, 32, 8, 4),
-    (256, 128, 64, 8, 3),
+@dataclass(frozen=True)
+class Choice:
+    tile: tuple[int, int, int]
+    warps: int
+    stages: int
+    # The rows of tiles, or of clusters, that run together.
+    band: int = 8
+    cluster: int = 1
+    # How many blocks share a tile along K.
+    parts: int = 1
+    # Ours only: whether a warp of its own may do the copies.
+    specializes: bool = True
+    # Triton's only: whether a tile leaves in halves, to make room for a stage.
+    stores_halves: bool = False
+
+    def __str__(self) -> str:
+        words = [
+            "x".join(map(str, self.tile)),
+            f"{self.warps} warps",
+            f"{self.stages} stages",
+            self.band != 8 and f"band {self.band}",
+            self.cluster > 1 and f"cluster {self.cluster}",
+            self.parts > 1 and f"{self.parts} parts",
+            not self.specializes and "no producer",
+            self.stores_halves and "halves",
+        ]
+        return ", ".join(word for word in words if word)
+
+
+# A quick run takes the first two of each list.
+PLAIN = [
+    Choice((128, 256, 64), 8, 4, band=16),
+    Choice((128, 64, 64), 4, 8),
+    Choice((128, 256, 64), 8, 3),
+    Choice((256, 128, 64), 8, 4),
+    Choice((128, 128, 64), 4, 3),
+    Choice((128, 128, 64), 8, 5),
+    Choice((64, 128, 64), 4, 4),
+    Choice((64, 128, 128), 4, 4),
+]
+PERSISTENT = [
+    Choice((128, 256, 64), 8, 4, cluster=2),
+    Choice((128, 256, 64), 8, 4, band=16),
+    Choice((128, 256, 64), 8, 3, cluster=2),
+    Choice((128, 256, 64), 8, 3, band=16),
+    Choice((256, 128, 64), 8, 4, band=4, cluster=2),
+    Choice((128, 128, 64), 8, 6, cluster=2),
+    Choice((128, 192, 64), 8, 4, cluster=2),
+    Choice((64, 128, 128), 4, 4, cluster=2),
+]
+TRITON_PERSISTENT = [
+    Choice((128, 256, 64), 8, 4, stores_halves=True),
+    Choice((128, 256, 64), 8, 3),
+    Choice((128, 256, 64), 8, 4, band=16, stores_halves=True),
+    Choice((256, 128, 64), 8, 4, stores_halves=True),
+    Choice((128, 128, 64), 4, 6),
+    Choice((128, 128, 128), 8, 3),
+    Choice((128, 64, 64), 4, 8),
+    Choice((64, 128, 128), 4, 4),
+]
+MMA_SYNC = [
+    Choice((128, 128, 64), 4, 3),
+    Choice((128, 256, 64), 8, 3),
+    Choice((128, 128, 32), 4, 4),
+    Choice((128, 256, 32), 8, 4),
+    Choice((128, 256, 64), 8, 4, band=16),
+    Choice((256, 128, 32), 8, 4),
+    Choice((256, 128, 64), 8, 3),
+    Choice((64, 256, 32), 4, 4, band=16),
+]
+UNSPLIT = [Choice((64, 64, 128), 4, 6), Choice((64, 32, 128), 4, 8)]
+SPLIT = [
+    Choice((64, 64, 128), 4, 4, parts=8),
+    Choice((128, 128, 64), 8, 4, parts=16),
+    Choice((64, 64, 128), 4, 6, parts=4),
+    Choice((64, 128, 64), 4, 6, parts=8),
+    Choice((64, 128, 64), 4, 6, parts=16),
+    Choice((128, 128, 64), 8, 4, parts=32),
 ]
 
 
-def triton_source(
-    a: tl.tensor,
-    b: tl.tensor,
-    c: tl.tensor,
-    m: tl.tensor,
-    n: tl.tensor,
-    k: tl.tensor,
-    tile_m: tl.constexpr,
-    tile_n: tl.constexpr,
-    tile_k: tl.constexpr,
-    is_ragged: tl.constexpr,
-) -> None:
-    # The examples have the same promise of whole 16-byte rows.
-    n, k = n // 8 * 8, k // 8 * 8
-    # Blocks that run together share rows and columns in L2.
-    x, y = tl.swizzle2d(
-        tl.program_id(1), tl.program_id(0), tl.num_programs(1), tl.num_programs(0), 8
+def read_gemm(name: str, choice: Choice, **constants: int) -> str:
+    m, n, k = choice.tile
+    shapes = {"left": (m, k), "right": (n, k), "right_t": (k, n), "sum": (m, n)}
+    if name != "gemm_split_k":
+        shapes["result"] = (m, n)
+    constants |= {"tile_m": m, "tile_n": n, "tile_k": k}
+    return harness.read_example(
+        name, choice.warps, shapes, constants, choice.stages, choice.specializes
     )
-    rows = x * tile_m + tl.arange(0, tile_m)
-    columns = y * tile_n + tl.arange(0, tile_n)
-    terms = tl.arange(0, tile_k)
-    left = a + (rows % m)[:, None] * k + terms[None, :]
-    right = b + (columns % n)[None, :] * k + terms[:, None]
-    total = tl.zeros((tile_m, tile_n), tl.float32)
-    for step in range(tl.cdiv(k, tile_k)):
-        if is_ragged:
-            done = step * tile_k
-            p = tl.load(left, terms[None, :] < k - done, 0.0)
-            q = tl.load(right, terms[:, None] < k - done, 0.0)
-        else:
-            p, q = tl.load(left), tl.load(right)
-        total = tl.dot(p, q, total)
-        left += tile_k
-        right += tile_k
-    inside = (rows < m)[:, None] & (columns < n)[None, :]
-    tl.store(c + rows[:, None] * n + columns[None, :], total.to(tl.bfloat16), inside)
 
 
-def make_example(name: str) -> Gemm:
-    kernel = harness.compile_kernel((harness.ROOT / "examples" / name).read_text())
+def count_tiles(c: Tensor, choice: Choice) -> tuple[int, int]:
+    rows, columns = c.shape
+    return cdiv(rows, choice.cluster * choice.tile[0]), cdiv(columns, choice.tile[1])
 
-    def run(a: Tensor, b: Tensor, c: Tensor) -> None:
-        grid = [triton.cdiv(extent, EXAMPLE_TILE) for extent in c.shape]
-        kernel.launch(a, b, c, grid=grid, stream=torch.cuda.current_stream())
+
+def make_plain(choice: Choice, target: str | None = None) -> Variant:
+    source = read_gemm("gemm", choice)
+
+    def run(a: Tensor, b: Tensor, c: Tensor) -> Tensor:
+        rows, columns = count_tiles(c, choice)
+        band = math.gcd(rows, choice.band)
+        kernel = harness.compile_kernel(source, target=target)
+        harness.launch(kernel, a, b, c, grid=(band, columns, rows // band))
+        return c
 
     return run
 
 
-def make_triton(configuration: tuple[int, ...], uses_wgmma: bool) -> Gemm:
-    *tile, warps, stages = configuration
-    kernel = triton.jit(triton_source)
+def make_persistent(choice: Choice) -> Variant:
+    source = read_gemm(
+        "gemm_persistent", choice, cluster_size=choice.cluster, band_rows=choice.band
+    )
+    if choice.cluster == 1:
+        source = harness.edit(source, r", known_cluster_size = array<.*?>", "")
+        source = harness.edit(source, "gpu.cluster_id", "gpu.block_id")
+        source = harness.edit(source, "gpu.cluster_dim", "gpu.grid_dim")
+        source = harness.edit(
+            source, "gpu.cluster_block_id x", "arith.constant 0 : index"
+        )
+    else:
+        source = harness.edit(source, r"array<i32: \d+", f"array<i32: {choice.cluster}")
 
-    def run(a: Tensor, b: Tensor, c: Tensor) -> None:
-        # Triton reads this when it compiles, which is on the first run.
-        os.environ["DISABLE_MMA_V3"] = "0" if uses_wgmma else "1"
-        grid = tuple(map(triton.cdiv, c.shape, tile))[::-1]
-        constants = [*c.shape, a.shape[1], *tile, a.shape[1] % tile[2] != 0]
-        compiled = kernel[grid](a, b, c, *constants, num_warps=warps, num_stages=stages)
-        if not uses_wgmma and "wgmma" in compiled.asm["ptx"]:
-            raise RuntimeError("Triton ignored DISABLE_MMA_V3")
+    def run(a: Tensor, b: Tensor, c: Tensor) -> Tensor:
+        room = harness.count_multiprocessors() // choice.cluster
+        blocks = choice.cluster * min(room, math.prod(count_tiles(c, choice)))
+        harness.launch(harness.compile_kernel(source), a, b, c, grid=(blocks,))
+        return c
 
     return run
 
 
-def check(name: str, gemm: Gemm, a: Tensor, b: Tensor, c: Tensor) -> None:
-    c.fill_(float("nan"))
-    gemm(a, b, c)
-    expected = a.double() @ b.double().T
-    error = ((c - expected).abs().max() / expected.abs().max()).item()
-    if not error < 2**-7:
-        raise RuntimeError(f"{name} is wrong by {error:.3g} of the largest element")
+def make_split(choice: Choice) -> Variant:
+    source = read_gemm("gemm_split_k", choice)
+
+    def run(a: Tensor, b: Tensor, c: Tensor) -> Tensor:
+        grid = (*count_tiles(c, choice), choice.parts)
+        harness.launch(harness.compile_kernel(source), a, b, c.zero_(), grid=grid)
+        return c
+
+    return run
 
 
-def compare(gemms: dict[str, list[Gemm]], m: int, n: int, k: int) -> dict[str, object]:
-    """One row of the table: for each name, the best of its variants."""
-    inputs = [
-        [
-            torch.randn(shape, dtype=torch.bfloat16, device="cuda")
-            for shape in [(m, k), (n, k), (m, n)]
-        ]
-        for _ in range(harness.count_copies(2 * (m * k + n * k + m * n)))
-    ]
-
-    def rotate(gemm: Gemm) -> harness.Contender:
-        return lambda run: gemm(*inputs[run % len(inputs)])
-
-    runs = len(inputs) * triton.cdiv(8, len(inputs))
-    best = {}
-    for name, variants in gemms.items():
-        for variant in variants:
-            check(name, variant, *inputs[0])
-        trial = {str(index): rotate(gemm) for index, gemm in enumerate(variants)}
-        seconds = harness.measure(trial, runs, rounds=3)
-        best[name] = trial[min(seconds, key=seconds.__getitem__)]
-    seconds = harness.measure(best, runs)
-    rates = {name: 2e-12 * m * n * k / time for name, time in seconds.items()}
-    return {"M x N x K": f"{m}x{n}x{k}", **rates}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "shapes",
-        nargs="*",
-        metavar="MxNxK",
-        default=["4096x4096x4096", "8192x8192x8192", "4000x4104x4072"],
+def make_triton(choice: Choice, uses_wgmma: bool = True) -> Variant:
+    return triton_gemm.make_pointers(
+        choice.tile, choice.warps, choice.stages, choice.band, choice.parts, uses_wgmma
     )
-    parser.add_argument("--json", type=Path, help="also write the figures here")
-    options = parser.parse_args()
 
-    gemms = {
-        f"TileLayout, {copy}": [make_example(name)]
-        for copy, name in EXAMPLES.items()
-        if copy != "TMA" or harness.get_target() == "sm_90a"
+
+def make_triton_persistent(choice: Choice) -> Variant:
+    return triton_gemm.make_persistent(
+        choice.tile, choice.warps, choice.stages, choice.band, choice.stores_halves
+    )
+
+
+def run_cublas(a: Tensor, b: Tensor, c: Tensor) -> Tensor:
+    if c.dtype != a.dtype:
+        return torch.mm(a, b.T, out_dtype=c.dtype)
+    return torch.mm(a, b.T, out=c)
+
+
+def vary(
+    make: Callable[[Choice], Variant], choices: Sequence[Choice]
+) -> dict[str, Variant]:
+    return {str(choice): make(choice) for choice in choices}
+
+
+def make_case(
+    table: str,
+    shape: tuple[int, int, int],
+    contenders: dict[str, dict[str, Variant]],
+    result: torch.dtype = torch.bfloat16,
+) -> Case:
+    m, n, k = shape
+    return Case(
+        table,
+        f"{m}x{n}x{k}",
+        "TFLOP/s",
+        2e-12 * m * n * k,
+        lambda: [
+            torch.randn(m, k, dtype=torch.bfloat16, device="cuda"),
+            torch.randn(n, k, dtype=torch.bfloat16, device="cuda"),
+            torch.empty(m, n, dtype=result, device="cuda"),
+        ],
+        lambda a, b, _: a.float() @ b.float().T,
+        2**-7 if result == torch.bfloat16 else 2**-11,
+        contenders,
+    )
+
+
+def get_cases() -> Iterator[Case]:
+    has_tma = harness.get_target() == "sm_90a"
+    contenders = {
+        "TileLayout": vary(make_plain, PLAIN if has_tma else MMA_SYNC),
+        "TileLayout, persistent": vary(make_persistent, has_tma * PERSISTENT),
+        "Triton, pointers": vary(make_triton, PLAIN if has_tma else MMA_SYNC),
+        "Triton, TMA": vary(make_triton_persistent, has_tma * TRITON_PERSISTENT),
+        "cuBLAS": {"its own": run_cublas},
     }
-    for name, uses_wgmma in [("Triton, mma.sync", False), ("Triton", True)]:
-        gemms[name] = [make_triton(each, uses_wgmma) for each in TRITON_CONFIGURATIONS]
-    gemms["cuBLAS"] = [lambda a, b, c: torch.matmul(a, b.T, out=c)]
-    rows = [compare(gemms, *map(int, shape.split("x"))) for shape in options.shapes]
-    harness.report(rows, options.json)
+    for shape in SHAPES:
+        yield make_case("gemm", shape, contenders)
 
+    # Code for sm_80 has only mma.sync and cp.async. The driver assembles it anew.
+    contenders = {
+        "TileLayout": vary(lambda choice: make_plain(choice, "sm_80"), MMA_SYNC),
+        "Triton": vary(lambda choice: make_triton(choice, False), MMA_SYNC),
+    }
+    yield make_case("gemm_mma_sync", (8192, 8192, 8192), contenders)
 
-if __name__ == "__main__":
-    main()
+    contenders = {
+        "TileLayout, split": vary(make_split, SPLIT),
+        "TileLayout, whole": vary(make_split, UNSPLIT),
+        "Triton": vary(make_triton, SPLIT + UNSPLIT),
+        "cuBLAS": {"its own": run_cublas},
+    }
+    for shape in NARROW_SHAPES:
+        yield make_case("gemm_split_k", shape, contenders, torch.float32)

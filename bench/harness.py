@@ -1,15 +1,25 @@
-"""What the GPU benchmarks share: compiling, timing and reporting."""
+"""What the GPU benchmarks share: describing a case, compiling, checking, timing."""
 
+import functools
+import hashlib
 import json
+import math
+import os
+import re
 import statistics
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import torch
+from results import format_table
+from torch import Tensor
 
 ROOT = Path(__file__).resolve().parents[1]
+CACHE = ROOT / ".cache" / "bench"
 sys.path.insert(0, str(ROOT / "python"))
 
 from tilelayout._runtime import Kernel  # noqa: E402
@@ -17,6 +27,40 @@ from tilelayout._runtime import Kernel  # noqa: E402
 # Queues one run on the current stream. The argument counts the runs, so that a
 # contender can rotate its inputs.
 Contender = Callable[[int], object]
+
+# One configuration of a contender. It queues one run on a case's arrays and returns
+# the array that gets the result. It compiles on its first call, and not before.
+Variant = Callable[..., Tensor]
+
+# Under a sustained load an H100 reaches its power limit, and its clock then depends
+# on what ran before. So a replay is short, and a longer rest follows it.
+REPLAY_SECONDS = 2e-3
+REST_FACTOR = 3
+
+
+@dataclass(frozen=True)
+class Case:
+    """One row of a table."""
+
+    table: str
+    name: str
+    unit: str
+    # The figure is this over the seconds of a run; if None, it is microseconds.
+    work: float | None
+    # A fresh set of random arrays, the last of which is for the result.
+    make_arrays: Callable[[], Sequence[Tensor]]
+    reference: Callable[..., Tensor]
+    # How far an element may be off, as a part of the largest in its row.
+    tolerance: float
+    # The variants of each contender. A name is "side" or "side, detail".
+    contenders: Mapping[str, Mapping[str, Variant]]
+
+    @property
+    def id(self) -> str:
+        return f"{self.table}/{self.name}"
+
+    def get_figure(self, seconds: float) -> float:
+        return 1e6 * seconds if self.work is None else self.work / seconds
 
 
 def find_tool(name: str) -> Path:
@@ -32,30 +76,141 @@ def get_target() -> str:
     return f"sm_{major}{minor}" + ("a" if major == 9 else "")
 
 
-def compile_kernel(source: str, may_spill: bool = False) -> Kernel:
-    """Compiles tile IR for this GPU. Spills are an error, unless `may_spill`."""
-    command = [str(find_tool("tile-compile")), "-", "--target", get_target()]
-    result = subprocess.run(
-        [*command, "--emit", "bundle"],
-        input=source.encode(),
-        capture_output=True,
-        check=False,
-    )
-    if result.returncode or (b"spills" in result.stderr and not may_spill):
-        raise RuntimeError(result.stderr.decode())
-    return Kernel(result.stdout)
+def count_multiprocessors() -> int:
+    return int(torch.cuda.get_device_properties(0).multi_processor_count)
 
 
-def make_copy(src: torch.Tensor, dst: torch.Tensor) -> Contender:
-    """A kernel that only reads and writes; a memcpy in a graph is slower."""
-    words, out = src.view(torch.int32), dst.view(torch.int32)
-    return lambda _: torch.bitwise_not(words, out=out)
+def edit(source: str, pattern: str, replacement: str) -> str:
+    """Like `re.sub`, but the pattern must occur."""
+    edited, count = re.subn(pattern, replacement, source)
+    if not count:
+        raise ValueError(f"the example no longer has {pattern!r}")
+    return edited
+
+
+def read_example(
+    name: str,
+    warps: int,
+    shapes: Mapping[str, tuple[int, ...]],
+    constants: Mapping[str, int],
+    stages: int | None = None,
+    specializes: bool = True,
+) -> str:
+    """An example with other shapes for its type aliases, other values for its
+    constants, and `stages` on its loops over tiles."""
+    source = (ROOT / "examples" / f"{name}.mlir").read_text()
+    for alias, shape in shapes.items():
+        extents = "".join(f"{extent}x" for extent in shape)
+        source = edit(source, rf"(!{alias} = tensor<)(\d+x)+", rf"\g<1>{extents}")
+    for constant, value in constants.items():
+        source = edit(source, rf"(%{constant} = arith.constant )\d+", rf"\g<1>{value}")
+    if stages:
+        loop = r"(?ms)^( +)%\S+ = scf\.for .*?^\1\}"
+        source = edit(source, loop, rf"\g<0> {{tile.stages = {stages}}}")
+    switch = "" if specializes else ", tile.specialize_warps = false"
+    return edit(source, r"tile.num_warps = \d+", f"tile.num_warps = {warps}{switch}")
+
+
+@functools.cache
+def identify_compiler() -> str:
+    """Changes whenever the compiler is rebuilt."""
+    tool = find_tool("tile-compile")
+    files = [tool, *sorted(tool.parents[1].glob("lib/*.so"))]
+    return str([(file.name, file.stat().st_mtime_ns) for file in files])
+
+
+@functools.cache
+def compile_kernel(
+    source: str, may_spill: bool = False, target: str | None = None
+) -> Kernel:
+    """Compiles tile IR, by default for this GPU, through a cache on disk.
+
+    A warning is an error, and so is a spill unless `may_spill`.
+    """
+    options = ["--target", target or get_target(), "--emit", "bundle"]
+    key = repr((identify_compiler(), options, may_spill, source))
+    path = CACHE / f"{hashlib.sha256(key.encode()).hexdigest()}.bundle"
+    if not path.exists():
+        command = [str(find_tool("tile-compile")), "-", *options]
+        result = subprocess.run(command, input=source.encode(), capture_output=True)
+        faults = "error|warning" + ("" if may_spill else "|remark(?=.* spills)")
+        printed = result.stderr.decode(errors="replace")
+        if (fault := re.search(rf"\b({faults}): .*", printed)) or result.returncode:
+            raise RuntimeError(fault[0] if fault else printed)
+        CACHE.mkdir(parents=True, exist_ok=True)
+        partial = path.with_suffix(f".{os.getpid()}")
+        partial.write_bytes(result.stdout)
+        partial.replace(path)
+    return Kernel(path.read_bytes())
+
+
+def launch(kernel: Kernel, *arguments: Tensor | float, grid: Sequence[int]) -> None:
+    kernel.launch(*arguments, grid=grid, stream=torch.cuda.current_stream())
+
+
+def copy(*arrays: Tensor) -> Tensor:
+    """Only reads the first array and writes the last; a memcpy in a graph is slower."""
+    torch.bitwise_not(arrays[0].view(torch.int32), out=arrays[-1].view(torch.int32))
+    return arrays[-1]
+
+
+def check(
+    variant: Variant, arrays: Sequence[Tensor], expected: Tensor, tolerance: float
+) -> None:
+    """Raises an error unless `variant` gives `expected`. A plain copy always passes."""
+    arrays[-1].view(torch.uint8).fill_(0xFF)
+    actual = variant(*arrays)
+    torch.cuda.synchronize()
+    if variant is copy:
+        return
+    if actual.shape != expected.shape:
+        raise RuntimeError(f"expected the shape {expected.shape}, got {actual.shape}")
+    # In pieces, since many processes check at once.
+    rows = max(1, 2**25 // expected.shape[-1])
+    pieces = (x.flatten(0, -2).split(rows) for x in (actual, expected))
+    for have, want in zip(*pieces, strict=True):
+        bound = tolerance * want.float().abs().amax(1, keepdim=True)
+        if wrong := int((~((have.float() - want).abs_() <= bound)).sum()):
+            raise RuntimeError(f"{wrong} of {want.numel()} elements are wrong")
 
 
 def count_copies(footprint: int) -> int:
     """How many sets of `footprint` bytes it takes to turn L2 over twice."""
     cache: int = torch.cuda.get_device_properties(0).L2_cache_size
     return max(2, -(-2 * cache // footprint))
+
+
+def capture(contender: Contender, runs: int) -> Callable[[], float]:
+    """A function that replays `runs` runs as a graph, and gives the seconds of one."""
+    contender(0)
+    torch.cuda.synchronize()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.stream(torch.cuda.Stream()):
+        graph.capture_begin()
+        for run in range(runs):
+            contender(run)
+        graph.capture_end()
+    start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+
+    def replay() -> float:
+        # The GPU spins while the host queues the graph, which is thus not timed.
+        torch.cuda._sleep(400_000)
+        start.record()
+        graph.replay()
+        end.record()
+        end.synchronize()
+        seconds: float = start.elapsed_time(end) / 1e3
+        time.sleep(REST_FACTOR * seconds)
+        return seconds / runs
+
+    return replay
+
+
+def count_runs(contender: Contender, copies: int) -> int:
+    """Whole turns through `copies` sets of inputs that about fill a replay."""
+    replay = capture(contender, copies)
+    turn = copies * min(replay(), replay())
+    return copies * min(math.ceil(REPLAY_SECONDS / turn), math.ceil(64 / copies))
 
 
 def measure(
@@ -66,25 +221,12 @@ def measure(
     Each is captured in a CUDA graph of `runs` runs. The graphs are replayed in
     turn, each round starting with the next, so that all meet the same clocks.
     """
-    graphs = {}
-    for name, contender in contenders.items():
-        contender(0)
-        torch.cuda.synchronize()
-        graphs[name] = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graphs[name]):
-            for run in range(runs):
-                contender(run)
-
-    names = list(graphs)
+    replays = {name: capture(contender, runs) for name, contender in contenders.items()}
+    names = list(replays)
     samples: dict[str, list[float]] = {name: [] for name in names}
     for _ in range(rounds + 1):
         for name in names:
-            start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
-            start.record()
-            graphs[name].replay()
-            end.record()
-            end.synchronize()
-            samples[name].append(start.elapsed_time(end) / 1e3 / runs)
+            samples[name].append(replays[name]())
         names.append(names.pop(0))
     return {name: statistics.median(times[1:]) for name, times in samples.items()}
 
@@ -92,11 +234,6 @@ def measure(
 def report(rows: Sequence[Mapping[str, object]], path: Path | None) -> None:
     """Prints `rows` as a Markdown table, and writes them to `path` as JSON."""
     device = torch.cuda.get_device_name()
-    print(f"{device}, PyTorch {torch.__version__}\n")
-    print("|", " | ".join(rows[0]), "|")
-    print("|---" * len(rows[0]) + "|")
-    for row in rows:
-        cells = (f"{x:.4g}" if isinstance(x, float) else str(x) for x in row.values())
-        print("|", " | ".join(cells), "|")
+    print(f"{device}, PyTorch {torch.__version__}\n\n{format_table(rows)}")
     if path:
         path.write_text(json.dumps({"device": device, "rows": rows}, indent=1) + "\n")

@@ -1,24 +1,24 @@
-"""Times the softmax and layer norm examples beside Triton and a copy, in GB/s.
+"""The softmax and layer norm examples beside Triton and a copy, in GB/s.
 
 Both sides take a row a block, in f16, and are tuned over the same warp counts.
 The bytes counted are one read and one write of the matrix.
 """
 
-import argparse
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Iterator
 
 import harness
 import torch
 import triton
 import triton.language as tl
+from harness import Case, Variant
 from torch import Tensor
 
 ELEMENTS = 2**28
 WIDTHS = [1024, 4096, 16384]
-WARPS = [2, 4, 8, 16]
+WARPS = [4, 8, 2, 16]
 
 
+@triton.jit  # type: ignore[untyped-decorator]
 def triton_softmax(src: tl.tensor, dst: tl.tensor, n: int, width: tl.constexpr) -> None:
     columns = tl.arange(0, width)
     offsets = tl.program_id(0) * n + columns
@@ -27,6 +27,7 @@ def triton_softmax(src: tl.tensor, dst: tl.tensor, n: int, width: tl.constexpr) 
     tl.store(dst + offsets, powers * (1 / tl.sum(powers, 0)), columns < n)
 
 
+@triton.jit  # type: ignore[untyped-decorator]
 def triton_layer_norm(
     src: tl.tensor,
     weight: tl.tensor,
@@ -46,71 +47,59 @@ def triton_layer_norm(
     tl.store(dst + offsets, normal * w + b, inside)
 
 
-def make_example(name: str, arrays: list[Tensor], warps: int) -> harness.Contender:
-    rows, width = arrays[0].shape
-    source = (harness.ROOT / "examples" / f"{name}.mlir").read_text()
-    source = source.replace("<4096x", f"<{width}x")
-    source = source.replace("num_warps = 4", f"num_warps = {warps}")
-    kernel = harness.compile_kernel(source, may_spill=True)
-    return lambda _: kernel.launch(
-        *arrays, grid=(rows,), stream=torch.cuda.current_stream()
+def make_example(name: str, width: int, warps: int) -> Variant:
+    source = harness.read_example(name, warps, {}, {}).replace("<4096x", f"<{width}x")
+
+    def run(*arrays: Tensor) -> Tensor:
+        kernel = harness.compile_kernel(source, may_spill=True)
+        harness.launch(kernel, *arrays, grid=(len(arrays[0]),))
+        return arrays[-1]
+
+    return run
+
+
+def make_triton(name: str, width: int, warps: int) -> Variant:
+    kernel = triton_softmax if name == "softmax" else triton_layer_norm
+
+    def run(*arrays: Tensor) -> Tensor:
+        kernel[(len(arrays[0]),)](*arrays, width, width, num_warps=warps)
+        return arrays[-1]
+
+    return run
+
+
+def softmax(src: Tensor, _: Tensor) -> Tensor:
+    return src.softmax(1, dtype=torch.float32)
+
+
+def layer_norm(src: Tensor, weight: Tensor, bias: Tensor, _: Tensor) -> Tensor:
+    return torch.layer_norm(
+        src.float(), src.shape[1:], weight[0].float(), bias[0].float()
     )
 
 
-def make_triton(name: str, arrays: list[Tensor], warps: int) -> harness.Contender:
-    rows, width = arrays[0].shape
-    kernel = triton.jit(triton_softmax if name == "softmax" else triton_layer_norm)
-    return lambda _: kernel[(rows,)](*arrays, width, width, num_warps=warps)
-
-
-def compare(name: str, width: int) -> dict[str, object]:
-    src = torch.randn(ELEMENTS // width, width, dtype=torch.float16, device="cuda")
-    dst = torch.empty_like(src)
-    if name == "softmax":
-        arrays, expected = [src, dst], src.float().softmax(1)
-    else:
-        weight, bias = torch.randn(2, 1, width, dtype=torch.float16, device="cuda")
-        arrays = [src, weight, bias, dst]
-        expected = torch.layer_norm(
-            src.float(), [width], weight[0].float(), bias[0].float()
-        )
-
-    def tune(
-        make: Callable[[str, list[Tensor], int], harness.Contender],
-    ) -> harness.Contender:
-        # A thread holds 8 to 128 elements.
-        fitting = [warps for warps in WARPS if 8 <= width // (32 * warps) <= 128]
-        trial = {str(warps): make(name, arrays, warps) for warps in fitting}
-        for contender in trial.values():
-            dst.fill_(float("nan"))
-            contender(0)
-            torch.testing.assert_close(dst.float(), expected, rtol=2e-3, atol=1e-5)
-        seconds = harness.measure(trial, rounds=3)
-        return trial[min(seconds, key=seconds.__getitem__)]
-
-    seconds = harness.measure(
+def make_case(name: str, width: int) -> Case:
+    rows = ELEMENTS // width
+    heights = [rows, rows] if name == "softmax" else [rows, 1, 1, rows]
+    # A thread holds 8 to 128 elements.
+    choices = {f"{w} warps": w for w in WARPS if 8 <= width // (32 * w) <= 128}
+    return Case(
+        "rows",
+        f"{name} {width}",
+        "GB/s",
+        4e-9 * ELEMENTS,
+        lambda: [
+            torch.randn(h, width, dtype=torch.half, device="cuda") for h in heights
+        ],
+        softmax if name == "softmax" else layer_norm,
+        2**-10,
         {
-            "TileLayout": tune(make_example),
-            "Triton": tune(make_triton),
-            "Copy": harness.make_copy(src, dst),
-        }
+            "TileLayout": {n: make_example(name, width, w) for n, w in choices.items()},
+            "Triton": {n: make_triton(name, width, w) for n, w in choices.items()},
+            "Copy": {"its own": harness.copy},
+        },
     )
-    return {
-        "Kernel": name,
-        "Columns": width,
-        **{who: round(4e-9 * ELEMENTS / time) for who, time in seconds.items()},
-        "Against Triton": seconds["Triton"] / seconds["TileLayout"],
-    }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--json", type=Path, help="also write the figures here")
-    options = parser.parse_args()
-    names = ["softmax", "layer_norm"]
-    rows = [compare(name, width) for name in names for width in WIDTHS]
-    harness.report(rows, options.json)
-
-
-if __name__ == "__main__":
-    main()
+def get_cases() -> Iterator[Case]:
+    return (make_case(n, width) for n in ("softmax", "layer_norm") for width in WIDTHS)

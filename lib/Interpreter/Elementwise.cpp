@@ -296,6 +296,18 @@ static double getExtraUlps(Operation *op, const Operands &x) {
   return isAffected ? std::min(std::abs(x.f(0)), kUnderflow) : 0;
 }
 
+/// With `afn`, a subnormal result of `exp` or `exp2` in f32 may become zero.
+static double getFlushError(Operation *op) {
+  StringRef name = op->getName().getStringRef();
+  if (name != "math.exp" && name != "math.exp2")
+    return 0;
+  arith::FastMathFlagsAttr flags =
+      cast<arith::ArithFastMathInterface>(op).getFastMathFlagsAttr();
+  bool flushes =
+      flags && bitEnumContainsAll(flags.getValue(), arith::FastMathFlags::afn);
+  return flushes ? std::numeric_limits<float>::min() : 0;
+}
+
 static double getDistance(Format format, uint64_t left, uint64_t right) {
   if (left == right)
     return 0;
@@ -362,6 +374,7 @@ FailureOr<Tile> tile::interpreter::evaluateElementwise(
     hasErrors |= !operand->errors.empty();
   }
   double ulps = tracksErrors ? getUlps(op, rule, x.resultFormat) : 0;
+  double flushError = getFlushError(op);
 
   Tile tile(size);
   SmallVector<float, kMaxOperands> errors(operands.size());
@@ -377,7 +390,8 @@ FailureOr<Tile> tile::interpreter::evaluateElementwise(
     if (ulps != 0)
       if (double value = x.resultFormat.toDouble(tile.bits[element]);
           std::isfinite(value))
-        error += (ulps + getExtraUlps(op, x)) * x.resultFormat.getUlp(value);
+        error += (ulps + getExtraUlps(op, x)) * x.resultFormat.getUlp(value) +
+                 flushError;
     tile.setError(element, error);
   }
   return tile;

@@ -185,6 +185,7 @@ LaneFunction sim::findFloatFunction(StringRef name) {
       // A GPU approximates these; here they are as exact as the host's libm.
       {"llvm.nvvm.div.full", LANES(x.a / x.b)},
       {"llvm.nvvm.ex2.approx.f32", LANES(std::exp2(x.a))},
+      {"llvm.nvvm.ex2.approx.ftz.f32", LANES(x.a < -126 ? 0 : std::exp2(x.a))},
       {"llvm.nvvm.lg2.approx.f", LANES(std::log2(x.a))},
       {"llvm.nvvm.rsqrt.approx.f", LANES(1 / std::sqrt(x.a))},
       {"__nv_acos", LANES(std::acos(x.a))},

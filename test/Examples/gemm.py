@@ -14,8 +14,8 @@ from by_value import (
     to_bf16,
 )
 
-TILE = 128
 RUNS = [
+    *(("gemm", device) for device in get_devices()),
     *(("gemm_cp_async", device) for device in get_devices()),
     *(("gemm_tma", device) for device in get_devices(["sm_90a"])),
 ]
@@ -23,14 +23,19 @@ RUNS = [
 
 def multiply(name: str, device: Device, a: Array, b: Array) -> Array:
     c = make_random((len(a), len(b)), np.uint16)
-    grid = count_blocks(len(a), TILE), count_blocks(len(b), TILE)
+    rows = count_blocks(len(a), 128)
+    grid = (
+        (2, count_blocks(len(b), 256), count_blocks(rows, 2))
+        if name == "gemm"
+        else (rows, count_blocks(len(b), 128), 1)
+    )
     *_, out = device.run(get_example(name), to_bf16(a), to_bf16(b), c, grid=grid)
     return from_bf16(out)
 
 
 # Sums of small integers are exact in any order. K makes 0 trips of the loop, 1, 2,
 # a turn of the ring, and two turns with a ragged end.
-for m, n, k in [(9, 8, 0), (1, 8, 8), (129, 136, 128), (256, 128, 192), (77, 72, 424)]:
+for m, n, k in [(9, 8, 0), (1, 8, 8), (257, 264, 128), (256, 128, 192), (77, 72, 552)]:
     a = make_random((m, k), np.int8) >> 4
     b = make_random((n, k), np.int8) >> 4
     expected = from_bf16(to_bf16(a.astype(np.int64) @ b.T))

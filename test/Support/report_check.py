@@ -16,10 +16,13 @@ from by_value import find_tool
 SHARED_FAMILY = re.compile(r"(ld|st)\.shared|(ld|st)matrix|cp\.async\.c[ag]")
 
 # Arrays for one block of each example, in which every window lies whole. The
-# report is of that path.
+# report is of that path. A scalar is written "=VALUE".
 EXAMPLE_SHAPES = {
+    "attention": [*["1x128x128"] * 4, "=0.1", "=1"],
+    "gemm": ["128x256", "256x256", "128x256"],
     "gemm_bias_relu": ["64x128", "128x64", "64", "64x64"],
     "gemm_cp_async": ["128x256", "128x256", "128x128"],
+    "gemm_split_k": ["128x256", "128x256", "128x128"],
     "gemm_tma": ["128x256", "128x256", "128x128"],
     "layer_norm": ["1x4096"] * 4,
     "ldmatrix": ["16x16", "16x16"],
@@ -62,7 +65,7 @@ def get_run_command(
     command = [find_tool("tile-opt"), str(kernel), *options, "-o", str(lowered)]
     result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
-    arguments = [f"--arg=random:{shape}" for shape in shapes]
+    arguments = [f"--arg{s}" if s[0] == "=" else f"--arg=random:{s}" for s in shapes]
     return [find_tool("tile-run"), str(lowered), "--target", target, *arguments]
 
 

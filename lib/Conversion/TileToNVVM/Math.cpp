@@ -54,7 +54,10 @@ private:
     return emitter.create<LLVM::CallIntrinsicOp>(type, name, operands)
         .getResult(0);
   }
-  Value exp2(Value x) { return call("ex2.approx.f32", x); }
+  /// Keeping subnormal results takes three instructions besides the power.
+  Value exp2(Value x, bool flushes = false) {
+    return call(flushes ? "ex2.approx.ftz.f32" : "ex2.approx.f32", x);
+  }
   Value divide(Value x, Value y) { return call("div.full", {x, y}); }
 
   /// The constant term comes first.
@@ -112,14 +115,23 @@ Value Floats::tanh(Value x) {
       compareMagnitude(x, arith::CmpFPredicate::OLT, kSeriesRadius), near, far);
 }
 
+/// Whether a subnormal result of `op` may become zero.
+template <typename OpTy>
+static bool mayFlush(OpTy op) {
+  return op.getType().isF32() &&
+         bitEnumContainsAll(op.getFastmath(), arith::FastMathFlags::afn);
+}
+
 Value Floats::approximate(Operation *op, ValueRange x) {
   using namespace std::numbers;
   if (!type.isF32())
     return nullptr;
   return llvm::TypeSwitch<Operation *, Value>(op)
       .Case([&](arith::DivFOp) { return divide(x[0], x[1]); })
-      .Case([&](math::ExpOp) { return exp2(scale(x[0], log2e)); })
-      .Case([&](math::Exp2Op) { return exp2(x[0]); })
+      .Case([&](math::ExpOp exp) {
+        return exp2(scale(x[0], log2e), mayFlush(exp));
+      })
+      .Case([&](math::Exp2Op exp) { return exp2(x[0], mayFlush(exp)); })
       .Case([&](math::LogOp) { return log(x[0], ln2); })
       .Case([&](math::Log2Op) { return log(x[0], 1); })
       .Case([&](math::Log10Op) { return log(x[0], ln2 / ln10); })
