@@ -5,10 +5,8 @@
 using namespace tile;
 using namespace tile::sim;
 
-BlockRunner::BlockRunner(Launch &launch, const std::atomic<bool> &isCancelled)
-    : launch(launch), isCancelled(isCancelled), memory(launch, ordering, fault),
-      counts(launch.program.instructions.size()),
-      warps(llvm::divideCeil(launch.manifest.numThreads, kWarpSize)) {
+BlockRunner::BlockRunner(Cluster &cluster, unsigned rank)
+    : cluster(cluster), rank(rank), warps(launch.getNumWarps()) {
   for (Warp &each : warps)
     each.registers.resize(launch.program.numRegisters);
 }
@@ -45,7 +43,18 @@ BlockRunner::Step BlockRunner::executeReturn() {
       return Step::Failed;
     }
   }
+  if (!warp->wgmmas.inFlight.empty()) {
+    fault.add(getLocation({warp->wgmmas.inFlight.front().time}),
+              "missing wait: thread {0} exits while this wgmma is in flight",
+              getThread(*Lanes{lanes}));
+    return Step::Failed;
+  }
+  if (launch.getClusterSize() > 1)
+    ordering.release(getClusterWarp(), lanes, exited);
   warp->liveLanes &= ~lanes;
+  if (warp->liveLanes == 0 && warp->clusterPhase != cluster.barrier.phase)
+    --cluster.barrier.missingWarps;
+  cluster.barrier.liveWarps -= warp->liveLanes == 0;
   return Step::Done;
 }
 
@@ -85,6 +94,10 @@ BlockRunner::Step BlockRunner::execute(const Instruction &instruction) {
     value.fill(blockId[instruction.immediate]);
     write(instruction.results[0], value);
     return Step::Done;
+  case Opcode::BlockRank:
+    value.fill(rank);
+    write(instruction.results[0], value);
+    return Step::Done;
   case Opcode::Jump:
   case Opcode::Branch:
     return Step::Done;
@@ -114,6 +127,21 @@ BlockRunner::Step BlockRunner::execute(const Instruction &instruction) {
     return executeElect(instruction);
   case Opcode::Mma:
     return executeMma(instruction);
+  case Opcode::Wgmma:
+  case Opcode::WgmmaFence:
+  case Opcode::WgmmaCommit:
+  case Opcode::WgmmaWait:
+  case Opcode::GrowRegisters:
+  case Opcode::CutRegisters:
+    return executeWarpgroup(instruction);
+  case Opcode::MapShared:
+    return executeMapShared(instruction);
+  case Opcode::ClusterArrive:
+    return executeClusterArrive(instruction.immediate);
+  case Opcode::ClusterWait:
+    return executeClusterWait();
+  case Opcode::InitFence:
+    return executeInitFence();
   case Opcode::SyncWarp:
     return executeSyncWarp(instruction);
   case Opcode::BarrierSync:
@@ -160,14 +188,17 @@ void BlockRunner::addPath(Path path) {
 /// Runs `path` to its next branch, or until it waits or returns.
 BlockRunner::Step BlockRunner::runPath(Path path) {
   lanes = path.lanes;
+  bool tracksRegisters = !launch.program.wgmmas.empty();
   for (pc = path.pc;; ++pc) {
     const Instruction &instruction = launch.program.instructions[pc];
+    if (tracksRegisters && trackRegisters(instruction) == Step::Failed)
+      return Step::Failed;
     Step step = execute(instruction);
     if (step == Step::Blocked)
       addPath({pc, lanes, /*isBlocked=*/true});
     if (step != Step::Done)
       return step;
-    hasProgressed = true;
+    cluster.hasProgressed = true;
     counts[pc].instructions += select(instruction.predicate) != 0;
 
     switch (instruction.opcode) {
@@ -203,7 +234,7 @@ bool BlockRunner::runWarp() {
     Path path = *next;
     warp->paths.erase(next);
     if (runPath(path) == Step::Failed ||
-        isCancelled.load(std::memory_order_relaxed))
+        cluster.isCancelled.load(std::memory_order_relaxed))
       return false;
     if (ordering.isExhausted()) {
       fail("the block has run more than {0} memory instructions, which is the "
@@ -215,6 +246,42 @@ bool BlockRunner::runWarp() {
   return true;
 }
 
+bool BlockRunner::runWarps() {
+  return llvm::all_of(warps, [&](Warp &each) {
+    warp = &each;
+    return runWarp();
+  });
+}
+
+/// What `path`, which is stuck at `pc`, waits for.
+std::string BlockRunner::describeWait(const Path &path) {
+  if (warp->barrier) {
+    const Barrier &barrier = barriers[*warp->barrier];
+    return formatv("at barrier {0}, which {1} of {2} threads have reached",
+                   *warp->barrier, barrier.numArrived, barrier.numExpected);
+  }
+  const Instruction &instruction = launch.program.instructions[pc];
+  if (instruction.opcode == Opcode::MBarrierWait) {
+    uint32_t address = read(instruction, 0)[*Lanes{path.lanes}];
+    const MBarrier &barrier = cluster.mbarriers[address];
+    return formatv("for phase {0} of an mbarrier, which lacks {1} of {2} "
+                   "arrivals and has been sent {3} of {4} bytes; it lies at "
+                   "shared byte {5}",
+                   barrier.numCompleted, barrier.missingArrivals,
+                   barrier.arrivalsPerPhase, barrier.issuedBytes,
+                   barrier.expectedBytes, mapShared(address, 0) - kSharedBase);
+  }
+  if (path.lanes == kAllLanes && instruction.opcode == Opcode::ClusterWait)
+    return formatv("at the cluster's barrier, which {0} warps have not reached",
+                   cluster.barrier.missingWarps);
+  if (path.lanes == kAllLanes && instruction.opcode == Opcode::GrowRegisters)
+    return formatv("to grow from {0} to {1} registers, but other warps have "
+                   "left only {2} a thread in the block's pool",
+                   warp->registerLimit, instruction.immediate, freeRegisters);
+  return formatv("for the rest of its warp; only lanes {0:x8} are here",
+                 path.lanes);
+}
+
 void BlockRunner::reportDeadlock() {
   // One remark for each place, in which the first thread stands for all.
   llvm::DenseSet<ProgramCounter> reported;
@@ -222,62 +289,51 @@ void BlockRunner::reportDeadlock() {
     warp = &each;
     for (const Path &path : each.paths) {
       pc = each.barrier ? path.pc - 1 : path.pc;
-      if (!reported.insert(pc).second)
-        continue;
-      const Instruction &instruction = launch.program.instructions[pc];
-      unsigned lane = *Lanes{path.lanes};
-      std::string reason;
-      if (each.barrier) {
-        const Barrier &barrier = barriers[*each.barrier];
-        reason =
-            formatv("at barrier {0}, which {1} of {2} threads have reached",
-                    *each.barrier, barrier.numArrived, barrier.numExpected);
-      } else if (instruction.opcode == Opcode::MBarrierWait) {
-        const MBarrier &barrier = mbarriers[read(instruction, 0)[lane]];
-        reason = formatv("for phase {0} of an mbarrier, which lacks {1} of {2} "
-                         "arrivals and has been sent {3} of {4} bytes",
-                         barrier.numCompleted, barrier.missingArrivals,
-                         barrier.arrivalsPerPhase, barrier.issuedBytes,
-                         barrier.expectedBytes);
-      } else {
-        reason = formatv("for the rest of its warp; only lanes {0:x8} are here",
-                         path.lanes);
-      }
-      fail("{0}thread {1} waits {2}", fault.remarks.empty() ? "deadlock: " : "",
-           getThread(lane), reason);
+      if (reported.insert(pc).second)
+        fail("{0}{1} waits {2}", fault.remarks.empty() ? "deadlock: " : "",
+             memory.describeThread(getAgent(*Lanes{path.lanes})),
+             describeWait(path));
     }
   }
 }
 
-bool BlockRunner::run(int64_t block) {
+void BlockRunner::checkExit() {
+  for (auto &[address, barrier] : cluster.mbarriers) {
+    if (getSharedRank(address) != rank)
+      continue;
+    if (!barrier.copies.empty())
+      return fault.add(getLocation(barrier.copies.front()),
+                       "missing wait: the block exits while this copy of {0} "
+                       "is in flight",
+                       describeThread(barrier.copies.front()));
+  }
+  for (auto [thread, arrival] : cluster.remoteArrivals[rank])
+    if (!exited.knows(ordering.getCompletion(arrival)))
+      return fault.add(getLocation(arrival),
+                       "exited block: {0} arrives at an mbarrier of block {1}, "
+                       "which may have exited; it must first wait for that "
+                       "phase, or at the cluster's barrier",
+                       describeThread(arrival), formatList(blockId));
+  checkGroupsAgreed();
+}
+
+void BlockRunner::start(int64_t block) {
   unsigned numThreads = launch.manifest.numThreads;
   blockId = launch.getBlockId(block);
-  ordering.reset(numThreads);
-  memory.reset(block);
   threads.assign(numThreads, {});
   barriers = {};
-  mbarriers.clear();
+  groupSteps.assign(llvm::divideCeil(warps.size(), kWarpsPerWarpgroup), {});
+  freeRegisters = 0;
+  exited = {};
   for (auto [index, each] : llvm::enumerate(warps)) {
+    each = {.registers = std::move(each.registers)};
     each.liveLanes = llvm::maskTrailingOnes<LaneMask>(
         std::min<unsigned>(kWarpSize, numThreads - index * kWarpSize));
     each.paths = {{0, each.liveLanes}};
-  }
-
-  do {
-    hasProgressed = false;
-    for (Warp &each : warps) {
-      warp = &each;
-      if (!runWarp())
-        return false;
+    each.registerLimit = launch.program.initialRegisters;
+    if (!launch.program.wgmmas.empty()) {
+      each.wgmmas.agent = ordering.addAgent();
+      each.wgmmas.histories.resize(each.registers.size());
     }
-  } while (hasProgressed);
-
-  reportDeadlock();
-  for (auto &[address, barrier] : mbarriers)
-    if (fault.remarks.empty() && !barrier.copies.empty())
-      fault.add(getLocation(barrier.copies.front()),
-                "missing wait: the block exits while this copy of thread {0} "
-                "is in flight",
-                ordering.getThread(barrier.copies.front()));
-  return fault.remarks.empty();
+  }
 }

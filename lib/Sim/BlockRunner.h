@@ -13,27 +13,27 @@
 #ifndef TILE_LIB_SIM_BLOCKRUNNER_H
 #define TILE_LIB_SIM_BLOCKRUNNER_H
 
-#include "CheckedMemory.h"
-#include "tile/Sim/Simulator.h"
-
-#include <map>
+#include "Cluster.h"
+#include "Warpgroup.h"
 
 namespace tile::sim {
 
 class BlockRunner {
 public:
-  /// A block gives up, without a fault, once `isCancelled` is set.
-  BlockRunner(Launch &launch, const std::atomic<bool> &isCancelled);
+  BlockRunner(Cluster &cluster, unsigned rank);
 
-  /// Runs the block with this linear index. Returns whether it finished.
-  bool run(int64_t block);
+  /// Starts the block with this linear index.
+  void start(int64_t block);
 
-  /// Of the last block.
-  const Fault &getFault() const { return fault; }
+  /// Gives each warp a turn. Returns false on a fault, or if cancelled.
+  bool runWarps();
+
+  /// Once no thread of the cluster can go on, these report those that have not
+  /// exited, and what those that have left unfinished.
+  void reportDeadlock();
+  void checkExit();
+
   std::string takeOutput() { return std::exchange(output, {}); }
-
-  /// For each instruction, over all blocks.
-  ArrayRef<SimCounts> getCounts() const { return counts; }
 
 private:
   /// What an instruction did: it ran, it must be tried again, or it faulted.
@@ -51,7 +51,16 @@ private:
     LaneMask liveLanes = 0;
     /// The barrier that it has arrived at and waits for.
     std::optional<unsigned> barrier;
+    /// The phase of the cluster's barrier that it has arrived in, until it has
+    /// waited for it.
+    std::optional<unsigned> clusterPhase;
     std::vector<Register> registers;
+    WgmmaState wgmmas;
+    /// How many of its warpgroup's instructions it has executed.
+    size_t numGroupSteps = 0;
+    /// What `setmaxnreg` has left each thread, and when.
+    unsigned registerLimit = 0;
+    SmallVector<Access, 1> resizes;
   };
 
   /// One thread's copies of one kind that are in flight.
@@ -63,27 +72,15 @@ private:
 
   struct Thread {
     CopyGroups copies, storeReads, storeWrites;
+    /// Its last `fence.mbarrier_init`, as the work of an agent of its own.
+    std::optional<Stamp> initFence;
   };
 
   struct Barrier {
     unsigned numArrived = 0, numExpected = 0;
     Clock clock;
-  };
-
-  struct MBarrier {
-    /// The address holds this mbarrier while this is its last write.
-    Access init;
-    unsigned agent = 0;
-    int64_t arrivalsPerPhase = 0, missingArrivals = 0;
-    int64_t expectedBytes = 0, issuedBytes = 0;
-    unsigned numCompleted = 0;
-    Access lastArrival;
-    /// The TMA loads of the current phase.
-    std::vector<Access> copies;
-    /// What the arrivals so far knew, and those of the completed phases.
-    Clock arrived, completed;
-    /// The waits that have passed during the current phase.
-    std::vector<std::pair<Time, LaneMask>> waits;
+    /// One lane for each warp that has arrived, and did so the time before.
+    SmallVector<Access, 8> arrivals, earlierArrivals;
   };
 
   // BlockRunner.cpp
@@ -93,7 +90,7 @@ private:
   void addPath(Path path);
   Step executeReturn();
   Step executePrint(const Instruction &instruction);
-  void reportDeadlock();
+  std::string describeWait(const Path &path);
 
   // ExecuteMemory.cpp
   Step executeAccess(const Instruction &instruction);
@@ -113,19 +110,47 @@ private:
   /// Blocks until all live lanes among the first operand's are here.
   Step gatherMembers(const Instruction &instruction);
 
+  // ExecuteWarpgroup.cpp
+  Step executeWarpgroup(const Instruction &instruction);
+  Step agreeWithGroup(const Instruction &instruction);
+  Step executeResize(const Instruction &instruction);
+  Step executeWgmmaWait(unsigned numLeft);
+  Step checkWgmmaRegisters(const Instruction &instruction);
+  Step checkSettled(Slot slot);
+  Step trackRegisters(const Instruction &instruction);
+  void checkGroupsAgreed();
+
+  // ExecuteWgmma.cpp
+  Step executeWgmma(const Instruction &instruction);
+  bool readOperand(uint64_t bits, bool isTransposed, Time time,
+                   MutableArrayRef<OperandRow> rows);
+
+  // ExecuteCluster.cpp
+  Step executeMapShared(const Instruction &instruction);
+  Step executeInitFence();
+  Step executeClusterArrive(bool isRelaxed);
+  Step executeClusterWait();
+
   // ExecuteBarriers.cpp
   Step executeSyncWarp(const Instruction &instruction);
   Step executeBarrier(const Instruction &instruction);
   Step executeFence(const Instruction &instruction);
+
+  // ExecuteMBarriers.cpp
   Step executeMBarrierInit(const Instruction &instruction);
   Step executeMBarrierArrive(const Instruction &instruction);
   Step executeMBarrierWait(const Instruction &instruction);
   MBarrier *findMBarrier(uint32_t address, unsigned lane);
-  MBarrier *useMBarrier(uint32_t address, Access access);
+  MBarrier *useMBarrier(uint32_t address, Access access, bool isRemote = false);
+  MBarrier *joinPhase(uint32_t address, Access access, bool isRemote);
+  MBarrier *addCopy(uint32_t address, Access copy, bool isRemote = false);
+  bool knowsEnd(const PhaseEnd &end, unsigned lane) const;
   Step completePhase(MBarrier &barrier);
 
   // ExecuteTma.cpp
   Step executeTensorCopy(const Instruction &instruction, unsigned lane);
+  Step copyBox(const Instruction &instruction, unsigned lane,
+               std::optional<unsigned> target);
   const ResolvedTensorMap *checkTensorCopy(const Instruction &instruction,
                                            unsigned lane,
                                            ArrayRef<int64_t> start);
@@ -148,8 +173,23 @@ private:
   unsigned getThread(unsigned lane) const {
     return getWarpIndex() * kWarpSize + lane;
   }
+
+  /// The same, numbered through the cluster as `ordering` has them.
+  unsigned getClusterWarp() const {
+    return rank * warps.size() + getWarpIndex();
+  }
+  unsigned getAgent(unsigned lane) const {
+    return getClusterWarp() * kWarpSize + lane;
+  }
+  bool knows(unsigned lane, Access earlier) const {
+    return ordering.knows(getAgent(lane), ordering.getCompletion(earlier));
+  }
+  std::string describeThread(Access access) const {
+    return memory.describeThread(ordering.getThread(access));
+  }
+
   Time addEvent(Timing timing = Timing::Immediate) {
-    return ordering.addEvent(pc, getWarpIndex(), timing);
+    return ordering.addEvent(pc, getClusterWarp(), timing);
   }
   mlir::Location getLocation(Access access) const {
     return launch.getLocation(ordering.getProgramCounter(access.time));
@@ -162,21 +202,25 @@ private:
     return Step::Failed;
   }
 
-  Launch &launch;
-  const std::atomic<bool> &isCancelled;
-  Fault fault;
-  Ordering ordering;
-  CheckedMemory memory;
+  Cluster &cluster;
+  Launch &launch = cluster.launch;
+  Fault &fault = cluster.fault;
+  Ordering &ordering = cluster.ordering;
+  CheckedMemory &memory = cluster.memory;
+  std::vector<SimCounts> &counts = cluster.counts;
+  unsigned rank;
   std::string output;
-  std::vector<SimCounts> counts;
 
   Grid blockId = {};
   std::vector<Warp> warps;
   std::vector<Thread> threads;
   std::array<Barrier, 16> barriers;
-  std::map<uint32_t, MBarrier> mbarriers;
-  /// Whether any instruction has run in this round of the warps.
-  bool hasProgressed = false;
+  /// What the first warp of each warpgroup to get so far has executed.
+  std::vector<std::vector<GroupStep>> groupSteps;
+  /// What warps have given up and none has taken, in registers a lane.
+  unsigned freeRegisters = 0;
+  /// What the threads knew when they exited.
+  Clock exited;
 
   // What is running.
   Warp *warp = nullptr;

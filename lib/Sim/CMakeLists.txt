@@ -2,14 +2,21 @@ tile_add_library(TileSim MLIR
   BlockRunner.cpp
   Buffers.cpp
   CheckedMemory.cpp
+  Cluster.cpp
+  DecodeCluster.cpp
   DecodeMemory.cpp
   DecodeNVVM.cpp
   DecodeValues.cpp
+  DecodeWarpgroup.cpp
   Decoder.cpp
   ExecuteBarriers.cpp
+  ExecuteCluster.cpp
+  ExecuteMBarriers.cpp
   ExecuteMemory.cpp
   ExecuteTma.cpp
   ExecuteWarp.cpp
+  ExecuteWarpgroup.cpp
+  ExecuteWgmma.cpp
   FloatFunctions.cpp
   GlobalMemory.cpp
   IntegerFunctions.cpp

@@ -1,14 +1,31 @@
-//===- CheckedMemory.cpp - Memory as one block sees it --------------------===//
+//===- CheckedMemory.cpp - Memory as one cluster sees it ------------------===//
 
 #include "CheckedMemory.h"
 
 using namespace tile;
 using namespace tile::sim;
 
+int64_t Launch::getBlock(int64_t cluster, unsigned rank) const {
+  int64_t block = 0, stride = 1;
+  for (auto [extent, size] : llvm::zip_equal(grid, manifest.cluster)) {
+    int64_t numClusters = extent / size;
+    block += (cluster % numClusters * size + rank % size) * stride;
+    cluster /= numClusters;
+    rank /= size;
+    stride *= extent;
+  }
+  return block;
+}
+
 void CheckedMemory::reset(int64_t index) {
-  block = index;
-  shared.resize(launch.manifest.sharedBytes);
-  sharedCells.assign(llvm::divideCeil(shared.size(), launch.sharedGranule), {});
+  blocks.clear();
+  for (unsigned rank : llvm::seq(launch.getClusterSize()))
+    blocks.push_back(launch.getBlock(index, rank));
+  threadsPerBlock = launch.getNumWarps() * kWarpSize;
+  sharedPitch =
+      llvm::alignTo(launch.manifest.sharedBytes, launch.sharedGranule);
+  shared.resize(blocks.size() * sharedPitch);
+  sharedCells.assign(shared.size() / launch.sharedGranule, {});
   globalPages.clear();
   pageAllocator.Reset();
 }
@@ -18,10 +35,12 @@ const Instruction &CheckedMemory::getInstruction(Access access) const {
 }
 
 Access CheckedMemory::getLastWrite(uint32_t address) const {
-  uint32_t offset = address - kSharedBase;
-  return offset < shared.size()
-             ? sharedCells[offset / launch.sharedGranule].write
-             : Access();
+  unsigned rank = getSharedRank(address);
+  uint32_t offset = address - mapShared(kSharedBase, rank);
+  if (rank >= blocks.size() || offset >= sharedPitch)
+    return {};
+  return sharedCells[(rank * sharedPitch + offset) / launch.sharedGranule]
+      .write;
 }
 
 Cell &CheckedMemory::getGlobalCell(uintptr_t granule) {
@@ -35,23 +54,40 @@ Cell &CheckedMemory::getGlobalCell(uintptr_t granule) {
 // Messages
 //===----------------------------------------------------------------------===//
 
-std::string CheckedMemory::describe(Access access, StringRef verb) const {
-  Timing timing = ordering.getTiming(access.time);
-  StringRef means = timing == Timing::AsyncProxy ? "a TMA copy of "
-                    : timing == Timing::Deferred ? "a cp.async of "
-                    : timing == Timing::Atomic   ? "an atomic add of "
-                                                 : "";
-  return formatv("{0}thread {1} {2}", means, ordering.getThread(access), verb);
+std::string CheckedMemory::describeThread(unsigned thread) const {
+  std::string text = formatv("thread {0}", thread % threadsPerBlock);
+  if (blocks.size() > 1)
+    text += " of block " +
+            formatList(launch.getBlockId(blocks[thread / threadsPerBlock]));
+  return text;
 }
 
-std::string CheckedMemory::describeShared(uint32_t offset,
+std::string CheckedMemory::describe(Access access, StringRef verb) const {
+  Timing timing = ordering.getTiming(access.time);
+  bool isWgmma = getInstruction(access).opcode == Opcode::Wgmma;
+  StringRef means = isWgmma                        ? "a wgmma of "
+                    : timing == Timing::AsyncProxy ? "a TMA copy of "
+                    : timing == Timing::Deferred   ? "a cp.async of "
+                    : timing == Timing::Atomic     ? "an atomic add of "
+                                                   : "";
+  return formatv("{0}{1} {2}", means,
+                 describeThread(ordering.getThread(access)), verb);
+}
+
+std::string CheckedMemory::describeShared(unsigned rank, uint32_t offset,
                                           const Buffer *buffer) const {
+  Access write = getLastWrite(mapShared(kSharedBase + offset, rank));
+  const Instruction *writer = write ? &getInstruction(write) : nullptr;
+  if (!buffer && writer)
+    buffer = writer->buffer;
+  std::string text = formatv("shared byte {0}", offset);
   if (buffer)
-    return buffer->describe(offset - buffer->offset);
-  Access write = getLastWrite(kSharedBase + offset);
-  if (write && getInstruction(write).opcode == Opcode::MBarrierInit)
-    return formatv("the mbarrier at shared byte {0}", offset);
-  return formatv("shared byte {0}", offset);
+    text = buffer->describe(offset - buffer->offset);
+  else if (writer && writer->opcode == Opcode::MBarrierInit)
+    text = "the mbarrier at " + text;
+  if (blocks.size() > 1)
+    text += " of block " + formatList(launch.getBlockId(blocks[rank]));
+  return text;
 }
 
 template <typename... Args>
@@ -73,13 +109,13 @@ void CheckedMemory::report(const Hazard &hazard, const Request &request,
   std::string earlier =
       describe(hazard.earlier, hazard.wasWrite ? "wrote" : "read");
   Stamp completion = ordering.getCompletion(hazard.earlier);
-  bool isOnMBarrier = completion.agent >= launch.manifest.numThreads;
+  bool isOnThread = ordering.isThread(completion.agent);
   if (hazard.kind == Hazard::Kind::MissingFence)
     fail(request,
-         "missing proxy fence: {0} {1}, which {2}; thread {3} must execute "
+         "missing proxy fence: {0} {1}, which {2}; {3} must execute "
          "fence.proxy.async in between, before any barrier",
-         element, earlier, completion.agent);
-  else if (hazard.kind == Hazard::Kind::InFlight || isOnMBarrier)
+         element, earlier, describeThread(completion.agent));
+  else if (hazard.kind == Hazard::Kind::InFlight || !isOnThread)
     fail(request, "missing wait: {0} {1}, which {2}", element,
          describe(hazard.earlier, hazard.wasWrite ? "may still be writing"
                                                   : "may still be reading"));
@@ -90,11 +126,17 @@ void CheckedMemory::report(const Hazard &hazard, const Request &request,
 
   fault.add(getInstruction(hazard.earlier).op->getLoc(), "{0} it here",
             earlier);
-  if (hazard.kind == Hazard::Kind::Race && !isOnMBarrier &&
-      completion.time != hazard.earlier.time)
-    fault.add(launch.getLocation(ordering.getProgramCounter(completion.time)),
-              "this wait completes the copy for thread {0} only",
-              completion.agent);
+  if (hazard.kind != Hazard::Kind::Race ||
+      completion.time == hazard.earlier.time)
+    return;
+  mlir::Location wait =
+      launch.getLocation(ordering.getProgramCounter(completion.time));
+  if (isOnThread)
+    fault.add(wait, "this wait completes the copy for {0} only",
+              describeThread(completion.agent));
+  else if (getInstruction(hazard.earlier).opcode == Opcode::Wgmma)
+    fault.add(wait, "this wait completes it for its own warp only; others need "
+                    "a barrier after the wait");
 }
 
 void CheckedMemory::report(Claim other, const Request &request,
@@ -113,14 +155,20 @@ void CheckedMemory::report(Claim other, const Request &request,
 
 std::byte *CheckedMemory::accessShared(const Request &request,
                                        const Buffer *buffer, bool discards) {
+  unsigned rank = 0;
+  if (blocks.size() > 1)
+    rank = request.isRemote
+               ? std::min<unsigned>(getSharedRank(request.address),
+                                    blocks.size() - 1)
+               : ordering.getThread(request.access) / threadsPerBlock;
   // The hardware's shared addresses have 32 bits.
-  int64_t offset = int32_t(request.address - kSharedBase);
+  int64_t offset = int32_t(request.address - mapShared(kSharedBase, rank));
   int64_t end = offset + request.bytes;
-  if (offset < 0 || end > int64_t(shared.size()))
+  if (offset < 0 || end > int64_t(launch.manifest.sharedBytes))
     return fail(request,
                 "out of bounds: {0} {1} bytes at shared byte {2}, but the "
                 "block has {3}",
-                request.bytes, offset, shared.size());
+                request.bytes, offset, launch.manifest.sharedBytes);
   if (buffer &&
       (offset < buffer->offset || end > buffer->offset + buffer->bytes)) {
     fail(request, "out of bounds: {0} {1} bytes at byte {2} of a buffer of {3}",
@@ -132,12 +180,13 @@ std::byte *CheckedMemory::accessShared(const Request &request,
     return fail(request,
                 "misaligned access: {0} {1}, whose address is {2} past a "
                 "multiple of {3} bytes",
-                describeShared(offset, buffer), offset % request.alignment,
-                request.alignment);
+                describeShared(rank, offset, buffer),
+                offset % request.alignment, request.alignment);
 
   unsigned shift = llvm::countr_zero(launch.sharedGranule);
+  size_t base = rank * sharedPitch;
   for (int64_t byte = offset; byte < end; byte += launch.sharedGranule) {
-    Cell &cell = sharedCells[byte >> shift];
+    Cell &cell = sharedCells[(base + byte) >> shift];
     if (!request.isWrite && !discards) {
       const Buffer *owner =
           cell.write ? getInstruction(cell.write).buffer : nullptr;
@@ -145,7 +194,7 @@ std::byte *CheckedMemory::accessShared(const Request &request,
         fail(request,
              "read of unwritten shared memory: {0} {1}, which no write is "
              "ordered before",
-             describeShared(byte, buffer));
+             describeShared(rank, byte, buffer));
         noteBuffer(buffer);
         return nullptr;
       }
@@ -154,12 +203,13 @@ std::byte *CheckedMemory::accessShared(const Request &request,
             request.isWrite
                 ? ordering.write(cell, request.access, Space::Shared)
                 : ordering.read(cell, request.access, Space::Shared)) {
-      report(*hazard, request, Space::Shared, describeShared(byte, buffer));
+      report(*hazard, request, Space::Shared,
+             describeShared(rank, byte, buffer));
       noteBuffer(buffer);
       return nullptr;
     }
   }
-  return &shared[offset];
+  return &shared[base + offset];
 }
 
 std::byte *CheckedMemory::accessGlobal(const Request &request) {
@@ -191,10 +241,11 @@ std::byte *CheckedMemory::accessGlobal(const Request &request) {
   Claim::Kind kind = request.isWrite ? Claim::Write : Claim::Read;
   if (ordering.getTiming(request.access.time) == Timing::Atomic)
     kind = Claim::Atomic;
+  unsigned thread = ordering.getThread(request.access);
   Claim claim{.kind = kind,
-              .thread = ordering.getThread(request.access),
+              .thread = thread % threadsPerBlock,
               .pc = ordering.getProgramCounter(request.access.time),
-              .block = uint64_t(block)};
+              .block = uint64_t(blocks[thread / threadsPerBlock])};
   unsigned shift = llvm::countr_zero(launch.globalGranule);
   for (unsigned byte = 0; byte < request.bytes; byte += launch.globalGranule) {
     if (std::optional<Claim> other = ownership->stake(host + byte, claim)) {

@@ -1,4 +1,4 @@
-//===- CheckedMemory.h - Memory as one block sees it ------------*- C++ -*-===//
+//===- CheckedMemory.h - Memory as one cluster sees it ----------*- C++ -*-===//
 
 #ifndef TILE_LIB_SIM_CHECKEDMEMORY_H
 #define TILE_LIB_SIM_CHECKEDMEMORY_H
@@ -32,6 +32,16 @@ struct Launch {
     return {block % grid[0], block / grid[0] % grid[1],
             block / grid[0] / grid[1]};
   }
+  unsigned getClusterSize() const {
+    return manifest.cluster[0] * manifest.cluster[1] * manifest.cluster[2];
+  }
+  unsigned getNumWarps() const {
+    return llvm::divideCeil(manifest.numThreads, kWarpSize);
+  }
+
+  /// The linear index of the block of a cluster that has this rank.
+  int64_t getBlock(int64_t cluster, unsigned rank) const;
+
   mlir::Location getLocation(ProgramCounter pc) const {
     return program.instructions[pc].op->getLoc();
   }
@@ -55,6 +65,8 @@ struct Request {
   unsigned bytes;
   unsigned alignment;
   bool isWrite;
+  /// Whether a shared address may be that of another block.
+  bool isRemote = false;
 };
 
 /// Hands out the bytes behind an access once it has passed every check. If it
@@ -64,7 +76,7 @@ public:
   CheckedMemory(Launch &launch, Ordering &ordering, Fault &fault)
       : launch(launch), ordering(ordering), fault(fault) {}
 
-  /// Starts the block with this linear index.
+  /// Starts the cluster with this linear index.
   void reset(int64_t index);
 
   /// The access must stay within `buffer`, if there is one. A read that
@@ -76,6 +88,10 @@ public:
   /// The last write to a shared address, if it is valid and has had one.
   Access getLastWrite(uint32_t address) const;
 
+  /// "thread 3", and in a cluster "thread 3 of block [1, 0, 0]", for a thread
+  /// that is numbered through the cluster.
+  std::string describeThread(unsigned thread) const;
+
 private:
   static constexpr uintptr_t kCellsPerPage = 64;
   using Page = std::array<Cell, kCellsPerPage>;
@@ -85,7 +101,8 @@ private:
 
   /// Words such as "thread 3 reads" or "a TMA copy of thread 0 wrote".
   std::string describe(Access access, StringRef verb) const;
-  std::string describeShared(uint32_t offset, const Buffer *buffer) const;
+  std::string describeShared(unsigned rank, uint32_t offset,
+                             const Buffer *buffer) const;
 
   template <typename... Args>
   std::nullptr_t fail(const Request &request, const char *format,
@@ -98,8 +115,12 @@ private:
   Launch &launch;
   Ordering &ordering;
   Fault &fault;
-  int64_t block = 0;
+  /// The linear index of the block of each rank.
+  SmallVector<int64_t, 8> blocks;
+  unsigned threadsPerBlock = 0;
 
+  /// The blocks' shared memories lie this many bytes apart.
+  size_t sharedPitch = 0;
   std::vector<std::byte> shared;
   std::vector<Cell> sharedCells;
   /// By host address, which overlapping arguments agree on.

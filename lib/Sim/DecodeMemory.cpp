@@ -49,7 +49,7 @@ LogicalResult Decoder::decodeGlobal(LLVM::AddressOfOp address) {
     auto array = dyn_cast<LLVM::LLVMArrayType>(global.getType());
     if (!array || array.getNumElements() != 0)
       return refuse("shared memory must be dynamic: an array of size 0");
-    return define({getConstant(kSharedBase)});
+    return define({getSharedBase()});
   }
   uint64_t &start = globalAddresses[global];
   if (start == 0) {
@@ -79,6 +79,8 @@ static Space getSpace(Value pointer) {
 LogicalResult Decoder::decodeAccess(Value pointer, Value value,
                                     std::optional<uint64_t> alignment) {
   Type type = value.getType();
+  if (isRemote(pointer))
+    return refuse("of other blocks' shared memory, only mbarriers can be used");
   unsigned width = getScalarType(type).width;
   bool isBit = type.isInteger(1);
   if (isa<LLVM::LLVMStructType, LLVM::LLVMArrayType>(type) ||
@@ -211,17 +213,11 @@ static std::optional<Assembly> parseAssembly(StringRef text) {
   return assembly;
 }
 
-LogicalResult Decoder::decodeAssembly(LLVM::InlineAsmOp assemblyOp) {
-  std::optional<Assembly> assembly = parseAssembly(assemblyOp.getAsmString());
-  if (!assembly)
-    return refuse("the simulator does not know the instruction `" +
-                  assemblyOp.getAsmString() + "`");
-  Opcode opcode = assembly->form->opcode;
-
-  // Outputs are numbered before inputs. Until the instruction writes it, an
-  // output holds the input that is tied to it.
+/// The slot of each `$i`. Outputs are numbered before inputs. Until the
+/// instruction writes it, an output holds the input that is tied to it.
+FailureOr<Slots> Decoder::getAssemblyOperands(LLVM::InlineAsmOp assembly) {
   SmallVector<StringRef> constraints;
-  assemblyOp.getConstraints().split(constraints, ',', -1, /*KeepEmpty=*/false);
+  assembly.getConstraints().split(constraints, ',', -1, /*KeepEmpty=*/false);
   llvm::erase_if(constraints, [](StringRef c) { return c.starts_with("~"); });
   unsigned numOutputs =
       op->getNumResults() ? *countScalars(op->getResult(0).getType()) : 0;
@@ -233,7 +229,28 @@ LogicalResult Decoder::decodeAssembly(LLVM::InlineAsmOp assemblyOp) {
   for (auto [constraint, slot] : llvm::zip_equal(constraints, slots))
     if (unsigned tied; !constraint.getAsInteger(10, tied) && tied < numOutputs)
       slots[tied] = slot;
+  return slots;
+}
 
+LogicalResult Decoder::decodeAssembly(LLVM::InlineAsmOp assemblyOp) {
+  StringRef text = assemblyOp.getAsmString().trim();
+  if (text.starts_with("wgmma.mma_async"))
+    return decodeWgmma(assemblyOp);
+  FailureOr<Slots> numbered = getAssemblyOperands(assemblyOp);
+  if (failed(numbered))
+    return failure();
+  Slots &slots = *numbered;
+  unsigned numOutputs = slots.size() - getSlots(op->getOperands()).size();
+  // No text at all only pins values to a place in the program.
+  if (text.empty())
+    return numOutputs ? define(Slots(ArrayRef(slots).take_front(numOutputs)))
+                      : success();
+
+  std::optional<Assembly> assembly = parseAssembly(text);
+  if (!assembly)
+    return refuse("the simulator does not know the instruction `" +
+                  assemblyOp.getAsmString() + "`");
+  Opcode opcode = assembly->form->opcode;
   ArrayRef<unsigned> registers = assembly->registers;
   unsigned numWritten = opcode == Opcode::Load    ? registers.size()
                         : opcode == Opcode::Store ? 0

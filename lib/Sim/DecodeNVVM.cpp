@@ -8,33 +8,35 @@ using namespace tile::sim;
 
 static constexpr unsigned kMatrixRowBytes = 16;
 
+Slot Decoder::readRegister(Opcode opcode, unsigned dim) {
+  Instruction &instruction = emit(opcode, "alu");
+  instruction.immediate = dim;
+  instruction.results = {createSlot()};
+  return instruction.results.front();
+}
+
 Decoder::Outcome Decoder::decodeSpecialRegister() {
   StringRef name = op->getName().getStringRef();
   if (!name.consume_front("nvvm.read.ptx.sreg."))
     return std::nullopt;
   auto [kind, axis] = name.split('.');
   unsigned dim = StringRef("xyz").find(axis);
-  auto read = [&](Opcode opcode) {
-    Instruction &instruction = emit(opcode, "alu");
-    instruction.immediate = dim;
-    instruction.results = {createSlot()};
-    return instruction.results.front();
-  };
 
   if (kind == "tid")
-    return define({dim == 0 ? read(Opcode::ThreadId) : kZeroSlot});
+    return define({dim == 0 ? readRegister(Opcode::ThreadId) : kZeroSlot});
   if (kind == "ntid")
     return define({getConstant(dim == 0 ? numThreads : 1)});
   if (kind == "ctaid")
-    return define({read(Opcode::BlockId)});
+    return define({readRegister(Opcode::BlockId, dim)});
   if (kind == "nctaid")
     return define({getConstant(grid[dim])});
   if (kind == "warpsize")
     return define({getConstant(kWarpSize)});
   if (kind == "laneid")
     return define({compute(
-        "llvm.and", 32, {read(Opcode::ThreadId), getConstant(kWarpSize - 1)})});
-  return std::nullopt;
+        "llvm.and", 32,
+        {readRegister(Opcode::ThreadId), getConstant(kWarpSize - 1)})});
+  return decodeClusterRegister(name);
 }
 
 /// The format and the width of an input of `mma`.
@@ -149,6 +151,7 @@ Decoder::Outcome Decoder::decodeSynchronization() {
     Instruction &instruction = emit(opcode, "mbarrier", operands);
     instruction.predicate = getSlotOr(predicate, 1);
     instruction.buffer = nullptr;
+    instruction.isRemote = isRemote(op->getOperand(0));
     return success();
   };
 
@@ -231,11 +234,13 @@ Decoder::Outcome Decoder::decodeCopy() {
     emit(Opcode::WaitCopies, "cp.async.wait_group").immediate = wait.getN();
   } else if (auto load =
                  dyn_cast<NVVM::CpAsyncBulkTensorGlobalToSharedClusterOp>(op)) {
-    if (load.getMode() != NVVM::TMALoadMode::TILE || load.getMulticastMask())
-      return refuse("only tiled copies without multicast are supported");
+    if (load.getMode() != NVVM::TMALoadMode::TILE)
+      return refuse("only tiled copies are supported");
     emitTensorCopy(load, Opcode::TensorLoad,
                    {getSlot(load.getTmaDescriptor()), getSlot(load.getDstMem()),
-                    getSlot(load.getMbar())});
+                    getSlot(load.getMbar()),
+                    getSlotOr(load.getMulticastMask(), 0)});
+    program.instructions.back().isRemote = bool(load.getMulticastMask());
   } else if (auto store =
                  dyn_cast<NVVM::CpAsyncBulkTensorSharedCTAToGlobalOp>(op)) {
     if (store.getMode() != NVVM::TMAStoreMode::TILE)
@@ -243,6 +248,9 @@ Decoder::Outcome Decoder::decodeCopy() {
     emitTensorCopy(
         store, Opcode::TensorStore,
         {getSlot(store.getTmaDescriptor()), getSlot(store.getSrcMem())});
+  } else if (isa<NVVM::PrefetchOp>(op)) {
+    // It changes nothing that a kernel can see.
+    return success();
   } else if (isa<NVVM::CpAsyncBulkCommitGroupOp>(op)) {
     emit(Opcode::CommitStores, "cp.async.bulk.commit_group");
   } else if (auto wait = dyn_cast<NVVM::CpAsyncBulkWaitGroupOp>(op)) {

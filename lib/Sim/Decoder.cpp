@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "tile/Runtime/Manifest.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -44,9 +45,10 @@ ScalarType sim::getScalarType(Type type) {
   return {uint8_t(std::min(type.getIntOrFloatBitWidth(), 64u)), type.isBF16()};
 }
 
-Decoder::Decoder(Program &program, GlobalMemory &memory, unsigned numThreads,
-                 ArrayRef<int64_t> grid)
-    : program(program), memory(memory), numThreads(numThreads), grid(grid) {
+Decoder::Decoder(Program &program, GlobalMemory &memory,
+                 const Manifest &manifest, ArrayRef<int64_t> grid)
+    : program(program), memory(memory), numThreads(manifest.numThreads),
+      cluster(manifest.cluster), grid(grid) {
   // In the order of `kZeroSlot` and `kTrueSlot`.
   getConstant(0);
   getConstant(1);
@@ -229,7 +231,8 @@ LogicalResult Decoder::decodeOp(Operation *next) {
   for (auto group : {&Decoder::decodeRegrouping, &Decoder::decodeArithmetic,
                      &Decoder::decodeMemory, &Decoder::decodeControl,
                      &Decoder::decodeSpecialRegister, &Decoder::decodeWarpOp,
-                     &Decoder::decodeSynchronization, &Decoder::decodeCopy})
+                     &Decoder::decodeSynchronization, &Decoder::decodeCopy,
+                     &Decoder::decodeWarpgroupOp, &Decoder::decodeClusterOp})
     if (Outcome outcome = (this->*group)())
       return *outcome;
   return refuse("the simulator does not know this instruction");
@@ -276,11 +279,11 @@ LogicalResult Decoder::decodeKernel(LLVM::LLVMFuncOp kernel,
 }
 
 LogicalResult sim::decode(LLVM::LLVMFuncOp kernel,
-                          ArrayRef<uint64_t> parameters, unsigned numThreads,
-                          ArrayRef<int64_t> grid, GlobalMemory &memory,
-                          Program &program) {
+                          ArrayRef<uint64_t> parameters,
+                          const Manifest &manifest, ArrayRef<int64_t> grid,
+                          GlobalMemory &memory, Program &program) {
   if (failed(decodeBuffers(kernel, program.buffers)) ||
-      failed(Decoder(program, memory, numThreads, grid)
+      failed(Decoder(program, memory, manifest, grid)
                  .decodeKernel(kernel, parameters)))
     return failure();
   shareSlots(program);

@@ -14,6 +14,7 @@ namespace tile::sim {
 namespace LLVM = mlir::LLVM;
 namespace NVVM = mlir::NVVM;
 using llvm::failure;
+using llvm::FailureOr;
 using llvm::LogicalResult;
 using llvm::success;
 
@@ -23,9 +24,12 @@ using Slots = SmallVector<Slot, 4>;
 /// How many scalars a value of `type` has, or nothing if it is unsupported.
 std::optional<unsigned> countScalars(mlir::Type type);
 
+/// Whether `pointer` may point into the shared memory of another block.
+bool isRemote(mlir::Value pointer);
+
 class Decoder {
 public:
-  Decoder(Program &program, GlobalMemory &memory, unsigned numThreads,
+  Decoder(Program &program, GlobalMemory &memory, const Manifest &manifest,
           ArrayRef<int64_t> grid);
 
   LogicalResult decodeKernel(LLVM::LLVMFuncOp kernel,
@@ -60,8 +64,20 @@ private:
   LogicalResult decodeAssembly(LLVM::InlineAsmOp assembly);
   Instruction &emitAccess(Opcode opcode, Space space, unsigned bytes,
                           ArrayRef<Slot> operands);
+  FailureOr<Slots> getAssemblyOperands(LLVM::InlineAsmOp assembly);
+
+  // DecodeWarpgroup.cpp
+  Outcome decodeWarpgroupOp();
+  LogicalResult decodeWgmma(LLVM::InlineAsmOp assembly);
+  LogicalResult decodeResize(NVVM::SetMaxRegisterOp resize);
+
+  // DecodeCluster.cpp
+  Outcome decodeClusterOp();
+  Outcome decodeClusterRegister(StringRef name);
+  Slot getSharedBase();
 
   // DecodeNVVM.cpp
+  Slot readRegister(Opcode opcode, unsigned dim = 0);
   Outcome decodeSpecialRegister();
   Outcome decodeWarpOp();
   Outcome decodeSynchronization();
@@ -103,6 +119,7 @@ private:
   Program &program;
   GlobalMemory &memory;
   unsigned numThreads;
+  ArrayRef<unsigned> cluster;
   ArrayRef<int64_t> grid;
 
   mlir::Operation *op = nullptr;

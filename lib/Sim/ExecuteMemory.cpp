@@ -182,7 +182,7 @@ BlockRunner::Step BlockRunner::wait(CopyGroups Thread::*kind,
     auto copy = copies.begin();
     for (; copy != copies.end() && numCommitted - copy->second > numLeft;
          ++copy)
-      ordering.complete(copy->first, {getThread(lane), time});
+      ordering.complete(copy->first, {getAgent(lane), time});
     copies.erase(copies.begin(), copy);
   }
   return Step::Done;

@@ -14,15 +14,6 @@ using namespace tile::sim;
 static constexpr unsigned kChunkBytes = 16;
 static constexpr unsigned kBoxAlignment = 128;
 
-/// Mixes the number of a 128-byte line into that of the chunk within it. It
-/// acts on the absolute address.
-static uint32_t swizzle(uint32_t address, unsigned spanBytes) {
-  if (spanBytes == 0)
-    return address;
-  return address ^
-         address / kLineBytes % (spanBytes / kChunkBytes) * kChunkBytes;
-}
-
 /// The global address of each row of a box at inner coordinate 0, or 0 for a
 /// row outside the tensor.
 static std::vector<uint64_t> getRows(const ResolvedTensorMap &map,
@@ -85,11 +76,32 @@ BlockRunner::checkTensorCopy(const Instruction &instruction, unsigned lane,
   return &*map;
 }
 
+/// A multicast is one copy for each block in its mask, to the same offsets.
 BlockRunner::Step BlockRunner::executeTensorCopy(const Instruction &instruction,
                                                  unsigned lane) {
+  if (!instruction.isRemote)
+    return copyBox(instruction, lane, /*target=*/std::nullopt);
+  auto ranks = uint32_t(read(instruction, 3)[lane]);
+  if (ranks == 0 || ranks >> launch.getClusterSize() != 0)
+    return fail("illegal TMA copy by thread {0}: its multicast mask is {1:x}, "
+                "but the cluster has {2} blocks",
+                getThread(lane), ranks, launch.getClusterSize());
+  for (unsigned target : Lanes{ranks})
+    if (copyBox(instruction, lane, target) == Step::Failed)
+      return Step::Failed;
+  return Step::Done;
+}
+
+BlockRunner::Step BlockRunner::copyBox(const Instruction &instruction,
+                                       unsigned lane,
+                                       std::optional<unsigned> target) {
+  auto getShared = [&](unsigned operand) {
+    uint32_t address = read(instruction, operand)[lane];
+    return target ? mapShared(address, *target) : address;
+  };
   bool isLoad = instruction.opcode == Opcode::TensorLoad;
   SmallVector<int64_t, 5> start;
-  for (Slot slot : llvm::drop_begin(instruction.operands, isLoad ? 3 : 2))
+  for (Slot slot : llvm::drop_begin(instruction.operands, isLoad ? 4 : 2))
     start.push_back(int32_t(read(slot)[lane]));
   const ResolvedTensorMap *map = checkTensorCopy(instruction, lane, start);
   if (!map)
@@ -101,10 +113,9 @@ BlockRunner::Step BlockRunner::executeTensorCopy(const Instruction &instruction,
       isLoad ? onShared : Access{addEvent(Timing::AsyncProxy), lane};
   MBarrier *barrier = nullptr;
   if (isLoad) {
-    barrier = useMBarrier(read(instruction, 2)[lane], onShared);
+    barrier = addCopy(getShared(2), onShared, instruction.isRemote);
     if (!barrier)
       return Step::Failed;
-    barrier->copies.push_back(onShared);
   } else {
     Thread &thread = threads[getThread(lane)];
     unsigned group = thread.storeReads.numCommitted;
@@ -115,15 +126,15 @@ BlockRunner::Step BlockRunner::executeTensorCopy(const Instruction &instruction,
   int64_t first = start[0] * map->elementBytes;
   int64_t last = first + map->box[0] * map->elementBytes;
   int64_t tensorBytes = map->sizes[0] * map->elementBytes;
-  uint32_t next = read(instruction, 1)[lane];
+  uint32_t next = getShared(1);
   for (uint64_t row : getRows(*map, start)) {
     for (int64_t byte = first; byte < last;
          byte += kChunkBytes, next += kChunkBytes) {
       bool isInside = row != 0 && byte >= 0 && byte < tensorBytes;
-      std::byte *shared =
-          memory.accessShared({onShared, swizzle(next, map->swizzleBytes),
-                               kChunkBytes, kChunkBytes, isLoad},
-                              instruction.buffer, /*discards=*/!isInside);
+      std::byte *shared = memory.accessShared(
+          {onShared, swizzle(next, map->swizzleBytes), kChunkBytes, kChunkBytes,
+           isLoad, instruction.isRemote},
+          instruction.buffer, /*discards=*/!isInside);
       if (!shared)
         return Step::Failed;
       if (isLoad) {
@@ -147,8 +158,10 @@ BlockRunner::Step BlockRunner::executeTensorCopy(const Instruction &instruction,
         return Step::Failed;
       }
       std::memcpy(isLoad ? shared : global, isLoad ? global : shared, bytes);
-      (isLoad ? counts[pc].globalBytesRead : counts[pc].globalBytesWritten) +=
-          bytes;
+      // A multicast reads its bytes once.
+      if (!target || *target == *Lanes{LaneMask(read(instruction, 3)[lane])})
+        (isLoad ? counts[pc].globalBytesRead : counts[pc].globalBytesWritten) +=
+            bytes;
     }
   }
   return Step::Done;

@@ -71,7 +71,14 @@ BlockRunner::Step BlockRunner::executeElect(const Instruction &instruction) {
   return Step::Done;
 }
 
-static double decodeInput(uint64_t bits, Mma::Input input, unsigned width) {
+static std::array<double, 256> tabulate(const llvm::fltSemantics &format) {
+  std::array<double, 256> values;
+  for (auto [bits, value] : llvm::enumerate(values))
+    value = llvm::APFloat(format, llvm::APInt(8, bits)).convertToDouble();
+  return values;
+}
+
+double sim::decodeInput(uint64_t bits, Mma::Input input, unsigned width) {
   switch (input) {
   case Mma::Input::F16:
   case Mma::Input::BF16:
@@ -79,6 +86,14 @@ static double decodeInput(uint64_t bits, Mma::Input input, unsigned width) {
   case Mma::Input::TF32:
     // The hardware ignores the digits that tf32 lacks.
     return decodeFloat(bits & ~uint64_t(0x1fff), {32});
+  case Mma::Input::E4M3: {
+    static const auto values = tabulate(llvm::APFloat::Float8E4M3FN());
+    return values[bits];
+  }
+  case Mma::Input::E5M2: {
+    static const auto values = tabulate(llvm::APFloat::Float8E5M2());
+    return values[bits];
+  }
   case Mma::Input::Signed:
     return llvm::SignExtend64(bits, width);
   case Mma::Input::Unsigned:
@@ -116,7 +131,7 @@ BlockRunner::Step BlockRunner::executeMma(const Instruction &instruction) {
     unpack(2 * numTurns + turn, mma.b, b, turn);
   }
 
-  bool isInteger = mma.a == Mma::Input::Signed || mma.a == Mma::Input::Unsigned;
+  bool isInteger = mma.isInteger();
   for (auto [index, slot] : llvm::enumerate(instruction.results)) {
     const Register &c = read(instruction, 3 * numTurns + index);
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {

@@ -1,4 +1,4 @@
-//===- Ordering.cpp - Happens-before within a block -----------------------===//
+//===- Ordering.cpp - Happens-before within a cluster ---------------------===//
 
 #include "Ordering.h"
 
@@ -21,6 +21,8 @@ void Ordering::reset(unsigned numThreads) {
   events.assign(1, {});
   completions.clear();
   threads.assign(numThreads, {std::make_shared<Clock>()});
+  numAgents = numThreads;
+  published.clear();
   reads.assign(1, {});
   freeReads = 0;
 }
@@ -83,6 +85,15 @@ bool Ordering::knows(unsigned thread, Stamp stamp) const {
   return stamp.agent == thread || threads[thread].known->knows(stamp);
 }
 
+void Ordering::publish(Access write, Stamp stamp) {
+  published.try_emplace({Time(write.time), unsigned(write.lane)}, stamp);
+}
+
+bool Ordering::isPublished(Access earlier, unsigned thread) const {
+  auto entry = published.find({Time(earlier.time), unsigned(earlier.lane)});
+  return entry != published.end() && knows(thread, entry->second);
+}
+
 /// Whether a proxy fence stands between an ordinary access and what `thread`
 /// does next. A write needs one by the writer. For a read, one by `thread` will
 /// do too.
@@ -102,12 +113,13 @@ std::optional<Hazard> Ordering::judge(Access earlier, bool wasWrite,
   unsigned thread = getThread(access);
   if (completion.time == kNever)
     return Hazard{Hazard::Kind::InFlight, earlier, wasWrite};
-  if (!knows(thread, completion))
+  if (!knows(thread, completion) && !isPublished(earlier, thread))
     return Hazard{Hazard::Kind::Race, earlier, wasWrite};
   // The other direction needs no fence, for a copy's completion implies one.
   if (getTiming(access.time) == Timing::AsyncProxy &&
       getTiming(earlier.time) != Timing::AsyncProxy &&
-      !isFenced(completion, wasWrite, thread, space))
+      !isFenced(completion, wasWrite, thread, space) &&
+      !isPublished(earlier, thread))
     return Hazard{Hazard::Kind::MissingFence, earlier, wasWrite};
   return std::nullopt;
 }

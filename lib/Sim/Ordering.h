@@ -1,9 +1,11 @@
-//===- Ordering.h - Happens-before within a block ---------------*- C++ -*-===//
+//===- Ordering.h - Happens-before within a cluster -------------*- C++ -*-===//
 //
 // Each execution of an instruction that touches memory or orders it is an
-// *event*, and a block's time is the number of events so far. Each thread has a
-// vector clock that says up to what time it knows the work of every *agent*:
-// the other threads, and the mbarriers, on whose behalf TMA loads complete.
+// *event*, and a cluster's time is the number of events so far. Each thread has
+// a vector clock that says up to what time it knows the work of every *agent*:
+// the other threads; the mbarriers, on whose behalf TMA loads complete; and
+// each warp's wgmmas. Threads and warps are numbered through all blocks of a
+// cluster.
 //
 // Whether two accesses race follows from these clocks alone, so one schedule of
 // the warps judges them all.
@@ -70,7 +72,7 @@ enum class Timing : uint8_t {
   Atomic,
   /// By `cp.async`: ordinary, but in flight until it is completed.
   Deferred,
-  /// By TMA: in flight likewise, and through the async proxy.
+  /// By TMA or wgmma: in flight likewise, and through the async proxy.
   AsyncProxy,
 };
 
@@ -96,8 +98,13 @@ struct Hazard {
 
 class Ordering {
 public:
-  /// Starts a block.
+  /// Starts a cluster.
   void reset(unsigned numThreads);
+
+  /// Numbers an agent that is no thread.
+  unsigned addAgent() { return numAgents++; }
+  bool isThread(unsigned agent) const { return agent < threads.size(); }
+  bool knows(unsigned thread, Stamp stamp) const;
 
   /// Half of what an access can tell apart, so that it is enough to test for
   /// the limit at branches.
@@ -124,6 +131,11 @@ public:
 
   /// Records that `fence` is a proxy fence for `space`.
   void addFence(Access fence, Space space);
+
+  /// Orders `write`, and nothing else of its thread, before the accesses
+  /// through either proxy of whoever knows `stamp`, unless it has been
+  /// published before.
+  void publish(Access write, Stamp stamp);
 
   /// Check `access` against what `cell` remembers, and record it there. An
   /// atomic goes through `read`, for like reads, many may be unordered.
@@ -158,7 +170,7 @@ private:
     uint32_t next;
   };
 
-  bool knows(unsigned thread, Stamp stamp) const;
+  bool isPublished(Access earlier, unsigned thread) const;
   bool isFenced(Stamp earlier, bool wasWrite, unsigned thread,
                 Space space) const;
   std::optional<Hazard> judge(Access earlier, bool wasWrite, Access access,
@@ -172,6 +184,8 @@ private:
   std::vector<Event> events;
   std::vector<Stamp> completions;
   std::vector<Thread> threads;
+  unsigned numAgents = 0;
+  llvm::DenseMap<std::pair<Time, unsigned>, Stamp> published;
   /// The nodes of all cells' lists. Node 0 ends a list.
   std::vector<Read> reads;
   uint32_t freeReads = 0;

@@ -16,6 +16,10 @@ namespace mlir::LLVM {
 class LLVMFuncOp;
 } // namespace mlir::LLVM
 
+namespace tile {
+struct Manifest;
+} // namespace tile
+
 namespace tile::sim {
 
 class GlobalMemory;
@@ -32,6 +36,26 @@ constexpr unsigned kProgramCounterBits = 22;
 /// Where the block's dynamic shared memory starts, as on an H100.
 constexpr uint32_t kSharedBase = 1024;
 
+/// As there, every shared address has above these bits the rank in the cluster
+/// of the block that holds it, be it the thread's own block.
+constexpr unsigned kSharedWindowBits = 24;
+
+inline unsigned getSharedRank(uint32_t address) {
+  return address >> kSharedWindowBits;
+}
+
+/// The same place in the block of another rank.
+inline uint32_t mapShared(uint32_t address, unsigned rank) {
+  return address % (1u << kSharedWindowBits) | rank << kSharedWindowBits;
+}
+
+/// Mixes the number of a 128-byte line into that of the 16-byte chunk within
+/// it, as TMA and wgmma do. It acts on the absolute address.
+inline uint32_t swizzle(uint32_t address, unsigned spanBytes) {
+  return spanBytes == 0 ? address
+                        : address ^ (address >> 3 & (spanBytes - 1) & ~15u);
+}
+
 enum class Space : uint8_t { Shared, Global };
 
 /// The comments give the operands, and then the fields of `Instruction` used.
@@ -40,6 +64,7 @@ enum class Opcode : uint8_t {
   Move,           // value
   ThreadId,       //
   BlockId,        // immediate: the dimension
+  BlockRank,      //
   Jump,           // target
   Branch,         // condition; target if it is false, else the next instruction
   Return,         //
@@ -56,6 +81,16 @@ enum class Opcode : uint8_t {
   Shuffle,        // members, value, offset, clamp; immediate: NVVM::ShflKind
   Elect,          // members
   Mma,            // A, B and C; immediate: an index into `Program::mmas`
+  Wgmma,          // A, B, then C if it is read; immediate: into `wgmmas`
+  WgmmaFence,     //
+  WgmmaCommit,    //
+  WgmmaWait,      // immediate: the groups that may stay in flight
+  GrowRegisters,  // immediate: the registers of a thread
+  CutRegisters,   // the same
+  MapShared,      // address, rank
+  ClusterArrive,  // immediate: whether it is relaxed
+  ClusterWait,    //
+  InitFence,      //
   SyncWarp,       // members
   BarrierSync,    // id, threads
   BarrierArrive,  // id, threads
@@ -64,7 +99,7 @@ enum class Opcode : uint8_t {
   MBarrierInval,  // address
   MBarrierArrive, // address, arrivals, expected bytes
   MBarrierWait,   // address, parity
-  TensorLoad,     // map, shared address, mbarrier, coordinates
+  TensorLoad,     // map, shared address, mbarrier, ranks, coordinates
   TensorStore,    // map, shared address, coordinates
   CommitStores,   //
   WaitStoreReads, // immediate: the groups that may stay in flight
@@ -96,6 +131,8 @@ struct Instruction {
   SharedInstruction copy = SharedInstruction::CpAsyncCa;
   bool isTransposed = false;
   bool isFloat = false;
+  /// Whether it may reach the shared memory of other blocks.
+  bool isRemote = false;
   uint32_t immediate = 0;
   ProgramCounter target = 0;
   /// The buffer that a shared access says it touches.
@@ -108,11 +145,27 @@ struct Instruction {
 
 /// An `mma.sync` of shape m16n8, whose A and B come packed in 32-bit words.
 struct Mma {
-  enum class Input : uint8_t { F16, BF16, TF32, Signed, Unsigned };
+  enum class Input : uint8_t { F16, BF16, TF32, E4M3, E5M2, Signed, Unsigned };
 
   Input a, b;
   unsigned inputBits, k;
   bool saturates;
+
+  bool isInteger() const { return a == Input::Signed || a == Input::Unsigned; }
+};
+
+/// The value of an input of `width` bits.
+double decodeInput(uint64_t bits, Mma::Input input, unsigned width);
+
+/// A `wgmma.mma_async` of shape m64, with sums of 32 bits.
+struct Wgmma : Mma {
+  unsigned n = 0;
+  /// Whether A is four registers. Otherwise it is a descriptor, as B is.
+  bool hasRegisterA = false;
+  bool readsC = false, negates = false;
+  bool transposesA = false, transposesB = false;
+
+  unsigned getNumOperandsOfA() const { return hasRegisterA ? 4 : 1; }
 };
 
 /// A piece of a `printf` format: text, and then at most one conversion, which
@@ -133,17 +186,21 @@ struct Program {
   /// Whether atomics make the results depend on the order of the blocks.
   bool dependsOnBlockOrder = false;
 
+  /// The registers that a thread starts with, if it may change their number.
+  unsigned initialRegisters = 0;
+
   std::vector<Buffer> buffers;
   std::vector<Mma> mmas;
+  std::vector<Wgmma> wgmmas;
   std::vector<Format> formats;
 };
 
 /// Decodes `kernel` for one launch. `parameters` are the values of the
 /// function's arguments; its constant arrays are added to `memory`.
 llvm::LogicalResult decode(mlir::LLVM::LLVMFuncOp kernel,
-                           ArrayRef<uint64_t> parameters, unsigned numThreads,
-                           ArrayRef<int64_t> grid, GlobalMemory &memory,
-                           Program &program);
+                           ArrayRef<uint64_t> parameters,
+                           const Manifest &manifest, ArrayRef<int64_t> grid,
+                           GlobalMemory &memory, Program &program);
 
 /// Reads the kernel's `tile.buffers`, if it has that attribute.
 llvm::LogicalResult decodeBuffers(mlir::Operation *kernel,

@@ -3,13 +3,14 @@
 // A launch without a fault gives the same result in any order of its blocks, so
 // they run in parallel. Which fault comes first does depend on the order. After
 // one, the writes are undone and the blocks run again one by one. So do they
-// from the start where the order of atomics shows.
+// from the start where the order of atomics shows. The blocks of a cluster run
+// together, on one thread of the host.
 //
 //===----------------------------------------------------------------------===//
 
 #include "tile/Sim/Simulator.h"
 
-#include "BlockRunner.h"
+#include "Cluster.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "tile/Runtime/ElementType.h"
 #include "llvm/Support/Threading.h"
@@ -96,6 +97,22 @@ static bool isTensorMap(LLVM::LLVMFuncOp kernel, unsigned index) {
          kernel.getArgAttr(index, NVVM::NVVMDialect::getGridConstantAttrName());
 }
 
+/// A GPU takes the cluster's shape from the code, and the host from the
+/// manifest.
+static Error checkCluster(LLVM::LLVMFuncOp kernel, const Manifest &manifest) {
+  SmallVector<int64_t, 3> declared,
+      described(manifest.cluster.begin(), manifest.cluster.end());
+  if (auto sizes = kernel->getAttrOfType<DenseI32ArrayAttr>(
+          NVVM::NVVMDialect::getClusterDimAttrName()))
+    llvm::append_range(declared, sizes.asArrayRef());
+  declared.resize(described.size(), 1);
+  if (declared == described)
+    return Error::success();
+  return makeError("the kernel's nvvm.cluster_dim is {0}, but its manifest's "
+                   "cluster is {1}",
+                   formatList(declared), formatList(described));
+}
+
 static LogicalResult prepare(LLVM::LLVMFuncOp kernel,
                              ArrayRef<Argument> hostArguments, Launch &launch) {
   const Manifest &manifest = launch.manifest;
@@ -104,8 +121,8 @@ static LogicalResult prepare(LLVM::LLVMFuncOp kernel,
   };
   if (Error error = checkLaunch(manifest, hostArguments, launch.grid))
     return refuse(std::move(error));
-  if (manifest.cluster != std::array<unsigned, 3>{1, 1, 1})
-    return refuse(makeError("the simulator does not support clusters"));
+  if (Error error = checkCluster(kernel, manifest))
+    return refuse(std::move(error));
 
   SmallVector<Argument> arguments(hostArguments);
   launch.memory.addArguments(manifest, arguments);
@@ -123,8 +140,8 @@ static LogicalResult prepare(LLVM::LLVMFuncOp kernel,
     parameters.push_back(Launch::kFirstMapAddress + index * Launch::kMapBytes);
   }
 
-  if (failed(decode(kernel, parameters, manifest.numThreads, launch.grid,
-                    launch.memory, launch.program)))
+  if (failed(decode(kernel, parameters, manifest, launch.grid, launch.memory,
+                    launch.program)))
     return failure();
   chooseGranules(launch);
   launch.memory.trackOwnership(launch.globalGranule);
@@ -136,27 +153,30 @@ static GridResult runBlocks(Launch &launch, int64_t numBlocks,
                             const decltype(SimOptions::progress) &progress) {
   GridResult result;
   result.counts.resize(launch.program.instructions.size());
-  std::atomic<int64_t> nextBlock = 0;
+  unsigned clusterSize = launch.getClusterSize();
+  std::atomic<int64_t> nextCluster = 0;
   std::atomic<bool> hasFailed = false;
   std::mutex mutex;
   int64_t numFinished = 0;
 
   auto work = [&] {
-    BlockRunner runner(launch, hasFailed);
-    for (int64_t block; !hasFailed && (block = nextBlock++) < numBlocks;) {
-      bool hasFinished = runner.run(block);
+    Cluster cluster(launch, hasFailed);
+    for (int64_t index;
+         !hasFailed && (index = nextCluster++) < numBlocks / clusterSize;) {
+      std::optional<unsigned> faultyRank = cluster.run(index);
       std::lock_guard lock(mutex);
-      if (std::string output = runner.takeOutput(); !output.empty())
-        result.outputs[block] = std::move(output);
-      if (!hasFinished && !hasFailed.exchange(true)) {
-        result.fault = runner.getFault();
-        result.faultyBlock = block;
+      for (unsigned rank : llvm::seq(clusterSize))
+        if (std::string output = cluster.takeOutput(rank); !output.empty())
+          result.outputs[launch.getBlock(index, rank)] = std::move(output);
+      if (faultyRank && !hasFailed.exchange(true)) {
+        result.fault = cluster.fault;
+        result.faultyBlock = launch.getBlock(index, *faultyRank);
       }
-      if (hasFinished && progress)
-        progress(++numFinished, numBlocks);
+      if (!faultyRank && progress)
+        progress(numFinished += clusterSize, numBlocks);
     }
     std::lock_guard lock(mutex);
-    for (auto [sum, part] : llvm::zip_equal(result.counts, runner.getCounts()))
+    for (auto [sum, part] : llvm::zip_equal(result.counts, cluster.counts))
       sum += part;
   };
 
@@ -209,7 +229,7 @@ LogicalResult tile::simulate(LLVM::LLVMFuncOp kernel, const Manifest &manifest,
            << "most " << (int64_t(1) << kBlockIndexBits);
 
   unsigned numWorkers = std::min<int64_t>(
-      numBlocks,
+      numBlocks / launch.getClusterSize(),
       llvm::hardware_concurrency(options.numThreads).compute_thread_count());
   if (launch.program.dependsOnBlockOrder)
     numWorkers = 1;

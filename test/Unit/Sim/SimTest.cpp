@@ -36,6 +36,22 @@ std::string SimTest::onlyIf(StringRef condition, const Twine &ops) {
                  condition, numLabels++, ops.str());
 }
 
+std::string SimTest::init(StringRef pointer, unsigned count) {
+  return "\n" + onlyIf("%isFirst",
+                       formatv("nvvm.mbarrier.init {0}, %c{1} : !shared, i32",
+                               pointer, count));
+}
+
+std::string SimTest::arrive(StringRef pointer) {
+  return formatv(" nvvm.mbarrier.arrive {0} : !shared ", pointer);
+}
+
+std::string SimTest::await(StringRef pointer, unsigned parity) {
+  return formatv(
+      " nvvm.mbarrier.try_wait.parity {0}, %c{1}, %c9 : !shared, i32, i32 ",
+      pointer, parity);
+}
+
 /// The numbers that follow `prefix` in `text`.
 static std::set<int64_t> findNumbers(StringRef text, StringRef prefix) {
   std::set<int64_t> numbers;

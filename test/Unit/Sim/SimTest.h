@@ -28,6 +28,16 @@ protected:
   /// One line that runs `ops` in the threads where `condition` holds.
   std::string onlyIf(StringRef condition, const Twine &ops);
 
+  /// Ops on the mbarrier at `pointer`. `init` is a line, for the first thread.
+  std::string init(StringRef pointer, unsigned count);
+  static std::string arrive(StringRef pointer);
+  static std::string await(StringRef pointer, unsigned parity);
+
+  const std::string barrier = "\nnvvm.barrier0";
+  const std::string fence = "\nnvvm.fence.proxy {kind = "
+                            "#nvvm.proxy_kind<async.shared>, space = "
+                            "#nvvm.shared_space<cta>}";
+
   /// Makes both arrays matrices of words, with rows `pitch` apart.
   void setShape(int64_t rows, int64_t columns, int64_t pitch);
 

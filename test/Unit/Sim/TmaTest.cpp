@@ -29,9 +29,8 @@ protected:
 
   std::string first(const Twine &ops) { return "\n" + onlyIf("%isFirst", ops); }
 
-  std::string init(StringRef count = "%c1") {
-    return first("nvvm.mbarrier.init %shared4096, " + count +
-                 " : !shared, i32");
+  std::string init(unsigned count = 1) {
+    return SimTest::init("%shared4096", count);
   }
   std::string start() { return init() + fence + barrier; }
   std::string load(StringRef box = "%c0, %c0", StringRef bytes = "%c1024",
@@ -49,9 +48,7 @@ protected:
                  "] : !llvm.ptr, !shared nvvm.cp.async.bulk.commit.group");
   }
   static std::string wait(unsigned parity) {
-    return formatv("\nnvvm.mbarrier.try_wait.parity %shared4096, %c{0}, %c9 "
-                   ": !shared, i32, i32",
-                   parity);
+    return "\n" + await("%shared4096", parity);
   }
 
   /// Loads a box, and leaves the words of shared memory in `out`.
@@ -64,10 +61,6 @@ protected:
                "\nllvm.store %x, %myOut : i32, !global");
   }
 
-  const std::string barrier = "\nnvvm.barrier0";
-  const std::string fence = "\nnvvm.fence.proxy {kind = "
-                            "#nvvm.proxy_kind<async.shared>, space = "
-                            "#nvvm.shared_space<cta>}";
   const std::string globalFence =
       "\nnvvm.fence.proxy {kind = #nvvm.proxy_kind<async.global>}";
   const std::string read = "\n%x = llvm.load %myShared : !shared -> i32";
@@ -181,7 +174,7 @@ TEST_F(Tma, InitialisationNeedsAFenceAndABarrier) {
   EXPECT_FAULT(run(init() + first("nvvm.mbarrier.inval %shared4096 : !shared") +
                    barrier + wait(1)),
                "no initialisation");
-  EXPECT_FAULT(run(init("%c0")), "expected 1 to 1048575");
+  EXPECT_FAULT(run(init(0)), "expected 1 to 1048575");
   EXPECT_FAULT(run(start() + load() + wait(0) + init()), "race in shared");
 }
 
