@@ -2,13 +2,13 @@
 
 #include "Footprint.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
+#include "tile/Dialect/Tile/Analysis/TmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
 #include "llvm/ADT/MapVector.h"
 
 namespace tile {
 #define GEN_PASS_DEF_ALLOCATESHAREDPASS
-#include "tile/Dialect/Tile/Analysis/TmaPlans.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h.inc"
 } // namespace tile
 
