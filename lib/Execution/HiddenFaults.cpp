@@ -3,6 +3,7 @@
 #include "Values.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "tile/Dialect/Tile/IR/Clusters.h"
 #include "tile/Dialect/Tile/IR/TileOps.h"
 
 using namespace mlir;
@@ -25,15 +26,21 @@ static Grid getFirstBlocks(const Grid &grid) {
 
 /// A copy of `kernel` that takes itself to run on `grid`.
 static OwningOpRef<gpu::GPUFuncOp> cloneForGrid(gpu::GPUFuncOp kernel,
-                                                const Grid &grid) {
+                                                const Grid &grid,
+                                                const ClusterShape &cluster) {
   auto clone = cast<gpu::GPUFuncOp>(kernel->clone());
-  clone.walk([&](gpu::GridDimOp op) {
+  auto replace = [](Operation *op, int64_t value) {
     OpBuilder builder(op);
-    op.replaceAllUsesWith(
-        arith::ConstantIndexOp::create(builder, op.getLoc(),
-                                       grid[unsigned(op.getDimension())])
-            .getResult());
-    op.erase();
+    op->replaceAllUsesWith(
+        arith::ConstantIndexOp::create(builder, op->getLoc(), value));
+    op->erase();
+  };
+  clone.walk([&](gpu::GridDimOp op) {
+    replace(op, grid[unsigned(op.getDimension())]);
+  });
+  clone.walk([&](gpu::ClusterDimOp op) {
+    auto dim = unsigned(op.getDimension());
+    replace(op, grid[dim] / cluster[dim]);
   });
   return clone;
 }
@@ -44,6 +51,9 @@ LogicalResult tile::checkHiddenFaults(gpu::GPUFuncOp kernel,
   if (!kernel.walk([](AllocOp) { return WalkResult::interrupt(); })
            .wasInterrupted())
     return success();
+  FailureOr<ClusterShape> cluster = getClusterShape(kernel);
+  if (failed(cluster))
+    return failure();
   Expected<RunResult> scratch = copyInputs(inputs);
   if (!scratch)
     return emitError(kernel.getLoc()) << toString(scratch.takeError());
@@ -55,7 +65,8 @@ LogicalResult tile::checkHiddenFaults(gpu::GPUFuncOp kernel,
     hasFault = StringRef(error.str()).starts_with("in block (");
     return failure(hasFault);
   });
-  (void)interpret(*cloneForGrid(kernel, grid), getArguments(scratch->values),
-                  getFirstBlocks(grid), {&llvm::nulls(), {}});
+  (void)interpret(*cloneForGrid(kernel, grid, *cluster),
+                  getArguments(scratch->values), getFirstBlocks(grid),
+                  {&llvm::nulls(), {}});
   return failure(hasFault);
 }

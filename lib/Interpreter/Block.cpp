@@ -88,6 +88,17 @@ LogicalResult BlockRunner::dispatch(Operation *op) {
         return define(op.getResult(),
                       makeScalar(launch.grid[unsigned(op.getDimension())]));
       })
+      .Case<gpu::ClusterIdOp, gpu::ClusterDimOp, gpu::ClusterBlockIdOp,
+            gpu::ClusterDimBlocksOp>([&](auto op) {
+        auto dim = unsigned(op.getDimension());
+        int64_t size = launch.cluster[dim];
+        return define(
+            op.getResult(),
+            makeScalar(isa<gpu::ClusterIdOp>(*op)        ? blockId[dim] / size
+                       : isa<gpu::ClusterBlockIdOp>(*op) ? blockId[dim] % size
+                       : isa<gpu::ClusterDimOp>(*op) ? launch.grid[dim] / size
+                                                     : size));
+      })
       .Case([&](gpu::BarrierOp) { return success(); })
       .Case([&](tensor::SplatOp op) {
         return define(op.getResult(), getFilled(op, op.getInput()));

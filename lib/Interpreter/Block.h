@@ -6,6 +6,7 @@
 #include "Memory.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "tile/Dialect/Tile/IR/Clusters.h"
 #include "tile/Runtime/Argument.h"
 
 #include <variant>
@@ -23,6 +24,7 @@ struct Launch {
   mlir::gpu::GPUFuncOp kernel;
   SmallVector<Datum> arguments;
   Grid grid;
+  ClusterShape cluster;
   llvm::raw_ostream &output;
   bool tracksErrors;
 };

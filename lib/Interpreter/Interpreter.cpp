@@ -106,7 +106,8 @@ LogicalResult tile::interpret(gpu::GPUFuncOp kernel,
                               ArrayRef<Argument> arguments, Grid grid,
                               const InterpreterOptions &options,
                               Tolerances *tolerances) {
-  if (failed(checkKernel(kernel)))
+  FailureOr<ClusterShape> cluster = getClusterShape(kernel);
+  if (failed(cluster) || failed(checkKernel(kernel)))
     return failure();
   if (arguments.size() != kernel.getArguments().size())
     return emitError(kernel.getLoc())
@@ -121,6 +122,7 @@ LogicalResult tile::interpret(gpu::GPUFuncOp kernel,
   Launch launch{kernel,
                 {},
                 grid,
+                *cluster,
                 options.output ? *options.output : llvm::outs(),
                 tolerances != nullptr};
   for (auto [parameter, argument] :

@@ -23,10 +23,14 @@ static StringRef getRemedy(Result result) {
     return "wait for the process that holds the GPU, or choose another with "
            "CUDA_VISIBLE_DEVICES";
   case kNoDevice:
+  case kInvalidDevice:
     return "check nvidia-smi and CUDA_VISIBLE_DEVICES";
   case kInvalidImage:
   case kNoBinaryForGpu:
   case kInvalidPtx:
+  case kInvalidSource:
+  case kSharedObjectSymbolNotFound:
+  case kSharedObjectInitFailed:
   case kNotFound:
     return "compile the kernel again for this GPU";
   case kJitCompilerNotFound:
@@ -47,16 +51,49 @@ static StringRef getRemedy(Result result) {
   case kIllegalInstruction:
   case kMisalignedAddress:
   case kInvalidAddressSpace:
+  case kHardwareStackError:
+  case kInvalidPc:
   case kLaunchFailed:
     return "a kernel faulted, and this process can no longer use the GPU; "
-           "check "
-           "that the arrays are on the GPU and as large as stated, and locate "
+           "check that the arrays are on the GPU and as large as stated, and "
+           "locate "
            "the fault with tile-run --device sim";
+  case kInvalidClusterSize:
+    return "use a smaller known_cluster_size, or a whole GPU instead of a "
+           "partition of one";
+  case kCallRequiresNewerDriver:
+  case kNotSupported:
+    return "update the driver, or use a GPU that has the feature";
+  case kCompatNotSupportedOnDevice:
+    return "take CUDA's forward-compatibility libraries out of LD_LIBRARY_PATH";
+  case kDeviceNotLicensed:
+    return "check the virtual GPU's licence with nvidia-smi -q";
+  case kEccUncorrectable:
+  case kNvlinkUncorrectable:
+  case kContained:
+    return "the hardware reported an error; use a new process, and if it "
+           "recurs have the GPU checked";
+  case kOperatingSystem:
+  case kNotPermitted:
+    return "check that this process may open /dev/nvidia*, and its limits on "
+           "files and memory";
+  case kSystemNotReady:
+    return "start NVIDIA's daemons, such as nvidia-fabricmanager, and try "
+           "again";
+  case kMpsConnectionFailed:
+  case kMpsRpcFailure:
+  case kMpsServerNotReady:
+  case kMpsClientTerminated:
+    return "restart the MPS daemon, or check CUDA_MPS_PIPE_DIRECTORY";
+  case kMpsMaxClientsReached:
+  case kMpsMaxConnectionsReached:
+    return "wait for other clients of the MPS server to finish";
   case kSystemDriverMismatch:
     return "reboot, so that the kernel module matches the driver's libraries";
   case kStreamCaptureUnsupported:
   case kStreamCaptureInvalidated:
   case kStreamCaptureImplicit:
+  case kStreamCaptureWrongThread:
     return "load the kernel before the graph capture starts, and launch it on "
            "the capturing stream";
   default:

@@ -13,6 +13,7 @@ static constexpr int64_t kMaxElementStride = 8;
 static constexpr int64_t kBoxRowMultiple = 16;
 
 static constexpr int64_t kMaxThreads = 1024;
+static constexpr unsigned kMaxBlocksPerCluster = 8;
 
 static Error checkRange(StringRef what, int64_t value, int64_t max) {
   if (value >= 1 && value <= max)
@@ -102,6 +103,12 @@ Error Manifest::verify() const {
     return error;
   if (llvm::is_contained(cluster, 0u))
     return makeError("a cluster extent is 0, expected a positive number");
+  uint64_t numBlocks = 1;
+  for (unsigned extent : cluster)
+    if ((numBlocks *= extent) > kMaxBlocksPerCluster)
+      return makeError(
+          "a cluster has {0} x {1} x {2} blocks, expected at most {3}",
+          cluster[0], cluster[1], cluster[2], kMaxBlocksPerCluster);
   for (auto [index, parameter] : llvm::enumerate(parameters))
     if (Error error = verifyParameter(parameter))
       return makeError("parameter {0}: {1}", index, toString(std::move(error)));

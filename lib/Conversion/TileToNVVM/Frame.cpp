@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
 
@@ -55,6 +56,29 @@ void tile::declareSharedMemory(gpu::GPUFuncOp function,
       kSharedSpace));
 }
 
+/// Unlike the block's size, that of a cluster shows in the kernel's results, so
+/// one that is written must be the kernel's.
+static LogicalResult updateCluster(gpu::LaunchFuncOp launch, Emitter &emitter,
+                                   ArrayRef<unsigned> cluster) {
+  if (!launch.hasClusterSize() && llvm::product_of(cluster) == 1)
+    return success();
+  MutableOperandRange (gpu::LaunchFuncOp::*const getters[])() = {
+      &gpu::LaunchFuncOp::getClusterSizeXMutable,
+      &gpu::LaunchFuncOp::getClusterSizeYMutable,
+      &gpu::LaunchFuncOp::getClusterSizeZMutable};
+  for (auto [get, size] : llvm::zip_equal(getters, cluster)) {
+    MutableOperandRange operand = (launch.*get)();
+    if (operand.empty())
+      operand.assign(emitter.constant(launch.getGridSizeX().getType(), size));
+    else if (getConstantIntValue(operand[0].get()) != int64_t(size))
+      return emitError(launch.getLoc())
+             << "expected the kernel's clusters of [" << cluster
+             << "] blocks, as constants; leave them out of the launch, or "
+                "change the kernel's known_cluster_size";
+  }
+  return success();
+}
+
 LogicalResult tile::updateLaunches(gpu::GPUFuncOp function,
                                    const Manifest &manifest) {
   auto module = function->getParentOfType<gpu::GPUModuleOp>();
@@ -79,7 +103,7 @@ LogicalResult tile::updateLaunches(gpu::GPUFuncOp function,
     launch.getBlockSizeZMutable().assign(emitter.constant(type, 1));
     launch.getDynamicSharedMemorySizeMutable().assign(
         Value(emitter.i32(manifest.sharedBytes)));
-    return success();
+    return updateCluster(launch, emitter, manifest.cluster);
   });
   return failure(result.wasInterrupted());
 }

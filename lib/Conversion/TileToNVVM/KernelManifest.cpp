@@ -3,6 +3,7 @@
 #include "tile/Conversion/TileToNVVM/KernelManifest.h"
 
 #include "tile/Dialect/Tile/Analysis/KernelAnalysis.h"
+#include "tile/Dialect/Tile/IR/Clusters.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Verify.h"
 #include "tile/Runtime/ElementType.h"
@@ -118,7 +119,11 @@ FailureOr<Manifest> tile::getManifest(FunctionOpInterface kernel) {
     return std::move(*manifest);
   }
 
+  FailureOr<ClusterShape> cluster = getClusterShape(kernel);
+  if (failed(cluster))
+    return failure();
   Manifest manifest;
+  manifest.cluster = *cluster;
   manifest.name = kernel.getName();
   manifest.mayAlias = kernel->hasAttr(kMayAliasAttrName);
   llvm::DenseSet<Value> written = findWrittenRoots(kernel);

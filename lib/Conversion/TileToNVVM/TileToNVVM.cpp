@@ -145,6 +145,12 @@ static void attachManifest(gpu::GPUFuncOp function, const Manifest &manifest) {
       NVVM::NVVMDialect::getReqntidAttrName(),
       DenseI32ArrayAttr::get(function.getContext(),
                              {int32_t(manifest.numThreads), 1, 1}));
+  function.removeKnownClusterSizeAttr();
+  if (llvm::product_of(manifest.cluster) > 1)
+    function->setAttr(
+        NVVM::NVVMDialect::getClusterDimAttrName(),
+        DenseI32ArrayAttr::get(function.getContext(),
+                               llvm::to_vector_of<int32_t>(manifest.cluster)));
 }
 
 static LogicalResult convertKernel(FunctionOpInterface kernel) {
@@ -154,6 +160,10 @@ static LogicalResult convertKernel(FunctionOpInterface kernel) {
   FailureOr<Manifest> manifest = getManifest(kernel);
   if (failed(target) || failed(manifest))
     return failure();
+  if (getBlocksPerCluster(kernel) > 1 && target->computeCapability < 90)
+    return emitError(kernel.getLoc())
+           << "clusters need sm_90a, but the target is " << target->name
+           << "; compile for sm_90a, or drop known_cluster_size";
   manifest->target = target->name;
   manifest->numThreads = getNumWarps(kernel) * kWarpSize;
   if (auto bytes = kernel->getAttrOfType<IntegerAttr>(kSharedBytesAttrName))

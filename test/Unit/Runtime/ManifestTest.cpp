@@ -46,6 +46,7 @@ TEST(Manifest, RefusesWhatIsMalformed) {
       {"128,", "2048,", "the thread count is 2048"},
       {"[1, 1, 1]", "[1, 1]", "three integers"},
       {"[1, 1, 1]", "[1, 0, 1]", "a cluster extent is 0"},
+      {"[1, 1, 1]", "[3, 1, 3]", "3 x 1 x 3 blocks, expected at most 8"},
       {"\"memref\"", "\"tensor\"", "manifest.parameters[0].kind"},
       {"f16", "f17", "parameter 0: unsupported type"},
       {"[null, 1]", "[1]", "2 sizes but 1 strides"},

@@ -29,6 +29,7 @@ tile_tablegen(${ir}/TileOps.td ${ir}/TileOps.cpp.inc -gen-op-defs)
 tile_add_library(TileDialect MLIR
   BufferOps.cpp
   CastOps.cpp
+  Clusters.cpp
   CombineOps.cpp
   DotOp.cpp
   MaskedOps.cpp

@@ -7,6 +7,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/CallInterfaces.h"
+#include "tile/Dialect/Tile/IR/Clusters.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
 #include "tile/Dialect/Tile/IR/Verify.h"
@@ -61,7 +62,7 @@ static LogicalResult checkSignature(FunctionOpInterface kernel) {
            << "expected a kernel body of 1 block, got "
            << kernel.getFunctionBody().getBlocks().size()
            << "; write branches and loops with scf.if, scf.for and scf.while";
-  return success();
+  return getClusterShape(kernel);
 }
 
 static LogicalResult checkTile(TensorType type, Operation *op) {

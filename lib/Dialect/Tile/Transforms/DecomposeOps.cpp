@@ -1,8 +1,12 @@
 //===- DecomposeOps.cpp - Ops that others can express ---------------------===//
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "tile/Dialect/Tile/IR/Clusters.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/TileOps.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 namespace tile {
 #define GEN_PASS_DEF_DECOMPOSEOPSPASS
@@ -17,6 +21,37 @@ static Type getHalfType(RankedTensorType pair) {
   SmallVector<int64_t> shape(pair.getShape());
   shape.back() = 1;
   return RankedTensorType::get(shape, pair.getElementType());
+}
+
+/// What `op` says of a block's cluster, from the block's place in the grid.
+template <typename Op>
+static Value locateCluster(Op op, const ClusterShape &shape) {
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  gpu::Dimension dim = op.getDimension();
+  Value size = arith::ConstantIndexOp::create(builder, shape[unsigned(dim)]);
+  if (isa<gpu::ClusterDimBlocksOp>(*op))
+    return size;
+  Value blocks = isa<gpu::ClusterDimOp>(*op)
+                     ? Value(gpu::GridDimOp::create(builder, dim))
+                     : gpu::BlockIdOp::create(builder, dim);
+  if (isa<gpu::ClusterBlockIdOp>(*op))
+    return arith::RemUIOp::create(builder, blocks, size);
+  return arith::DivUIOp::create(builder, blocks, size);
+}
+
+static LogicalResult decomposeClusterOps(FunctionOpInterface kernel) {
+  FailureOr<ClusterShape> shape = getClusterShape(kernel);
+  if (failed(shape))
+    return failure();
+  kernel.walk([&](Operation *op) {
+    llvm::TypeSwitch<Operation *>(op)
+        .Case<gpu::ClusterIdOp, gpu::ClusterDimOp, gpu::ClusterBlockIdOp,
+              gpu::ClusterDimBlocksOp>([&](auto query) {
+          query.replaceAllUsesWith(locateCluster(query, *shape));
+          query.erase();
+        });
+  });
+  return success();
 }
 
 /// The ops whose results stand for those of `op`; none if it stays.
@@ -52,7 +87,9 @@ static SmallVector<Value> decompose(Operation *op) {
 namespace {
 struct DecomposeOps : tile::impl::DecomposeOpsPassBase<DecomposeOps> {
   void runOnOperation() override {
-    for (FunctionOpInterface kernel : getKernels(getOperation()))
+    for (FunctionOpInterface kernel : getKernels(getOperation())) {
+      if (failed(decomposeClusterOps(kernel)))
+        return signalPassFailure();
       kernel.walk([](Operation *op) {
         SmallVector<Value> results = decompose(op);
         if (results.empty())
@@ -63,6 +100,7 @@ struct DecomposeOps : tile::impl::DecomposeOpsPassBase<DecomposeOps> {
         op->replaceAllUsesWith(results);
         op->erase();
       });
+    }
   }
 };
 } // namespace

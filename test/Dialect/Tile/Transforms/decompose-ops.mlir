@@ -14,3 +14,14 @@ func.func @pairs(%a: tensor<8xf32>, %b: tensor<8xf32>) -> tensor<1x8xf32> {
   %e = tile.expand_dims %second along 0 : tensor<8xf32> -> tensor<1x8xf32>
   return %e : tensor<1x8xf32>
 }
+
+// CHECK-LABEL: @clusters
+// CHECK: %[[SIZE:.*]] = arith.constant 4 : index
+// CHECK: %[[BLOCK:.*]] = gpu.block_id y
+// CHECK: arith.remui %[[BLOCK]], %[[SIZE]]
+gpu.module @clusters {
+  gpu.func @k() kernel attributes {tile.num_warps = 1, known_cluster_size = array<i32: 2, 4, 1>} {
+    %place = gpu.cluster_block_id y
+    gpu.return
+  }
+}

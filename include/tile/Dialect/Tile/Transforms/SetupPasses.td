@@ -28,10 +28,15 @@ def SimplifyKernelsPass : Pass<"tile-simplify-kernels"> {
 }
 
 def DecomposeOpsPass : Pass<"tile-decompose-ops"> {
-  let summary = "Writes expand_dims, join and split with other ops";
+  let summary = "Writes expand_dims, join, split and cluster ids with other ops";
   let description = [{
     `tile.expand_dims` is a reshape, `tile.join` concatenates two reshapes, and
     `tile.split` reshapes two slices. Later passes need know only those.
+
+    `gpu.cluster_id`, `gpu.cluster_block_id`, `gpu.cluster_dim` and
+    `gpu.cluster_dim_blocks` become quotients and remainders of `gpu.block_id`
+    and `gpu.grid_dim` by the kernel's `known_cluster_size`, or by 1. So they
+    work on every target, and the analyses know their bits.
   }];
   let dependentDialects = ["::tile::TileDialect"];
 }
