@@ -88,10 +88,14 @@ static Error launch(const Gpu &gpu, const GpuKernel &kernel,
                     const RunOptions &options) {
   SmallVector<Argument> arguments = getArguments(values);
   std::vector<DeviceArray> arrays;
-  for (auto [value, argument] : llvm::zip_equal(values, arguments)) {
+  for (auto [index, value, argument] : llvm::enumerate(values, arguments)) {
     auto *host = std::get_if<HostArray>(&value);
     if (!host)
       continue;
+    if (size_t first = findFirstSharer(values, index); first != index) {
+      argument = arguments[first];
+      continue;
+    }
     Expected<DeviceArray> array =
         DeviceArray::allocate(gpu, *host, options.useGuards);
     if (!array)

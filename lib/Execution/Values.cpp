@@ -8,10 +8,15 @@ using namespace tile;
 
 Expected<RunResult> tile::copyInputs(ArrayRef<HostValue> inputs) {
   RunResult result;
-  for (const HostValue &input : inputs) {
+  for (auto [index, input] : llvm::enumerate(inputs)) {
     const auto *array = std::get_if<HostArray>(&input);
     if (!array) {
       result.values.emplace_back(std::get<int64_t>(input));
+      continue;
+    }
+    if (size_t first = findFirstSharer(inputs, index); first != index) {
+      result.values.emplace_back(
+          std::get<HostArray>(result.values[first]).share());
       continue;
     }
     Expected<HostArray> copy = array->clone();
@@ -25,20 +30,24 @@ Expected<RunResult> tile::copyInputs(ArrayRef<HostValue> inputs) {
 Error tile::checkStrayWrites(const Manifest &manifest,
                              ArrayRef<HostValue> inputs,
                              const RunResult &result) {
-  for (auto [index, parameter, input, value] :
-       llvm::enumerate(manifest.parameters, inputs, result.values)) {
+  SmallVector<bool> mayChange(inputs.size());
+  for (auto [index, parameter] : llvm::enumerate(manifest.parameters))
+    if (parameter.isWritten)
+      mayChange[findFirstSharer(inputs, index)] = true;
+  for (auto [index, isWritten, input, value] :
+       llvm::enumerate(mayChange, inputs, result.values)) {
     const auto *array = std::get_if<HostArray>(&value);
-    if (!array)
+    if (!array || findFirstSharer(inputs, index) != index)
       continue;
     Expected<std::optional<int64_t>> stray =
-        array->findStrayWrite(std::get<HostArray>(input), parameter.isWritten);
+        array->findStrayWrite(std::get<HostArray>(input), isWritten);
     if (!stray)
       return stray.takeError();
     if (*stray)
       return makeError("@{0} changed byte {1} of argument {2}, counted from "
                        "its first element, {3}",
                        manifest.name, **stray, index,
-                       parameter.isWritten
+                       isWritten
                            ? "but no element lies there"
                            : "but its manifest says that it only reads that");
   }

@@ -132,12 +132,10 @@ Error HostArray::map(size_t numBytes) {
                      std::strerror(errno));
   // A huge page behind each narrow window would fill the gaps after all.
   madvise(bytes, numBytes, MADV_NOHUGEPAGE);
-  storage = {static_cast<uint8_t *>(bytes), Unmap{numBytes}};
+  storage.reset(static_cast<uint8_t *>(bytes),
+                [=](uint8_t *start) { munmap(start, numBytes); });
+  numStorageBytes = numBytes;
   return Error::success();
-}
-
-void HostArray::Unmap::operator()(uint8_t *bytes) const {
-  munmap(bytes, numBytes);
 }
 
 void HostArray::fillWithNoise(uint64_t seed) {
@@ -241,4 +239,14 @@ SmallVector<Argument> tile::getArguments(ArrayRef<HostValue> values) {
                               : Argument{std::get<int64_t>(value)});
   }
   return arguments;
+}
+
+size_t tile::findFirstSharer(ArrayRef<HostValue> values, size_t index) {
+  const auto &array = std::get<HostArray>(values[index]);
+  return llvm::find_if(values,
+                       [&](const HostValue &value) {
+                         const auto *other = std::get_if<HostArray>(&value);
+                         return other && other->isSharedWith(array);
+                       }) -
+         values.begin();
 }

@@ -82,6 +82,15 @@ static FailureOr<Datum> bind(BlockArgument parameter,
            {argument.offset, argument.sizes, argument.strides}});
 }
 
+/// An array that is passed twice has one record of its rounding errors.
+static void shareMemory(Datum &datum, ArrayRef<Datum> earlier) {
+  auto *view = std::get_if<View>(&datum);
+  for (const Datum &other : earlier)
+    if (const auto *same = std::get_if<View>(&other);
+        view && same && same->memory->coincidesWith(*view->memory))
+      view->memory = same->memory;
+}
+
 static std::vector<float> getErrors(const Datum &argument) {
   const auto *view = std::get_if<View>(&argument);
   if (!view || !view->memory->hasErrors())
@@ -130,6 +139,7 @@ LogicalResult tile::interpret(gpu::GPUFuncOp kernel,
     FailureOr<Datum> datum = bind(parameter, argument);
     if (failed(datum))
       return failure();
+    shareMemory(*datum, launch.arguments);
     launch.arguments.push_back(*datum);
   }
 

@@ -30,6 +30,11 @@ public:
     return uintptr_t(data) * 8 + position * storageBits;
   }
 
+  /// Whether each position is the same bits in both.
+  bool coincidesWith(const Memory &other) const {
+    return data == other.data && storageBits == other.storageBits;
+  }
+
   bool isWritten(int64_t position) const {
     return !allocation || written[position];
   }

@@ -36,6 +36,15 @@ public:
   /// A copy, noise included.
   Expected<HostArray> clone() const;
 
+  /// The same array again: what is written to one shows in the other.
+  HostArray share() const { return *this; }
+  bool isSharedWith(const HostArray &other) const {
+    return storage == other.storage;
+  }
+
+  HostArray(HostArray &&) = default;
+  HostArray &operator=(HostArray &&) = default;
+
   ElementType getType() const { return type; }
   ArrayRef<int64_t> getSizes() const { return view.sizes; }
 
@@ -51,7 +60,7 @@ public:
   void forEachIndex(function_ref<void(Index)> visit) const;
 
   MutableArrayRef<uint8_t> getStorage() const {
-    return {storage.get(), storage.get_deleter().numBytes};
+    return {storage.get(), numStorageBytes};
   }
 
   /// Visits the parts of the storage that hold elements or noise. The rest, in
@@ -65,11 +74,7 @@ public:
                                                   bool isWritten) const;
 
 private:
-  struct Unmap {
-    size_t numBytes;
-    void operator()(uint8_t *bytes) const;
-  };
-
+  HostArray(const HostArray &) = default;
   HostArray(ElementType type, Argument view) : type(type), view(view) {}
 
   Error map(size_t numBytes);
@@ -80,13 +85,17 @@ private:
   /// All but the pointer, which is `dataByte` into the storage.
   Argument view;
   int64_t dataByte = 0;
-  std::unique_ptr<uint8_t, Unmap> storage{nullptr, Unmap{0}};
+  std::shared_ptr<uint8_t> storage;
+  size_t numStorageBytes = 0;
 };
 
 /// One argument: a scalar's bits, an integer's sign-extended, or an array.
 using HostValue = std::variant<int64_t, HostArray>;
 
 SmallVector<Argument> getArguments(ArrayRef<HostValue> values);
+
+/// The first of `values` that is the same array as the one at `index`.
+size_t findFirstSharer(ArrayRef<HostValue> values, size_t index);
 
 } // namespace tile
 

@@ -63,12 +63,14 @@ public:
         seed(static_cast<uint64_t>(options.seed) * options.arguments.size() +
              index) {}
 
-  Expected<HostValue> read();
+  Expected<HostValue> read(ArrayRef<HostValue> earlier);
 
   bool isUnsigned = false;
 
 private:
   Expected<HostArray> generate(StringRef generator, StringRef shape) const;
+  Expected<HostArray> share(StringRef number,
+                            ArrayRef<HostValue> earlier) const;
   Expected<HostArray> readFile();
 
   const Parameter &parameter;
@@ -79,7 +81,7 @@ private:
 };
 } // namespace
 
-Expected<HostValue> ArgumentReader::read() {
+Expected<HostValue> ArgumentReader::read(ArrayRef<HostValue> earlier) {
   Expected<ElementType> type = ElementType::get(parameter.elementType);
   if (!type)
     return type.takeError();
@@ -88,7 +90,26 @@ Expected<HostValue> ArgumentReader::read() {
   auto [generator, shape] = text.split(':');
   if (llvm::is_contained({"zeros", "iota", "random", "small"}, generator))
     return generate(generator, shape);
+  if (generator == "same")
+    return share(shape, earlier);
   return readFile();
+}
+
+Expected<HostArray> ArgumentReader::share(StringRef number,
+                                          ArrayRef<HostValue> earlier) const {
+  size_t index = 0;
+  const HostArray *array = nullptr;
+  if (!number.getAsInteger(10, index) && index < earlier.size())
+    array = std::get_if<HostArray>(&earlier[index]);
+  if (!array || array->getType().name != parameter.elementType)
+    return makeError(
+        "expected the number of an earlier array of {0}, as in same:0",
+        parameter.elementType);
+  if (width || placement.pitch || placement.offset)
+    return makeError("it lies where argument {0} does; give --pitch, --offset "
+                     "and --width for that one",
+                     index);
+  return array->share();
 }
 
 Expected<HostArray> ArgumentReader::generate(StringRef generator,
@@ -198,7 +219,7 @@ Expected<ToolArguments> ToolArguments::create(const Manifest &manifest,
   ToolArguments arguments;
   for (auto [index, parameter] : llvm::enumerate(manifest.parameters)) {
     ArgumentReader reader(parameter, index, options);
-    Expected<HostValue> value = reader.read();
+    Expected<HostValue> value = reader.read(arguments.values);
     if (!value)
       return makeError("argument {0} ('{1}'): {2}", index,
                        options.arguments[index], toString(value.takeError()));

@@ -101,14 +101,15 @@ static void addKernelOptions(CommandLine &line, RunToolOptions &options) {
 }
 
 static void addArgumentOptions(CommandLine &line, RunToolOptions &options) {
-  line.addOption("--arg", "VALUE",
-                 "The next argument: a number, a .npy file, or zeros, iota, "
-                 "random or small. Those take a shape, as in random:64x32, "
-                 "unless the memref's is static",
-                 [&](StringRef text) {
-                   options.arguments.push_back(text.str());
-                   return Error::success();
-                 });
+  line.addOption(
+      "--arg", "VALUE",
+      "The next argument: a number, a .npy file, or zeros, iota, "
+      "random or small. Those take a shape, as in random:64x32, "
+      "unless the memref's is static. same:I passes argument I again",
+      [&](StringRef text) {
+        options.arguments.push_back(text.str());
+        return Error::success();
+      });
   line.addInteger("--seed", "N", "The seed of random arguments; by default 0",
                   options.seed);
   line.addOption("--pitch", "I=N",
