@@ -56,7 +56,8 @@ std::string KernelWriter::pickTripCount() {
 
 /// An `scf.for` or an `scf.while`. `body` gets the number of the trip.
 Names KernelWriter::writeLoop(ArrayRef<Carried> carried,
-                              const std::string &numTrips, LoopBody body) {
+                              const std::string &numTrips, LoopBody body,
+                              int64_t numStages) {
   std::string loop = newName(), index = newName("i");
   Names types = getTypes(carried), values, inits;
   for (const Carried &value : carried) {
@@ -108,7 +109,7 @@ Names KernelWriter::writeLoop(ArrayRef<Carried> carried,
   Names yields = body(index, values);
   if (!carried.empty())
     emit("scf.yield $ : $", {yields, types});
-  emit("}");
+  emit("}$", {numStages ? substitute(" {tile.stages = $}", {numStages}) : ""});
   return getResults(loop, 0, count);
 }
 

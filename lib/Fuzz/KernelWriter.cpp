@@ -11,14 +11,13 @@ using namespace tile::fuzz;
 
 ArrayRef<StringRef> tile::getGeneratorFeatures() {
   static constexpr StringRef kFeatures[] = {
-      "arith",     "blocks",  "buffers",        "concat",
-      "convert",   "copies",  "dots",           "if",
-      "keep",      "lanes64", "large",          "layouts",
-      "loops",     "masks",   "math",           "odd",
-      "print",     "ragged",  "reductions",     "rings",
-      "scalars",   "shapes",  "shared-layouts", "slices",
-      "split",     "strides", "subviews",       "tma",
-      "transpose", "via",     "views"};
+      "arith",      "blocks", "buffers",   "clusters", "concat",
+      "convert",    "copies", "dots",      "if",       "keep",
+      "lanes64",    "large",  "layouts",   "loops",    "masks",
+      "math",       "odd",    "pipelines", "print",    "ragged",
+      "reductions", "rings",  "scalars",   "shapes",   "shared-layouts",
+      "slices",     "split",  "strides",   "subviews", "tma",
+      "transpose",  "via",    "views"};
   return kFeatures;
 }
 
@@ -234,6 +233,10 @@ KernelWriter::KernelWriter(uint64_t seed, const GeneratorOptions &options)
   layoutChance = pick({0, 30, 70, 100});
   oddChance = pick({0, 0, 30, 70});
   raggedChance = pick({0, 25, 60});
+  isPipeline =
+      seed % 8 == 5 && wants("pipelines") && wants("dots") && wants("loops");
+  if (isPipeline)
+    planPipelineKernel();
 }
 
 FuzzCase KernelWriter::write() {
@@ -248,20 +251,25 @@ FuzzCase KernelWriter::write() {
     }
     counters.push_back(blockNumber);
   }
-  writeRegion(
-      [&] { writeStatements(between((options.size + 1) / 2, options.size)); });
+  writeRegion([&] {
+    if (isPipeline)
+      writePipeline();
+    else
+      writeStatements(between((options.size + 1) / 2, options.size));
+  });
   emit("gpu.return");
 
+  attributes.push_back(substitute("tile.num_warps = $", {numWarps}));
+  if (warpSize == 64)
+    attributes.push_back("tile.warp_size = 64");
   std::string source;
   for (const Layout &layout : layouts)
     source += layout.alias + " = " + printLayout(layout.spec) + "\n";
-  result.source =
-      source +
-      substitute("gpu.module @kernels {\n"
-                 "  gpu.func @fuzz(\n      $)\n"
-                 "      kernel attributes {tile.num_warps = $$} {\n"
-                 "$  }\n}\n",
-                 {llvm::join(parameters, ",\n      "), numWarps,
-                  warpSize == 64 ? ", tile.warp_size = 64" : "", body});
+  result.source = source + substitute("gpu.module @kernels {\n"
+                                      "  gpu.func @fuzz(\n      $)\n"
+                                      "      kernel attributes {$} {\n"
+                                      "$  }\n}\n",
+                                      {llvm::join(parameters, ",\n      "),
+                                       attributes, body});
   return std::move(result);
 }

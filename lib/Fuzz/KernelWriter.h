@@ -154,6 +154,9 @@ struct Cargo {
   SmallVector<Carried> values;
 };
 
+struct Pipeline;
+struct Stream;
+
 Range getOperandRange(const Dot &dot);
 
 class KernelWriter {
@@ -328,7 +331,7 @@ private:
                    function_ref<void()> finish = nullptr);
   std::string pickTripCount();
   Names writeLoop(ArrayRef<Carried> carried, const std::string &numTrips,
-                  LoopBody body);
+                  LoopBody body, int64_t numStages = 0);
   Cargo pickCargo();
   void unload(const Cargo &cargo, ArrayRef<std::string> values);
   Names writeCarrier(const Cargo &cargo, ArrayRef<std::string> values,
@@ -336,6 +339,17 @@ private:
   bool writeFor();
   bool writeIf();
   bool writeRing();
+
+  // Kernels like a GEMM or attention: Pipelines.cpp
+  void planPipelineKernel();
+  Dot planWideDot(ElementType input, int64_t m, int64_t k, int64_t mostN);
+  Stream planStream(const Type &type, const Dims &counts, Range range);
+  Pipeline planPipeline();
+  std::string getTileWindow(const Array &array, const Dims &shape,
+                            const Names &place);
+  Carried fetch(const Stream &stream, Names place);
+  void writeResultTile(const Pipeline &plan, const std::string &number);
+  void writePipeline();
 
   const GeneratorOptions &options;
   std::mt19937_64 engine;
@@ -346,11 +360,12 @@ private:
   int64_t numBlocks = 1;
   /// Whether tiles may be of a real kernel's size, which is slow to check.
   bool isLarge = false;
+  bool isPipeline = false;
   /// The chances, in percent, that differ from kernel to kernel.
   int layoutChance = 0, oddChance = 0, raggedChance = 0;
 
   std::string body;
-  Names parameters;
+  Names parameters, attributes;
   int64_t numNames = 0;
   int depth = 0;
   int indent = 0;
