@@ -2,12 +2,30 @@
 
 #include "tile/Compiler/Compiler.h"
 #include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Support/Regex.h"
 
+#include <dlfcn.h>
+
 using namespace tile;
 namespace sys = llvm::sys;
+
+/// Where NVIDIA's wheels for CUDA 13 and 12 put ptxas, if this code lies in the
+/// Python package: in site-packages/tilelayout/lib.
+static std::optional<std::string> findPtxasInWheel() {
+  Dl_info self;
+  if (!dladdr(reinterpret_cast<void *>(&findPtxasInWheel), &self))
+    return std::nullopt;
+  StringRef folder = sys::path::parent_path(self.dli_fname);
+  for (StringRef wheel : {"cu13", "cuda_nvcc"}) {
+    std::string path = (folder + "/../../nvidia/" + wheel + "/bin/ptxas").str();
+    if (sys::fs::can_execute(path))
+      return path;
+  }
+  return std::nullopt;
+}
 
 std::optional<std::string> tile::findPtxas() {
   if (llvm::ErrorOr<std::string> path = sys::findProgramByName("ptxas"))
@@ -17,7 +35,7 @@ std::optional<std::string> tile::findPtxas() {
       "/bin/ptxas";
   if (sys::fs::can_execute(path))
     return path;
-  return std::nullopt;
+  return findPtxasInWheel();
 }
 
 namespace {

@@ -45,18 +45,30 @@ static OwningOpRef<gpu::GPUFuncOp> cloneForGrid(gpu::GPUFuncOp kernel,
   return clone;
 }
 
+static bool hasBuffers(gpu::GPUFuncOp kernel) {
+  return kernel.walk([](AllocOp) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
 LogicalResult tile::checkHiddenFaults(gpu::GPUFuncOp kernel,
                                       ArrayRef<HostValue> inputs,
                                       const Grid &grid) {
-  if (!kernel.walk([](AllocOp) { return WalkResult::interrupt(); })
-           .wasInterrupted())
+  if (!hasBuffers(kernel))
+    return success();
+  Expected<RunResult> scratch = copyInputs(inputs);
+  if (!scratch)
+    return emitError(kernel.getLoc()) << toString(scratch.takeError());
+  return checkHiddenFaults(kernel, getArguments(scratch->values), grid);
+}
+
+LogicalResult tile::checkHiddenFaults(gpu::GPUFuncOp kernel,
+                                      ArrayRef<Argument> scratch,
+                                      const Grid &grid) {
+  if (!hasBuffers(kernel))
     return success();
   FailureOr<ClusterShape> cluster = getClusterShape(kernel);
   if (failed(cluster))
     return failure();
-  Expected<RunResult> scratch = copyInputs(inputs);
-  if (!scratch)
-    return emitError(kernel.getLoc()) << toString(scratch.takeError());
 
   // Only a fault names its block. The interpreter's other errors are about code
   // that it cannot run, and which the simulator may.
@@ -65,8 +77,7 @@ LogicalResult tile::checkHiddenFaults(gpu::GPUFuncOp kernel,
     hasFault = StringRef(error.str()).starts_with("in block (");
     return failure(hasFault);
   });
-  (void)interpret(*cloneForGrid(kernel, grid, *cluster),
-                  getArguments(scratch->values), getFirstBlocks(grid),
-                  {&llvm::nulls(), {}});
+  (void)interpret(*cloneForGrid(kernel, grid, *cluster), scratch,
+                  getFirstBlocks(grid), {&llvm::nulls(), {}});
   return failure(hasFault);
 }

@@ -192,6 +192,36 @@ static Error checkOverlap(const Manifest &manifest,
   return Error::success();
 }
 
+uint64_t tile::findPromise(const Parameter &parameter, const Argument &argument,
+                           uint64_t limit) {
+  ElementType type = getElementType(parameter);
+  if (parameter.kind == Parameter::Kind::Scalar)
+    return type.isFloat() || type.bitWidth == 1
+               ? 0
+               : llvm::MinAlign(getScalar(parameter, argument), limit);
+  // Only the low bits matter, so these products may wrap.
+  uint64_t elementBits = type.getStorageBits();
+  uint64_t bits = reinterpret_cast<uintptr_t>(argument.data) * 8 +
+                  argument.offset * elementBits;
+  std::optional<unsigned> unitDim = findUnitDim(parameter, argument);
+  for (unsigned dim : llvm::seq<unsigned>(argument.sizes.size()))
+    if (dim != unitDim)
+      bits |= getStride(parameter, argument, dim) * elementBits;
+  return llvm::MinAlign(bits, limit * 8) / 8;
+}
+
+MutableArrayRef<uint8_t> tile::getSpannedBytes(const Parameter &parameter,
+                                               const Argument &argument) {
+  if (parameter.kind == Parameter::Kind::Scalar)
+    return {};
+  AddressRange range =
+      llvm::expectedToOptional(
+          getAddressRange(argument, getElementType(parameter).getStorageBits()))
+          .value_or(AddressRange());
+  return {reinterpret_cast<uint8_t *>(uintptr_t(range.begin)),
+          size_t(range.end - range.begin)};
+}
+
 Error tile::checkLaunch(const Manifest &manifest, ArrayRef<Argument> arguments,
                         const Grid &grid) {
   if (arguments.size() != manifest.parameters.size())

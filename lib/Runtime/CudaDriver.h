@@ -115,6 +115,7 @@ enum OutOfBoundsFill : int { kFillZero = 0 };
   X(cuMemFree, "_v2", DevicePointer)                                           \
   X(cuMemcpyHtoD, "_v2", DevicePointer, const void *, size_t)                  \
   X(cuMemcpyDtoH, "_v2", void *, DevicePointer, size_t)                        \
+  X(cuMemcpyDtoD, "_v2", DevicePointer, DevicePointer, size_t)                 \
   X(cuModuleLoadDataEx, "", Module *, const void *, unsigned, JitOption *,     \
     void **)                                                                   \
   X(cuModuleUnload, "", Module)                                                \

@@ -9,11 +9,15 @@
 using namespace tile;
 
 /// The context is never released, since others in the process may share it.
-static Error enterPrimaryContext(cuda::Driver &driver, cuda::Context &context) {
+static cuda::Result retainPrimaryContext(cuda::Driver &driver, int ordinal,
+                                         cuda::Context &context) {
   cuda::Device device = 0;
-  cuda::Result result = driver.cuDeviceGet(&device, /*ordinal=*/0);
-  if (!result)
-    result = driver.cuDevicePrimaryCtxRetain(&context, device);
+  cuda::Result result = driver.cuDeviceGet(&device, ordinal);
+  return result ? result : driver.cuDevicePrimaryCtxRetain(&context, device);
+}
+
+static Error enterPrimaryContext(cuda::Driver &driver, cuda::Context &context) {
+  cuda::Result result = retainPrimaryContext(driver, /*ordinal=*/0, context);
   if (!result)
     result = driver.cuCtxSetCurrent(context);
   return driver.check(result, "open the GPU");
@@ -33,6 +37,43 @@ Expected<Gpu> Gpu::getCurrent() {
   if (Error error = gpu.describeDevice())
     return error;
   return gpu;
+}
+
+Expected<Gpu> Gpu::getPrimary(int ordinal) {
+  Expected<cuda::Driver &> driver = cuda::Driver::get();
+  if (!driver)
+    return driver.takeError();
+  Gpu gpu(*driver);
+  if (Error error =
+          driver->check(retainPrimaryContext(*driver, ordinal, gpu.context),
+                        "open GPU " + Twine(ordinal)))
+    return error;
+  if (Error error = gpu.within([&] { return gpu.describeDevice(); }))
+    return error;
+  return gpu;
+}
+
+Error Gpu::within(function_ref<Error()> action) const {
+  cuda::Context outer = nullptr;
+  cuda::Result result = driver->cuCtxGetCurrent(&outer);
+  if (!result && outer != context)
+    result = driver->cuCtxSetCurrent(context);
+  if (result)
+    return driver->check(result, "enter the CUDA context");
+  Error error = action();
+  if (outer != context)
+    driver->cuCtxSetCurrent(outer);
+  return error;
+}
+
+Error Gpu::copy(uint8_t *destination, ArrayRef<uint8_t> source) const {
+  if (Error error = enter())
+    return error;
+  return driver->check(
+      driver->cuMemcpyDtoD(reinterpret_cast<uintptr_t>(destination),
+                           reinterpret_cast<uintptr_t>(source.data()),
+                           source.size()),
+      "copy on the GPU");
 }
 
 Error Gpu::describeDevice() {

@@ -198,6 +198,14 @@ int cuMemcpyDtoH_v2(void *to, uint64_t from, size_t bytes) {
   return waitForKernels();
 }
 
+int cuMemcpyDtoD_v2(uint64_t to, uint64_t from, size_t bytes) {
+  if (!isAllocated(to, bytes) || !isAllocated(from, bytes))
+    return kInvalidValue;
+  std::memcpy(reinterpret_cast<void *>(to), reinterpret_cast<void *>(from),
+              bytes);
+  return waitForKernels();
+}
+
 /// A cubin starts with "\x7f" "ELF". The mock cannot read a real one, so it
 /// takes only those that go on with PTX.
 int cuModuleLoadDataEx(Module **module, const char *image, unsigned numOptions,

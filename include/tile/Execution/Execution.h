@@ -76,6 +76,11 @@ mlir::LogicalResult checkHiddenFaults(mlir::gpu::GPUFuncOp kernel,
                                       ArrayRef<HostValue> inputs,
                                       const Grid &grid);
 
+/// The same, on arrays that it may overwrite.
+mlir::LogicalResult checkHiddenFaults(mlir::gpu::GPUFuncOp kernel,
+                                      ArrayRef<Argument> scratch,
+                                      const Grid &grid);
+
 // These need no MLIR context.
 
 /// After a fault or a timeout, `Gpu::isLost` tells that no more can run.

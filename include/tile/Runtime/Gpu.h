@@ -21,6 +21,16 @@ public:
   /// first device, which PyTorch and the CUDA runtime share, becomes current.
   static Expected<Gpu> getCurrent();
 
+  /// The primary context of device number `ordinal`. It does not become
+  /// current.
+  static Expected<Gpu> getPrimary(int ordinal);
+
+  /// Calls `action` with this context current, and then restores the thread's.
+  Error within(function_ref<Error()> action) const;
+
+  /// Copies within device memory, on the default stream.
+  Error copy(uint8_t *destination, ArrayRef<uint8_t> source) const;
+
   StringRef getName() const { return name; }
   /// Ten times the major version plus the minor one.
   unsigned getComputeCapability() const { return computeCapability; }

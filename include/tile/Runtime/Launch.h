@@ -22,6 +22,16 @@ namespace tile {
 Error checkLaunch(const Manifest &manifest, ArrayRef<Argument> arguments,
                   const Grid &grid);
 
+/// The largest power of two, up to `limit`, that `parameter` could promise of
+/// `argument`, which must have its rank; 0 if no promise applies or holds.
+uint64_t findPromise(const Parameter &parameter, const Argument &argument,
+                     uint64_t limit);
+
+/// The bytes from an array's lowest element to the end of its highest. There
+/// are none for a scalar, and for an array that `checkLaunch` cannot accept.
+MutableArrayRef<uint8_t> getSpannedBytes(const Parameter &parameter,
+                                         const Argument &argument);
+
 // All that follows requires arguments that `checkLaunch` accepts.
 
 /// The kernel's parameters before the tensor maps, each zero-extended from its
