@@ -20,7 +20,8 @@ from torch import Tensor
 
 ROOT = Path(__file__).resolve().parents[1]
 CACHE = ROOT / ".cache" / "bench"
-sys.path.insert(0, str(ROOT / "python"))
+# A checkout has its package in its packed build.
+sys.path[:0] = [str(ROOT / "build/pack/tilelayout/python"), str(ROOT / "python")]
 
 from tilelayout._runtime import Kernel  # noqa: E402
 

@@ -8,4 +8,4 @@ get_property(tested_targets GLOBAL PROPERTY TILE_TESTED_TARGETS)
 add_custom_target(check-tile
   COMMAND ${LLVM_TOOLS_BINARY_DIR}/lit -sv ${CMAKE_CURRENT_BINARY_DIR}
     ${CMAKE_CURRENT_BINARY_DIR}/Unit
-  DEPENDS ${tested_targets} USES_TERMINAL)
+  DEPENDS ${tested_targets} tile-pack USES_TERMINAL)

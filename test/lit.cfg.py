@@ -3,6 +3,7 @@
 import ctypes
 import os
 import shutil
+import subprocess
 
 import lit.formats
 
@@ -23,10 +24,13 @@ path = os.pathsep.join(
     ]
 )
 config.environment["PATH"] = path
+packed_python = os.path.join(config.tile_binary_dir, "pack", "tilelayout", "python")
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.environment["PYTHONPATH"] = os.pathsep.join(
-    os.path.join(config.tile_source_dir, folder)
-    for folder in ["test/Support", "python"]
+    [os.path.join(config.tile_source_dir, "test/Support"), packed_python]
+)
+config.environment["TILELAYOUT_CACHE_DIR"] = os.path.join(
+    config.test_exec_root, "kernel-cache"
 )
 
 config.substitutions += [
@@ -46,6 +50,11 @@ def has_gpu():
         return False
 
 
+if os.path.isdir(packed_python):
+    config.available_features.add("python-package")
+finds_torch = "import importlib.util as u, sys; sys.exit(not u.find_spec('torch'))"
+if subprocess.call([config.python, "-c", finds_torch]) == 0:
+    config.available_features.add("torch")
 if has_gpu():
     config.available_features.add("gpu")
 if shutil.which("ptxas", path=path):

@@ -1,5 +1,5 @@
 # RUN: tile-compile %S/Inputs/kernel.mlir --target sm_80 --emit bundle -o %t.tile
-# RUN: %mock_cuda MOCK_CUDA_LOG=%t.log TILELAYOUT_LIBRARY=%runtime %python %s %t.tile
+# RUN: %mock_cuda MOCK_CUDA_LOG=%t.log PYTHONPATH=%root/python TILELAYOUT_LIBRARY=%runtime %python %s %t.tile
 """The ctypes binding, on a mock driver that records its launches."""
 
 import os

@@ -11,7 +11,7 @@ execute_process(COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-config --link-static
   OUTPUT_VARIABLE llvm_archives)
 separate_arguments(llvm_archives UNIX_COMMAND "${llvm_archives}")
 
-set(api TileCAPIRuntime)
+set(api TileCAPIRuntime TilePythonBridge)
 foreach(tool IN LISTS tools)
   list(APPEND api Tile${tool}Tool)
   string(TOLOWER tile-${tool} name)
@@ -29,12 +29,16 @@ foreach(tool IN LISTS tools)
       ${pack}/bin/${name})
   list(APPEND launchers ${pack}/bin/${name})
 endforeach()
-add_custom_target(tile-pack DEPENDS ${launchers})
+add_custom_target(tile-pack-tools DEPENDS ${launchers})
+add_custom_target(tile-pack DEPENDS tile-pack-tools
+  COMMAND ${PROJECT_SOURCE_DIR}/scripts/build-python ${pack})
 
 tile_add_c_library(TileLayoutPacked API ${api}
   UPSTREAM ${mlir_archives} ${llvm_archives})
 target_link_libraries(TileLayoutPacked PRIVATE z zstd)
-target_link_options(TileLayoutPacked PRIVATE -s -static-libgcc
+# The Python package keys its cache on the build id.
+target_link_options(TileLayoutPacked PRIVATE LINKER:--build-id=sha1 -s -static-libgcc
   -static-libstdc++ LINKER:-z,pack-relative-relocs)
 set_target_properties(TileLayoutPacked PROPERTIES OUTPUT_NAME TileLayout
-  LIBRARY_OUTPUT_DIRECTORY ${pack}/lib EXCLUDE_FROM_ALL ON SKIP_BUILD_RPATH ON)
+  LIBRARY_OUTPUT_DIRECTORY ${pack}/lib EXCLUDE_FROM_ALL ON SKIP_BUILD_RPATH ON
+  LINK_LIBRARY_OVERRIDE_TileCompileTool WHOLE_ARCHIVE)

@@ -1,0 +1,221 @@
+//===- Module.cpp - The extension tilelayout._native ----------------------===//
+//
+// It binds the bridge, and holds the whole path of a launch whose code is
+// loaded. python/tilelayout/_native.pyi describes it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Arguments.h"
+
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <memory>
+
+using namespace tile::python;
+
+static TileBridgeText toText(const nb::bytes &bytes) {
+  return {bytes.c_str(), bytes.size()};
+}
+
+static nb::bytes toBytes(TileBridgeText text) {
+  return nb::bytes(text.data, text.size);
+}
+
+static nb::bytes toBytes(const std::string &text) {
+  return nb::bytes(text.data(), text.size());
+}
+
+template <typename Call>
+static auto withoutGil(Call call) {
+  nb::gil_scoped_release release;
+  return call();
+}
+
+[[noreturn]] static void raiseAnswer(const char *type) {
+  TileBridgeText answer = tileBridgeGetAnswer();
+  raiseError(type, std::string(answer.data, answer.size));
+}
+
+/// Makes a call of the bridge. Returns whether it had the code that it needs.
+template <typename Call>
+static bool check(const char *errorType, Call call) {
+  TileBridgeStatus status = withoutGil(call);
+  if (status == TileBridgeFailed)
+    raiseAnswer(errorType);
+  return status == TileBridgeDone;
+}
+
+template <typename Call>
+static nb::bytes ask(const char *errorType, Call call) {
+  check(errorType, call);
+  return toBytes(tileBridgeGetAnswer());
+}
+
+namespace {
+struct Program {
+  Program(const nb::bytes &source, const nb::bytes &options) {
+    TileBridgeText text = toText(source), json = toText(options);
+    handle.reset(
+        withoutGil([&] { return tileBridgeCreateProgram(text, json); }));
+    if (!handle)
+      raiseAnswer("CompileError");
+  }
+
+  nb::bytes ask(const std::string &question) {
+    return ::ask("CompileError", [&] {
+      return tileBridgeAskProgram(handle.get(), question.c_str());
+    });
+  }
+
+  void simulate(const Arguments &arguments, nb::handle grid) {
+    TileBridgeLaunch launch = arguments.getLaunch(grid);
+    check("LaunchError",
+          [&] { return tileBridgeSimulate(handle.get(), &launch); });
+  }
+
+  std::unique_ptr<TileBridgeProgram, void (*)(TileBridgeProgram *)> handle{
+      nullptr, tileBridgeDestroyProgram};
+};
+
+struct Site {
+  Site(const Program &program, int device) {
+    handle.reset(withoutGil(
+        [&] { return tileBridgeCreateSite(program.handle.get(), device); }));
+    if (!handle)
+      raiseAnswer("LaunchError");
+  }
+
+  nb::bytes findPromises(const Arguments &arguments, nb::handle grid) const {
+    TileBridgeLaunch launch = arguments.getLaunch(grid);
+    return ask("LaunchError",
+               [&] { return tileBridgeFindPromises(handle.get(), &launch); });
+  }
+
+  void addCode(const nb::bytes &promises, const nb::bytes &bundle) {
+    TileBridgeText key = toText(promises), code = toText(bundle);
+    check("LaunchError",
+          [&] { return tileBridgeAddCode(handle.get(), key, code); });
+  }
+
+  bool launch(const Arguments &arguments, nb::handle grid) const {
+    TileBridgeLaunch launch = arguments.getLaunch(grid);
+    return check("LaunchError", [&] {
+      TileBridgeStatus status = tileBridgeLaunch(handle.get(), &launch);
+      return status == TileBridgeDone && arguments.mustWait()
+                 ? tileBridgeSynchronize(arguments.getDevice())
+                 : status;
+    });
+  }
+
+  double time(const Arguments &arguments, nb::handle grid) const {
+    TileBridgeLaunch launch = arguments.getLaunch(grid);
+    double seconds = 0;
+    if (!check("LaunchError",
+               [&] { return tileBridgeTime(handle.get(), &launch, &seconds); }))
+      raiseError("LaunchError", "cannot time a kernel that is not loaded");
+    return seconds;
+  }
+
+  std::unique_ptr<TileBridgeSite, void (*)(TileBridgeSite *)> handle{
+      nullptr, tileBridgeDestroySite};
+};
+
+/// The base of all that Python launches. Its table of sites is an attribute of
+/// the subclass, where the garbage collector sees it.
+struct Launcher {
+  bool isTuned;
+};
+} // namespace
+
+/// A key that is equal only for constants that give the same kernel.
+static nb::object freeze(nb::handle value) {
+  if (PyLong_CheckExact(value.ptr()) || PyUnicode_CheckExact(value.ptr()))
+    return nb::borrow(value);
+  static nb::handle helper =
+      nb::object(nb::module_::import_("tilelayout._arguments").attr("freeze"))
+          .release();
+  return helper(value);
+}
+
+static void launch(nb::pointer_and_handle<Launcher> self,
+                   const nb::args &objects, nb::handle grid, nb::handle stream,
+                   const nb::kwargs &constants) {
+  Arguments arguments(objects, stream);
+  std::string types = arguments.getTypes();
+  types += static_cast<char>(arguments.getDevice());
+  if (self.p->isTuned)
+    types += arguments.getMagnitudes();
+  nb::object key = toBytes(types);
+  if (constants.size()) {
+    nb::list parts;
+    parts.append(key);
+    for (auto [name, value] : constants) {
+      parts.append(name);
+      parts.append(freeze(value));
+    }
+    key = nb::tuple(parts);
+  }
+
+  nb::object sites = self.h.attr("_sites");
+  nb::object entry =
+      nb::borrow(PyDict_GetItemWithError(sites.ptr(), key.ptr()));
+  if (PyErr_Occurred())
+    throw nb::python_error();
+  if (entry.is_valid()) {
+    auto pair = nb::borrow<nb::tuple>(entry);
+    nb::object blocks =
+        PyCallable_Check(grid.ptr()) ? grid(pair[1]) : nb::borrow(grid);
+    if (nb::cast<const Site &>(pair[0]).launch(arguments, blocks))
+      return;
+  }
+  self.h.attr("_launch_slowly")(key, std::move(arguments), grid, constants);
+}
+
+NB_MODULE(_native, module) {
+  // A kernel in a module's globals may well outlive the interpreter's teardown.
+  nb::set_leak_warnings(false);
+
+  module.def("get_log", [] { return toBytes(tileBridgeGetLog()); });
+  module.def("find_ptxas",
+             [] { return ask("CompileError", tileBridgeFindPtxas); });
+  module.def("describe_gpu", [](int device) {
+    return ask("LaunchError", [&] { return tileBridgeDescribeGpu(device); });
+  });
+  module.def("ask_layout", [](const nb::bytes &request) {
+    TileBridgeText text = toText(request);
+    return ask("LayoutError", [&] { return tileBridgeAskLayout(text); });
+  });
+
+  nb::class_<NumpyArray>(module, "NumpyArray")
+      .def(nb::init<uintptr_t, uint8_t, uint8_t, std::vector<int64_t>,
+                    std::vector<int64_t>, bool>());
+  nb::class_<Arguments>(module, "Arguments")
+      .def(nb::init<const nb::tuple &, nb::handle>(), nb::arg(),
+           nb::arg().none())
+      .def_prop_ro("device", &Arguments::getDevice)
+      .def_prop_ro(
+          "types",
+          [](const Arguments &self) { return toBytes(self.getTypes()); })
+      .def_prop_ro("magnitudes", [](const Arguments &self) {
+        return toBytes(self.getMagnitudes());
+      });
+  nb::class_<Program>(module, "Program")
+      .def(nb::init<const nb::bytes &, const nb::bytes &>())
+      .def("ask", &Program::ask)
+      .def("simulate", &Program::simulate, nb::arg(), nb::arg().none());
+  nb::class_<Site>(module, "Site")
+      .def(nb::init<const Program &, int>())
+      .def("find_promises", &Site::findPromises, nb::arg(), nb::arg().none())
+      .def("add_code", &Site::addCode)
+      .def("launch", &Site::launch, nb::arg(), nb::arg().none())
+      .def("time", &Site::time, nb::arg(), nb::arg().none());
+  nb::class_<Launcher>(module, "Launcher")
+      .def(nb::init<bool>())
+      .def(
+          "launch", launch, nb::arg("arguments"), nb::arg("grid").none() = 1,
+          nb::arg("stream") = nb::none(), nb::arg("constants"),
+          "Runs the kernel on a grid of blocks.\n\n"
+          "On a GPU's arrays it is queued on `stream`, by default the current\n"
+          "stream of their library. On the host's it runs in the simulator.");
+}

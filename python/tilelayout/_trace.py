@@ -1,0 +1,396 @@
+"""Runs the body of a kernel function.
+
+Python itself runs every expression and simple statement, and the ops that those
+call write the IR. Only control flow is interpreted, since it may depend on values
+that are not known until the kernel runs.
+"""
+
+import ast
+import builtins
+import contextlib
+import enum
+import functools
+import inspect
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from . import _flow
+from ._errors import CompileError
+from ._flow import Unavailable, Variables
+from ._ir import Location, error, get_builder, locate_instruction
+from ._value import Value, maximum, minimum
+
+# No Python variable has these names.
+_RESULT, _HAS_BROKEN = "the result", "the break"
+
+
+def _choose(test: object, then: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
+    if not isinstance(test, Value):
+        return then() if test else otherwise()
+    merged = _flow.branch(test, lambda: {"": then()}, lambda: {"": otherwise()})[""]
+    if isinstance(merged, Unavailable):
+        raise error(f"this expression has no one type: {merged.reason}")
+    return merged
+
+
+def _extend(builtin: Callable[..., Any], on_values: Callable[..., Any]) -> Any:
+    def call(*items: Any, **options: Any) -> Any:
+        if len(items) > 1 and not options and any(isinstance(x, Value) for x in items):
+            return functools.reduce(on_values, items)
+        return builtin(*items, **options)
+
+    return call
+
+
+_HELPERS = {
+    "__tile_if": _choose,
+    "__tile_and": lambda a, b: _choose(a, b, lambda: a),
+    "__tile_or": lambda a, b: _choose(a, lambda: a, b),
+    "__tile_not": lambda a: ~_flow.as_condition(a) if isinstance(a, Value) else not a,
+}
+_BUILTINS = vars(builtins) | {
+    "min": _extend(min, minimum),
+    "max": _extend(max, maximum),
+}
+
+
+class _LogicRewriter(ast.NodeTransformer):
+    """Turns the expressions that ask for a truth value into calls of helpers."""
+
+    def _call(self, at: ast.expr, helper: str, first: ast.expr, *lazy: ast.expr) -> Any:
+        thunks = [self._make_lambda([], body) for body in lazy]
+        call = ast.Call(ast.Name(helper, ast.Load()), [first, *thunks], [])
+        return ast.fix_missing_locations(ast.copy_location(call, at))
+
+    def _make_lambda(self, names: list[str], body: ast.expr) -> ast.Lambda:
+        parameters = [ast.arg(name) for name in names]
+        return ast.Lambda(ast.arguments([], parameters, None, [], [], None, []), body)
+
+    def visit_IfExp(self, node: ast.IfExp) -> Any:
+        self.generic_visit(node)
+        return self._call(node, "__tile_if", node.test, node.body, node.orelse)
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> Any:
+        self.generic_visit(node)
+        helper = "__tile_and" if isinstance(node.op, ast.And) else "__tile_or"
+        return functools.reduce(
+            lambda a, b: self._call(node, helper, a, b), node.values
+        )
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> Any:
+        self.generic_visit(node)
+        is_not = isinstance(node.op, ast.Not)
+        return self._call(node, "__tile_not", node.operand) if is_not else node
+
+    def visit_Compare(self, node: ast.Compare) -> Any:
+        """`a < b < c` becomes `(lambda a, b: a < b and b < c)(a, b)`."""
+        if len(node.ops) == 1:
+            return self.generic_visit(node)
+        names = ["__tile_left", "__tile_middle"]
+        left, middle = (ast.Name(name, ast.Load()) for name in names)
+        first = ast.Compare(left, node.ops[:1], [middle])
+        rest = ast.Compare(middle, node.ops[1:], node.comparators[1:])
+        both = self._make_lambda(names, ast.BoolOp(ast.And(), [first, rest]))
+        call = ast.copy_location(
+            ast.Call(both, [node.left, node.comparators[0]], []), node
+        )
+        return self.generic_visit(ast.fix_missing_locations(call))
+
+
+def parse(function: Callable[..., Any]) -> ast.FunctionDef | None:
+    """The definition with its true lines and columns, if its source can be found."""
+    try:
+        lines, first_line = inspect.getsourcelines(function.__code__)
+        is_indented = lines[0][:1].isspace()
+        node = ast.parse("if 1:\n" * is_indented + "".join(lines)).body[0]
+    except (OSError, SyntaxError):
+        return None
+    if isinstance(node, ast.If):
+        node = node.body[0]
+    if not isinstance(node, ast.FunctionDef) or node.name != function.__code__.co_name:
+        return None
+    ast.increment_lineno(node, first_line - 1 - is_indented)
+    _LogicRewriter().visit(node)
+    return node
+
+
+class _Exit(enum.Enum):
+    BREAK = "break"
+    CONTINUE = "continue"
+    RETURN = "return"
+
+
+def _find_exits(nodes: Sequence[ast.AST]) -> set[type]:
+    """The kinds of statement by which control may leave `nodes` early."""
+    exits: set[type] = set()
+    for node in nodes:
+        if isinstance(node, ast.Break | ast.Continue | ast.Return):
+            exits.add(type(node))
+        elif isinstance(node, ast.If):
+            exits |= _find_exits(node.body + node.orelse)
+        elif isinstance(node, ast.For | ast.While):
+            exits |= _find_exits(node.body) & {ast.Return} | _find_exits(node.orelse)
+    return exits
+
+
+def _walk(nodes: Sequence[ast.AST]) -> Iterator[ast.AST]:
+    return (inner for node in nodes for inner in ast.walk(node))
+
+
+def _find_assigned(nodes: Sequence[ast.AST]) -> set[str]:
+    comprehended = {
+        name
+        for node in _walk(nodes)
+        if isinstance(node, ast.comprehension)
+        for name in ast.walk(node.target)
+    }
+    return {
+        node.id
+        for node in _walk(nodes)
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+        if node not in comprehended
+    }
+
+
+def get_closure(function: Callable[..., Any]) -> Variables:
+    variables = {}
+    cells = function.__closure__ or ()
+    for name, cell in zip(function.__code__.co_freevars, cells, strict=True):
+        with contextlib.suppress(ValueError):
+            variables[name] = cell.cell_contents
+    return variables
+
+
+class _Interpreter:
+    """One call of a function. Its variables share a namespace with its globals."""
+
+    def __init__(self, function: Callable[..., Any], arguments: Variables) -> None:
+        code = function.__code__
+        self.file = code.co_filename
+        self.names = dict.fromkeys(
+            (*code.co_varnames, *code.co_cellvars, _RESULT, _HAS_BROKEN)
+        )
+        self.scope = function.__globals__ | get_closure(function) | _HELPERS
+        self.scope["__builtins__"] = _BUILTINS
+        self.unavailable: dict[str, Unavailable] = {}
+        self.set_variables(arguments)
+        # Whether the innermost loop is an scf op, and not unrolled.
+        self.is_in_real_loop = False
+
+    def get_variables(self) -> Variables:
+        held = {name: self.scope[name] for name in self.names if name in self.scope}
+        return self.unavailable | held
+
+    def set_variables(self, variables: Variables) -> None:
+        self.unavailable = {}
+        for name in self.names:
+            self.scope.pop(name, None)
+        for name, value in variables.items():
+            (self.unavailable if isinstance(value, Unavailable) else self.scope)[
+                name
+            ] = value
+
+    def locate(self, node: ast.stmt | ast.expr) -> Location:
+        return Location(self.file, node.lineno, node.col_offset + 1)
+
+    def execute(self, node: ast.stmt | ast.expr) -> Any:
+        if isinstance(node, ast.expr):
+            code = compile(ast.Expression(node), self.file, "eval")
+        else:
+            code = compile(ast.Module([node], []), self.file, "exec")
+        try:
+            return eval(code, self.scope)
+        except NameError as cause:
+            if cause.name not in self.unavailable:
+                raise
+            reason = self.unavailable[cause.name].reason
+            raise make_error(
+                cause, f"'{cause.name}' has no value here: {reason}"
+            ) from None
+
+    def assign(self, target: ast.expr, value: object) -> None:
+        self.scope["__tile_item"] = value
+        node = ast.Assign([target], ast.Name("__tile_item", ast.Load()))
+        self.execute(ast.fix_missing_locations(ast.copy_location(node, target)))
+
+    def run(self, statements: Sequence[ast.stmt], end: _Exit | None) -> _Exit | None:
+        """`end` is what it means to run past the last statement."""
+        pending = list(statements)
+        while pending:
+            node = pending.pop(0)
+            get_builder().statement = self.locate(node)
+            exit = None
+            if isinstance(node, ast.If):
+                test = self.execute(node.test)
+                if not isinstance(test, Value):
+                    pending[:0] = node.body if test else node.orelse
+                elif _find_exits([node]):
+                    # What follows belongs to whichever side has not left.
+                    return self.branch(node, test, pending, end)
+                else:
+                    self.branch(node, test, [], None)
+            elif isinstance(node, ast.For | ast.While):
+                exit = self.loop(node)
+                pending[:0] = node.orelse if exit is None else []
+                exit = exit if exit is _Exit.RETURN else None
+            else:
+                exit = self.run_simple(node)
+            if exit:
+                return exit
+        if end is _Exit.RETURN:
+            self.scope[_RESULT] = None
+        return end
+
+    def run_simple(self, node: ast.stmt) -> _Exit | None:
+        if isinstance(node, ast.Return):
+            self.scope[_RESULT] = self.execute(node.value) if node.value else None
+            return _Exit.RETURN
+        if isinstance(node, ast.Break) and not self.is_in_real_loop:
+            return _Exit.BREAK
+        if isinstance(node, ast.Break):
+            self.scope[_HAS_BROKEN] = True
+        if isinstance(node, ast.Break | ast.Continue):
+            return _Exit.CONTINUE
+        self.execute(node)
+        return None
+
+    def check_region(self, statements: Sequence[ast.stmt]) -> None:
+        for node in _walk(statements):
+            if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+                raise self.locate(node).make_error(
+                    "an attribute cannot change in a loop or branch that the kernel "
+                    "takes as it runs; assign a variable, or an item of a list"
+                )
+
+    def branch(
+        self, node: ast.If, test: Value, rest: list[ast.stmt], end: _Exit | None
+    ) -> _Exit | None:
+        self.check_region([node])
+        start, exits = self.get_variables(), set()
+
+        def trace(statements: list[ast.stmt]) -> Variables:
+            self.set_variables(_flow.copy_variables(start))
+            exits.add(self.run(statements + rest, end))
+            return self.get_variables()
+
+        sides = (functools.partial(trace, side) for side in (node.body, node.orelse))
+        self.set_variables(_flow.branch(test, *sides))
+        if len(exits) > 1:
+            raise error(
+                "the kernel cannot decide as it runs to return from within a loop, or to "
+                "break out of an unrolled one; set a variable, and test it afterwards"
+            )
+        return exits.pop()
+
+    def loop(self, node: ast.For | ast.While) -> _Exit | None:
+        span = self.evaluate_iterable(node.iter) if isinstance(node, ast.For) else None
+        outer = self.is_in_real_loop
+        self.is_in_real_loop = isinstance(node, ast.While) or isinstance(
+            span, _flow.range
+        )
+        exit = None
+        if self.is_in_real_loop:
+            self.run_real_loop(node, span)
+        elif isinstance(node, ast.For):
+            exit = self.unroll(node, span)
+        self.is_in_real_loop = outer
+        return exit
+
+    def evaluate_iterable(self, node: ast.expr) -> Any:
+        if isinstance(node, ast.Call) and self.execute(node.func) is range:
+            self.scope["__tile_range"] = _flow.range
+            name = ast.copy_location(ast.Name("__tile_range", ast.Load()), node)
+            node = ast.copy_location(ast.Call(name, node.args, node.keywords), node)
+        return self.execute(node)
+
+    def unroll(self, node: ast.For, items: Any) -> _Exit | None:
+        for item in items:
+            self.assign(node.target, item)
+            if (exit := self.run(node.body, _Exit.CONTINUE)) is not _Exit.CONTINUE:
+                return exit
+        return None
+
+    def run_real_loop(self, node: ast.For | ast.While, span: Any) -> None:
+        self.check_region(node.body)
+        exits = _find_exits(node.body)
+        if ast.Return in exits or (ast.Break in exits and node.orelse):
+            raise error(
+                "this loop can neither return, nor have both a break and an else; "
+                "set a variable, break, and test it afterwards"
+            )
+        start, assigned = self.get_variables(), _find_assigned(node.body)
+        outer_break = start.get(_HAS_BROKEN, False)
+        start[_HAS_BROKEN] = False
+        assigned |= {_HAS_BROKEN} if ast.Break in exits else set()
+
+        def run_body(variables: Variables) -> Variables:
+            self.set_variables(variables)
+            self.run(node.body, _Exit.CONTINUE)
+            return self.get_variables()
+
+        def run_counted(counter: Value, variables: Variables) -> Variables:
+            variables = variables | dict.fromkeys(targets, counter)
+            if ast.Break not in exits:
+                return run_body(variables)
+            skipped = _flow.copy_variables(variables)
+            has_broken = variables[_HAS_BROKEN]
+            return _flow.branch(
+                has_broken, lambda: skipped, lambda: run_body(variables)
+            )
+
+        if isinstance(node, ast.For):
+            if not isinstance(node.target, ast.Name):
+                raise error("expected one variable to count with")
+            targets = [node.target.id]
+            start[node.target.id] = Unavailable("it counted a loop that has ended")
+            end = _flow.count(span, start, assigned, run_counted)
+        else:
+            if _find_assigned([node.test]):
+                raise error("a loop's test cannot assign; use `while True` and break")
+            test = functools.partial(self.test_loop, node.test)
+            end = _flow.repeat(start, assigned, test, run_body)
+        self.set_variables(end | {_HAS_BROKEN: outer_break})
+
+    def test_loop(self, test: ast.expr, variables: Variables) -> object:
+        def evaluate() -> object:
+            truth = self.execute(test)
+            return (
+                _flow.as_condition(truth) if isinstance(truth, Value) else bool(truth)
+            )
+
+        self.set_variables(variables)
+        return _choose(variables[_HAS_BROKEN], lambda: False, evaluate)
+
+
+def make_error(cause: BaseException, message: str) -> CompileError:
+    """An error at the last line of the user's on the way to `cause`."""
+    location, step = get_builder().statement, cause.__traceback__
+    while step:
+        location = locate_instruction(step.tb_frame.f_code, step.tb_lasti) or location
+        step = step.tb_next
+    return location.make_error(message)
+
+
+def call(
+    function: Callable[..., Any],
+    definition: ast.FunctionDef | None,
+    arguments: inspect.BoundArguments,
+) -> Any:
+    """Without a definition the function just runs, and cannot branch on values."""
+    builder = get_builder()
+    statement = builder.statement
+    try:
+        if definition is None:
+            return function(*arguments.args, **arguments.kwargs)
+        interpreter = _Interpreter(function, dict(arguments.arguments))
+        interpreter.run(definition.body, _Exit.RETURN)
+    except CompileError:
+        raise
+    except Exception as cause:
+        raise make_error(cause, f"{type(cause).__name__}: {cause}") from cause
+    builder.statement = statement
+    if isinstance(result := interpreter.get_variables()[_RESULT], Unavailable):
+        raise error(
+            f"the result of {function.__name__} has no one type: {result.reason}"
+        )
+    return result
