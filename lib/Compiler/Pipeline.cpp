@@ -22,11 +22,13 @@ void tile::buildPreparePipeline(OpPassManager &manager, StringRef target) {
   manager.addPass(createRemoveConversionsPass());
   manager.addPass(createRetargetWarpsPass());
 
+  manager.addPass(createStageLoadsPass());
   manager.addPass(createSelectDotsPass());
   manager.addPass(createSelectCopiesPass());
   manager.addPass(createAssignLayoutsPass());
   manager.addPass(createLegalizeSlicesPass());
   manager.addPass(createRemoveConversionsPass());
+  manager.addPass(createPipelinePass());
   manager.addPass(createExpandConversionsPass());
 
   manager.addPass(createLowerAsyncPass());

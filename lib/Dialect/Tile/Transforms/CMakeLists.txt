@@ -17,6 +17,13 @@ tile_add_library(TileTransforms MLIR
   ExpandPrints.cpp
   PerformanceRemarks.cpp
   LegalizeSlices.cpp
+  Pipelining/ChooseStages.cpp
+  Pipelining/InterleaveDots.cpp
+  Pipelining/Lookahead.cpp
+  Pipelining/Loops.cpp
+  Pipelining/PipelineLoops.cpp
+  Pipelining/StagedCopies.cpp
+  Pipelining/StageLoads.cpp
   RemoveConversions/BorderCosts.cpp
   RemoveConversions/Links.cpp
   RemoveConversions/RemoveConversions.cpp

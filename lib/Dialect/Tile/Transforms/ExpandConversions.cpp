@@ -75,7 +75,6 @@ private:
   template <typename CombineOp>
   void expandCombine(CombineOp op);
   void expandMaskedAccess(MaskedAccessOp op);
-  int64_t countScratchBytes(ScratchOp op) const;
   void replace(Operation *op, Value moved);
   Cost getCost(Operation *op, const FreeRoute &route) const;
 
@@ -212,32 +211,11 @@ static int64_t countBytes(Value scratch) {
   return scratch ? getTileShape(scratch).getNumElements() : 0;
 }
 
-int64_t Expansion::countScratchBytes(ScratchOp op) const {
-  Value source = op->getOperand(0);
-  ThreadLayout layout = getLayout(source);
-  auto getWidths = [](ValueRange tiles) {
-    return llvm::map_to_vector(tiles, getElementBits);
-  };
-  if (auto reduce = dyn_cast<ReduceOp>(*op))
-    return planReduce(layout, reduce.getDim(), getWidths(reduce.getSources()))
-        .scratchBytes;
-  if (auto scan = dyn_cast<ScanOp>(*op))
-    return planScan(layout, scan.getDim(), getWidths(scan.getSources()))
-        .scratchBytes;
-  if (auto reshape = dyn_cast<ReshapeOp>(*op))
-    return getReshapedLayout(layout, getTileShape(reshape))
-               ? 0
-               : getReshapeScratchBytes(layout.shape, getElementBits(source));
-  unsigned present = countBytes(op.getScratch());
-  return planConversion(layout, getLayout(op->getResult(0)),
-                        getElementBits(source), target,
-                        present ? present : budget.getScratchBytes(op))
-      .scratchBytes;
-}
-
 void Expansion::supplyScratch(ScratchOp op) {
-  int64_t needed = countScratchBytes(op);
-  if (needed == countBytes(op.getScratch()))
+  int64_t present = countBytes(op.getScratch());
+  int64_t needed = countScratchBytes(
+      op, present ? present : budget.getScratchBytes(op), target);
+  if (needed == present)
     return;
   // The planner's rounds need a register bit that both layouts share. Windows
   // do not, but they idle the threads that hold nothing of one.

@@ -30,6 +30,19 @@ inline unsigned getElementBits(mlir::Value value) {
       mlir::cast<mlir::ShapedType>(value.getType()).getElementType());
 }
 
+/// Whether `op` gives a view of the buffer that is its first operand.
+inline bool isBufferView(mlir::Operation *op) {
+  return isa_and_present<StageOp, SubviewOp, TransposeOp>(op) &&
+         isa<SharedType>(op->getResultTypes()[0]);
+}
+
+/// What `buffer` is a view of, as far as views alone lead.
+inline mlir::Value skipViews(mlir::Value buffer) {
+  while (isBufferView(buffer.getDefiningOp()))
+    buffer = buffer.getDefiningOp()->getOperand(0);
+  return buffer;
+}
+
 /// How often `block` runs for each run of its kernel, at a guess.
 int64_t getWeight(mlir::Block *block);
 

@@ -3,6 +3,10 @@
 #include "SharedBudget.h"
 
 #include "KernelRules.h"
+#include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Plan/Conversion.h"
+#include "tile/Plan/Reduction.h"
+#include "tile/Plan/Reshape.h"
 
 #include <numeric>
 
@@ -12,6 +16,9 @@ using namespace tile::detail;
 
 /// More scratch than this saves little and costs occupancy.
 constexpr unsigned kMaxScratchBytes = 32768;
+
+/// With less, a large conversion takes many rounds.
+constexpr unsigned kFairScratchBytes = 16384;
 
 /// What mbarriers and the alignment of swizzled buffers may take besides.
 constexpr int64_t kSlackBytes = 1024;
@@ -33,7 +40,8 @@ unsigned SharedBudget::findEnd(AllocOp allocation, Operation *user) const {
 }
 
 SharedBudget::SharedBudget(Operation *kernel, const KernelAnalysis &analysis,
-                           const Target &target) {
+                           const Target &target, ArrayRef<Operation *> ignored)
+    : target(target) {
   number(kernel);
   DenseMap<Operation *, unsigned> ends;
   kernel->walk([&](Operation *op) {
@@ -49,6 +57,9 @@ SharedBudget::SharedBudget(Operation *kernel, const KernelAnalysis &analysis,
       }
     }
   });
+
+  for (Operation *allocation : ignored)
+    ends.erase(allocation);
 
   freeBytes.resize(positions.size() + 1);
   freeBytes[0] = target.sharedBytesPerBlock - kSlackBytes;
@@ -72,4 +83,43 @@ unsigned SharedBudget::getFreeBytes(Operation *op) const {
 
 unsigned SharedBudget::getScratchBytes(Operation *op) const {
   return std::min(getFreeBytes(op), kMaxScratchBytes);
+}
+
+int64_t SharedBudget::getSpareBytes(Operation *scope) const {
+  auto lacksLayout = [](Type type) {
+    return isTile(type) && !getLayoutAttr(type);
+  };
+  int64_t spare = target.sharedBytesPerBlock;
+  scope->walk([&](Operation *op) {
+    int64_t bytes = getFreeBytes(op);
+    if (auto user = dyn_cast<ScratchOp>(op);
+        user && !user.getScratch() && getWarpSize(op) == kWarpSize &&
+        llvm::none_of(op->getOperandTypes(), lacksLayout) &&
+        llvm::none_of(op->getResultTypes(), lacksLayout))
+      bytes -= countScratchBytes(user, kFairScratchBytes, target);
+    spare = std::min(spare, bytes);
+  });
+  return spare;
+}
+
+int64_t tile::detail::countScratchBytes(ScratchOp op, unsigned maxBytes,
+                                        const Target &target) {
+  Value source = op->getOperand(0);
+  ThreadLayout layout = getThreadLayout(source.getType());
+  auto getWidths = [](ValueRange tiles) {
+    return llvm::map_to_vector(tiles, getElementBits);
+  };
+  if (auto reduce = dyn_cast<ReduceOp>(*op))
+    return planReduce(layout, reduce.getDim(), getWidths(reduce.getSources()))
+        .scratchBytes;
+  if (auto scan = dyn_cast<ScanOp>(*op))
+    return planScan(layout, scan.getDim(), getWidths(scan.getSources()))
+        .scratchBytes;
+  if (auto reshape = dyn_cast<ReshapeOp>(*op))
+    return getReshapedLayout(layout, getTileShape(reshape))
+               ? 0
+               : getReshapeScratchBytes(layout.shape, getElementBits(source));
+  return planConversion(layout, getThreadLayout(op->getResultTypes()[0]),
+                        getElementBits(source), target, maxBytes)
+      .scratchBytes;
 }

@@ -12,8 +12,9 @@ namespace tile::detail {
 /// buffer counts from its allocation to its last use or its last copy's wait.
 class SharedBudget {
 public:
+  /// The allocations in `ignored` do not count.
   SharedBudget(mlir::Operation *kernel, const KernelAnalysis &analysis,
-               const Target &target);
+               const Target &target, ArrayRef<mlir::Operation *> ignored = {});
 
   /// The bytes that are free at `op`. An op that is newer than this object gets
   /// the figure of the next op in its block that is not.
@@ -21,6 +22,10 @@ public:
 
   /// How many of them scratch should take at most.
   unsigned getScratchBytes(mlir::Operation *op) const;
+
+  /// The bytes that stay free throughout `scope` if its ops also get the least
+  /// scratch that serves them well.
+  int64_t getSpareBytes(mlir::Operation *scope) const;
 
   /// Must be called before `op` is erased.
   void forget(mlir::Operation *op) { positions.erase(op); }
@@ -34,10 +39,16 @@ private:
   void number(mlir::Operation *op);
   unsigned findEnd(AllocOp allocation, mlir::Operation *user) const;
 
+  Target target;
   /// The numbers of each op and of the ops within it, in program order.
   llvm::DenseMap<mlir::Operation *, Range> positions;
   std::vector<int64_t> freeBytes;
 };
+
+/// The scratch that `op`, whose tiles have layouts, needs. A conversion takes
+/// rounds to stay within `maxBytes` if it can.
+int64_t countScratchBytes(ScratchOp op, unsigned maxBytes,
+                          const Target &target);
 
 } // namespace tile::detail
 

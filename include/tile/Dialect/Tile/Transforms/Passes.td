@@ -5,6 +5,7 @@
 
 include "tile/Dialect/Tile/Transforms/AsyncPasses.td"
 include "tile/Dialect/Tile/Transforms/LayoutPasses.td"
+include "tile/Dialect/Tile/Transforms/PipelinePasses.td"
 include "tile/Dialect/Tile/Transforms/PrintPasses.td"
 include "tile/Dialect/Tile/Transforms/SetupPasses.td"
 include "tile/Dialect/Tile/Transforms/SlicePasses.td"

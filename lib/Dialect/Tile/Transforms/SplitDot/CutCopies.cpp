@@ -2,6 +2,7 @@
 
 #include "CutCopies.h"
 
+#include "../Pipelining/StagedCopies.h"
 #include "../Slicing.h"
 #include "TokenBundles.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -46,8 +47,12 @@ static Dims getPiece(AsyncCopyOp op, const PieceExtents &extents,
   return piece;
 }
 
-/// Whether `op` fills one of several stages, so that its wait is far off.
+/// Whether `op` fills one of several stages, or will once its loop is
+/// pipelined, so that its wait is far off.
 static bool fillsRing(AsyncCopyOp op, const KernelAnalysis &analysis) {
+  if (auto loop = dyn_cast<scf::ForOp>(op->getParentOp());
+      loop && wantsStages(loop))
+    return true;
   SmallVector<BufferSource, 1> sources = analysis.getSources(op.getBuffer());
   const Window &window = sources.front().window;
   return sources.size() > 1 || window.dims.size() < window.origin.size() ||

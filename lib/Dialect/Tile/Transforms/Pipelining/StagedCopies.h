@@ -1,0 +1,80 @@
+//===- StagedCopies.h - The copies that can fill a ring ---------*- C++ -*-===//
+//
+// A loop whose every trip allocates a buffer, fills it and reads it needs no
+// ring to be right, but may have one:
+//
+//   scf.for %k = ... {
+//     %buffer = tile.alloc
+//     %token = tile.async_copy %a[%m, %k], %buffer
+//     tile.async_wait %token
+//     ... reads of %buffer ...
+//   }
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef TILE_LIB_DIALECT_TILE_TRANSFORMS_PIPELINING_STAGEDCOPIES_H
+#define TILE_LIB_DIALECT_TILE_TRANSFORMS_PIPELINING_STAGEDCOPIES_H
+
+#include "../SharedBudget.h"
+#include "Lookahead.h"
+
+namespace tile::detail {
+
+/// The most stages of a ring that the compiler makes.
+constexpr int64_t kMaxStages = 32;
+
+/// The three ops are directly in the loop's body. Copies may share a wait.
+struct StagedCopy {
+  AllocOp allocation;
+  AsyncCopyOp copy;
+  AsyncWaitOp wait;
+};
+
+/// The copies of `loop`, in order, that may start at any time in the kernel.
+/// Each is the only one to fill its buffer, which is otherwise only read in
+/// that trip, and not by a copy. `getLoopSlice` gives what their operands need.
+SmallVector<StagedCopy> findStagedCopies(mlir::scf::ForOp loop,
+                                         const KernelAnalysis &analysis);
+
+/// The copies that `lookahead` lets start early. Here several may fill one
+/// buffer, copies out may read it, and it may be allocated before the loop if
+/// each trip overwrites it all. `refuse` learns of the loop's other copies.
+SmallVector<StagedCopy>
+findStagedCopies(Lookahead &lookahead,
+                 llvm::function_ref<void(AsyncCopyOp, Obstacle)> refuse);
+
+/// The `tile.stages` of `loop`, if it has one.
+std::optional<int64_t> getWrittenStages(mlir::scf::ForOp loop);
+
+/// Whether `loop` asks for several stages, or does not say and repeats a dot.
+bool wantsStages(mlir::scf::ForOp loop);
+
+/// A ring of `numStages` buffers like `buffer`, whose stages are aligned as TMA
+/// and wgmma need. Null if it has none, which is never so of a staged copy's.
+SharedType getRingType(SharedType buffer, int64_t numStages);
+
+/// The bytes of the rings of `copies`.
+int64_t getRingBytes(ArrayRef<StagedCopy> copies, int64_t numStages);
+
+/// How many stages the rings of `copies` get, where 1 means no ring. A written
+/// `tile.stages` is obeyed, or refused with an error. Otherwise it is the best
+/// count that `freeBytes` allow, for a block of `numWarps`.
+mlir::FailureOr<int64_t> chooseStages(mlir::scf::ForOp loop,
+                                      ArrayRef<StagedCopy> copies,
+                                      int64_t freeBytes, unsigned numWarps,
+                                      const Target &target);
+
+/// The same for rings that live throughout the kernel, beside all its other
+/// buffers and scratch. `numWarps` includes those that the caller adds.
+mlir::FailureOr<int64_t> chooseStages(mlir::scf::ForOp loop,
+                                      ArrayRef<StagedCopy> copies,
+                                      unsigned numWarps,
+                                      const KernelAnalysis &analysis,
+                                      const Target &target);
+
+/// The registers in which each thread holds the tiles among `values`.
+int64_t countRegisters(mlir::ValueRange values);
+
+} // namespace tile::detail
+
+#endif // TILE_LIB_DIALECT_TILE_TRANSFORMS_PIPELINING_STAGEDCOPIES_H
