@@ -280,11 +280,36 @@ LogicalResult Decoder::decodeAssembly(LLVM::InlineAsmOp assemblyOp) {
   return success();
 }
 
+/// A cp.async is inline PTX only for its predicate.
+Decoder::Outcome Decoder::decodePredicatedCopy(LLVM::InlineAsmOp assembly) {
+  StringRef text = assembly.getAsmString();
+  unsigned bytes = 0;
+  bool bypassesL1 = text.consume_front("@$3 cp.async.cg");
+  if (!(bypassesL1 || text.consume_front("@$3 cp.async.ca")) ||
+      !text.consume_front(".shared.global [$0], [$1], ") ||
+      text.consumeInteger(10, bytes) || text != ", $2;" ||
+      !llvm::is_contained({4u, 8u, 16u}, bytes))
+    return std::nullopt;
+  Slots operands = getSlots(op->getOperands());
+  if (operands.size() != 4 || op->getNumResults())
+    return refuse("its operands' numbers do not match its constraints");
+  SharedInstruction kind =
+      bypassesL1 ? SharedInstruction::CpAsyncCg : SharedInstruction::CpAsyncCa;
+  Slot predicate = operands.pop_back_val();
+  Instruction &copy = emit(Opcode::CopyAsync, getMnemonic(kind), operands);
+  copy.predicate = predicate;
+  copy.bytes = bytes;
+  copy.copy = kind;
+  return success();
+}
+
 Decoder::Outcome Decoder::decodeMemory() {
   if (auto address = dyn_cast<LLVM::AddressOfOp>(op))
     return decodeGlobal(address);
-  if (auto assembly = dyn_cast<LLVM::InlineAsmOp>(op))
-    return decodeAssembly(assembly);
+  if (auto assembly = dyn_cast<LLVM::InlineAsmOp>(op)) {
+    Outcome copy = decodePredicatedCopy(assembly);
+    return copy ? *copy : decodeAssembly(assembly);
+  }
   if (auto atomic = dyn_cast<LLVM::AtomicRMWOp>(op))
     return decodeAtomic(atomic);
   constexpr auto kPlain = LLVM::AtomicOrdering::not_atomic;

@@ -82,6 +82,7 @@ private:
   Outcome decodeWarpOp();
   Outcome decodeSynchronization();
   Outcome decodeCopy();
+  Outcome decodePredicatedCopy(LLVM::InlineAsmOp assembly);
   LogicalResult decodeMma(NVVM::MmaOp mma);
 
   /// Appends an instruction of the current op, valid until the next.

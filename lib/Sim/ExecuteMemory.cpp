@@ -138,9 +138,12 @@ BlockRunner::executeMatrixAccess(const Instruction &instruction) {
 }
 
 BlockRunner::Step BlockRunner::executeCopy(const Instruction &instruction) {
+  LaneMask active = select(instruction.predicate);
+  if (active == 0)
+    return Step::Done;
   Time time = addEvent(Timing::Deferred);
   unsigned bytes = instruction.bytes;
-  for (unsigned lane : Lanes{lanes}) {
+  for (unsigned lane : Lanes{active}) {
     Access access{time, lane};
     unsigned sourceBytes = read(instruction, 2)[lane];
     if (sourceBytes > bytes)
@@ -164,7 +167,7 @@ BlockRunner::Step BlockRunner::executeCopy(const Instruction &instruction) {
     CopyGroups &groups = threads[getThread(lane)].copies;
     groups.copies.emplace_back(access, groups.numCommitted);
   }
-  countShared(instruction.copy, instruction, lanes);
+  countShared(instruction.copy, instruction, active);
   return Step::Done;
 }
 

@@ -1,8 +1,9 @@
 //===- CpAsync.cpp - Lowers cp.async and copy groups ----------------------===//
 //
-// A copy has up to three paths, chosen by the whole block: an interior window
-// takes unrolled copies with no tests; one at the edge takes a loop of copies
-// that zero-fill; and one that cp.async cannot serve takes plain accesses.
+// A copy is one instruction for each vector, with no branch around them, so
+// that ptxas can spread them among the dots of a loop. Outside the memref they
+// read no bytes and fill with zeros. Where cp.async may not serve, the whole
+// block tests that and falls back to plain accesses.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,10 +17,10 @@ using namespace tile;
 
 namespace {
 struct Copy {
-  void emitInterior() const;
-  void emitEdge(const GlobalWindow::Bounds &bounds) const;
-  void emitInstruction(Value destination, Value source,
-                       Value sourceBytes = {}) const;
+  void emit(Int condition) const;
+  Value getSourceBytes(Elements &elements, Bits first) const;
+  void emitInstruction(Value destination, Value source, Int sourceBytes,
+                       Int predicate) const;
 
   unsigned getVectorBytes() const {
     return plan.access.vectorSize * buffer.view.elementBits / 8;
@@ -29,51 +30,59 @@ struct Copy {
   const CopyPlan &plan;
   const ThreadLayout &threads;
   const GlobalWindow &window;
+  const GlobalWindow::Bounds &bounds;
   const Buffer &buffer;
   /// The dimension that vectors run along.
   unsigned dim;
+  /// Whether the memref's end is known to cut through no vector.
+  bool endsWhole;
 };
 } // namespace
 
-void Copy::emitInstruction(Value destination, Value source,
-                           Value sourceBytes) const {
-  nameBuffer(emitter.create<NVVM::CpAsyncOp>(
-                 destination, source, getVectorBytes(),
-                 plan.bypassesL1 ? NVVM::LoadCacheModifierKind::CG
-                                 : NVVM::LoadCacheModifierKind::CA,
-                 sourceBytes),
-             buffer.name);
+void Copy::emitInstruction(Value destination, Value source, Int sourceBytes,
+                           Int predicate) const {
+  Operation *copy = nullptr;
+  if (predicate.getConstant() == 1)
+    copy = emitter.create<NVVM::CpAsyncOp>(
+        destination, source, getVectorBytes(),
+        plan.bypassesL1 ? NVVM::LoadCacheModifierKind::CG
+                        : NVVM::LoadCacheModifierKind::CA,
+        sourceBytes.getConstant() == getVectorBytes() ? Value() : sourceBytes);
+  else
+    copy =
+        emitPTX(emitter, Type(),
+                formatv("@$3 cp.async.{0}.shared.global [$0], [$1], {1}, $2;",
+                        plan.bypassesL1 ? "cg" : "ca", getVectorBytes()),
+                "r,l,r,b", {destination, source, sourceBytes, predicate});
+  nameBuffer(copy, buffer.name);
 }
 
-void Copy::emitInterior() const {
-  emitter.emitIf(emitter.isActive(plan.access.idleThreadBits), [&] {
-    Elements elements(emitter, threads.shape, threads.getThreads(),
-                      emitter.getThread());
-    SharedAddresses addresses(buffer, elements);
-    for (Bits first : plan.access.firsts) {
-      Value destination = addresses.get(first);
-      Value source = window.getAddress(elements, first);
-      emitter.emitIf(elements.isElement(first),
-                     [&] { emitInstruction(destination, source); });
-    }
-  });
-}
-
-void Copy::emitEdge(const GlobalWindow::Bounds &bounds) const {
-  unsigned size = plan.access.vectorSize;
-  forEachHeldVector(emitter, threads, dim, size, [&](Elements &vector) {
+Value Copy::getSourceBytes(Elements &elements, Bits first) const {
+  Value bytes = emitter.i32(getVectorBytes());
+  if (!endsWhole) {
     // Vectors are aligned in the tile, so the one that is cut keeps the rest.
+    unsigned size = plan.access.vectorSize;
     Int end = bounds.low[dim] + bounds.count[dim];
-    Value kept = emitter.select((vector.getIndex(dim, 0) + size).sle(end),
-                                emitter.i32(size), end & (size - 1));
-    Value bytes = emitter.select(
-        bounds.contains(vector, 0),
-        emitter.wrap(kept) * (buffer.view.elementBits / 8), emitter.i32(0));
-    Value destination = SharedAddresses(buffer, vector).get(0);
-    Value source = window.getAddress(vector, 0);
-    emitter.emitIf(vector.isElement(0),
-                   [&] { emitInstruction(destination, source, bytes); });
-  });
+    bytes =
+        emitter.select((elements.getIndex(dim, first) + size).sle(end), bytes,
+                       (end & (size - 1)) * (buffer.view.elementBits / 8));
+  }
+  return emitter.select(bounds.contains(elements, first), bytes,
+                        emitter.i32(0));
+}
+
+void Copy::emit(Int condition) const {
+  condition = condition & emitter.isActive(plan.access.idleThreadBits);
+  Elements elements(emitter, threads.shape, threads.getThreads(),
+                    emitter.getThread());
+  SharedAddresses addresses(buffer, elements);
+  for (Bits first : plan.access.firsts) {
+    Value destination = addresses.get(first);
+    Value source = window.getAddress(elements, first);
+    Int sourceBytes = emitter.wrap(getSourceBytes(elements, first));
+    emitInstruction(destination, source, sourceBytes,
+                    condition & elements.isElement(first));
+  }
 }
 
 static Lowered lowerCpAsync(CpAsyncOp op, Operands<CpAsyncOp> operands,
@@ -87,35 +96,41 @@ static Lowered lowerCpAsync(CpAsyncOp op, Operands<CpAsyncOp> operands,
   GlobalWindow window(emitter, getScalar(operands.getMemref()),
                       getScalars(operands.getIndices()), threads.shape);
   Value fill = getScalar(operands.getFill());
+  Int condition = op.getCondition()
+                      ? emitter.wrap(getScalar(operands.getCondition()))
+                      : emitter.i1(true);
   auto emitPlain = [&] {
-    emitPlainCopy(emitter, Direction::Load, threads, window, *buffer, fill);
+    emitter.emitIf(condition, [&] {
+      emitPlainCopy(emitter, Direction::Load, threads, window, *buffer, fill);
+    });
   };
   if (!plan.isAsync) {
     emitPlain();
     return done();
   }
 
-  unsigned dim = kernel.analysis.getGlobalView(op).contiguousDim.value_or(0);
-  Copy copy{emitter, plan, threads, window, *buffer, dim};
-  Int isAligned = plan.access.testsAlignment
-                      ? window.isAligned(copy.getVectorBytes())
-                      : emitter.i1(true);
-  auto emitSlow = [&] {
-    // cp.async fills the end of a vector, and never its start.
-    GlobalWindow::Bounds bounds = window.getBounds();
-    unsigned size = plan.access.vectorSize;
-    Value index = op.getIndices().take_back(threads.shape.getRank())[dim];
-    Int startsWhole =
-        kernel.analysis.getKnownBits(index).countMinTrailingZeros() >=
-                llvm::Log2_32(size)
-            ? emitter.i1(true)
-            : (bounds.low[dim] & (size - 1)).eq(0);
-    emitter.emitIf(
-        isAligned & startsWhole & isZeroFill(emitter, fill),
-        [&] { copy.emitEdge(bounds); }, emitPlain);
+  unsigned size = plan.access.vectorSize;
+  auto isWhole = [&](const llvm::KnownBits &elements) {
+    return elements.countMinTrailingZeros() >= llvm::Log2_32(size);
   };
-  emitter.emitIf(
-      isAligned & window.isInterior(), [&] { copy.emitInterior(); }, emitSlow);
+  unsigned dim = kernel.analysis.getGlobalView(op).contiguousDim.value_or(0);
+  unsigned memrefDim = window.countLeadingDims() + dim;
+  bool startsWhole =
+      isWhole(kernel.analysis.getKnownBits(op.getIndices()[memrefDim]));
+  bool endsWhole =
+      startsWhole &&
+      isWhole(kernel.analysis.getKnownMemref(op.getMemref()).sizes[memrefDim]);
+  GlobalWindow::Bounds bounds = window.getBounds();
+  Copy copy{emitter, plan, threads, window, bounds, *buffer, dim, endsWhole};
+
+  // cp.async fills the end of a vector, never its start, and only with zeros.
+  Int canFill = isZeroFill(emitter, fill);
+  if (!startsWhole)
+    canFill = canFill & (bounds.low[dim] & (size - 1)).eq(0);
+  Int canServe = canFill | window.isInterior();
+  if (plan.access.testsAlignment)
+    canServe = canServe & window.isAligned(copy.getVectorBytes());
+  emitter.emitIf(canServe, [&] { copy.emit(condition); }, emitPlain);
   return done();
 }
 

@@ -62,9 +62,9 @@ struct Data {
 };
 } // namespace
 
-static LLVM::InlineAsmOp emitPTX(Emitter &emitter, Type result,
-                                 const Twine &text, const Twine &constraints,
-                                 ValueRange operands) {
+LLVM::InlineAsmOp tile::emitPTX(Emitter &emitter, Type result,
+                                const Twine &text, const Twine &constraints,
+                                ValueRange operands) {
   Builder &builder = emitter.builder;
   return emitter.create<LLVM::InlineAsmOp>(
       result, operands, builder.getStringAttr(text),

@@ -10,6 +10,7 @@
 #define TILE_LIB_CONVERSION_TILETONVVM_MEMORYACCESS_H
 
 #include "Emitter.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 namespace tile {
 
@@ -29,6 +30,11 @@ SmallVector<mlir::Value> emitLoad(Emitter &emitter, const MemoryAccess &access,
 
 void emitStore(Emitter &emitter, const MemoryAccess &access,
                mlir::ValueRange words);
+
+/// Inline PTX with side effects. `result` is null if it has none.
+mlir::LLVM::InlineAsmOp emitPTX(Emitter &emitter, mlir::Type result,
+                                const Twine &text, const Twine &constraints,
+                                mlir::ValueRange operands);
 
 /// Sets `tile.buffer` on `op`, unless `buffer` is null.
 void nameBuffer(mlir::Operation *op, mlir::Attribute buffer);

@@ -237,7 +237,7 @@ Value AsyncLowering::lowerCopy(Operation *op, Masks &masks) {
   auto load = dyn_cast<AsyncCopyOp>(op);
   auto store = dyn_cast<AsyncStoreOp>(op);
   Value condition = load ? load.getCondition() : store.getCondition();
-  emitIf(condition, [&] {
+  emitIf(group == CopyGroup::CpAsync ? Value() : condition, [&] {
     Operation *issue = nullptr;
     if (store)
       issue = TmaStoreOp::create(builder, store.getBuffer(), store.getMemref(),
@@ -245,7 +245,7 @@ Value AsyncLowering::lowerCopy(Operation *op, Masks &masks) {
                                  /*owners=*/Attribute());
     else if (group)
       issue = CpAsyncOp::create(builder, load.getMemref(), load.getIndices(),
-                                load.getBuffer(), load.getFill(), Value(),
+                                load.getBuffer(), load.getFill(), condition,
                                 load.getCacheAttr(), load.getLayoutAttr());
     else
       issue =
