@@ -25,6 +25,7 @@ void tile::buildPreparePipeline(OpPassManager &manager, StringRef target) {
   manager.addPass(createStageLoadsPass());
   manager.addPass(createSelectDotsPass());
   manager.addPass(createSelectCopiesPass());
+  manager.addPass(createStageStoresPass());
   manager.addPass(createAssignLayoutsPass());
   manager.addPass(createLegalizeSlicesPass());
   manager.addPass(createRemoveConversionsPass());

@@ -186,7 +186,11 @@ std::string KernelWriter::getStart(const Array &array, size_t dim,
   if (!isForced && wants("scalars", 2))
     return define("arith.index_cast $ : i32 to index",
                   {getScalar(getElement("i32"), Range::Small)});
-  std::string index = getIndex(start / unit * unit);
+  // A forced TMA store may not be known to start before its array.
+  start = start / unit * unit;
+  if (via == "tma" && (start < 0 || start > INT32_MAX))
+    return addArgument("index", {std::to_string(start)});
+  std::string index = getIndex(start);
   if (counters.empty() || extent < 4 * unit || chance(60))
     return index;
   std::string shift =

@@ -83,7 +83,15 @@ std::string KernelWriter::start(const Copy &copy, StringRef condition) {
       copy.isStore ? "" : getFill(buffer.type.element, buffer.range);
   if (!condition.empty())
     rest += " if " + condition.str();
-  rest += getAttributes(pickCopyOptions(copy));
+  Names options = pickCopyOptions(copy);
+  // Rows that only bulk copies reach cannot be reduced by TMA.
+  ElementType element = buffer.type.element;
+  if (copy.isStore && copy.via.empty() && !element.isFloat() &&
+      element.bitWidth >= 32 && chance(30))
+    options.push_back(substitute(
+        "reduce = \"$\"",
+        {pick({"add", "min", "max", "umin", "umax", "and", "or", "xor"})}));
+  rest += getAttributes(options);
   if (copy.isStore)
     return define("tile.async_store $, $$ : $ -> $",
                   {use(buffer), window.operand, rest,

@@ -2,6 +2,8 @@
 
 #include "BlockRunner.h"
 
+#include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Dialect/Tile/IR/Subviews.h"
 #include "llvm/ADT/SmallBitVector.h"
 
 using namespace mlir;
@@ -27,7 +29,7 @@ LogicalResult BlockRunner::run(memref::SubViewOp op) {
                   .slice(op, getIntegers(op.getMixedOffsets()),
                          getIntegers(op.getMixedSizes()),
                          getIntegers(op.getMixedStrides()));
-  llvm::SmallBitVector dropped = op.getDroppedDims();
+  llvm::SmallBitVector dropped = getDroppedDims(op);
   for (unsigned dim = dropped.size(); dim-- > 0;)
     if (dropped[dim])
       view.array.dropDimension(dim);
@@ -78,9 +80,12 @@ FailureOr<Access> BlockRunner::touch(Operation *op, Value value,
   }
   Access access(view.memory, getWindow(op, view.array, indices, local),
                 isWrite);
+  StringRef reduction = isWrite ? getAtomicReduction(op) : StringRef();
   for (const std::shared_ptr<Copy> &copy : inFlight) {
     for (const Access &other : copy->accesses) {
-      if (!isWrite && !other.isWrite)
+      bool commutes = !reduction.empty() && other.isWrite &&
+                      reduction == getAtomicReduction(copy->op);
+      if (commutes || (!isWrite && !other.isWrite))
         continue;
       std::optional<int64_t> element = access.findOverlap(other);
       if (!element)
@@ -144,6 +149,22 @@ LogicalResult BlockRunner::runLoad(Operation *op, Value memref,
   return define(result, std::move(tile));
 }
 
+/// Writes `tile`, or combines it with what is there if `op` is an atomic.
+static void write(Operation *op, const Access &access, const Tile &tile,
+                  bool tracksErrors) {
+  StringRef reduction = getAtomicReduction(op);
+  if (reduction.empty())
+    return access.write(tile);
+  access.window.forEach([&](int64_t element, int64_t position) {
+    if (reduction == "add")
+      access.memory->add(position, tile.bits[element], tile.getError(element),
+                         tracksErrors);
+    else
+      access.memory->combine(position, reduction, tile.bits[element],
+                             tile.getError(element));
+  });
+}
+
 LogicalResult BlockRunner::runStore(Operation *op, Value value, Value memref,
                                     ValueRange indices) {
   FailureOr<Access> access =
@@ -155,20 +176,7 @@ LogicalResult BlockRunner::runStore(Operation *op, Value value, Value memref,
       return fault(op, "writes " + access->describe(*element) +
                            " twice; give each row a place of its own, or use "
                            "tile.atomic_add");
-  access->write(getTile(value));
-  return success();
-}
-
-LogicalResult BlockRunner::run(AtomicAddOp op) {
-  FailureOr<Access> access = touch(op, op.getMemref(), op.getIndices(),
-                                   op.getValue(), /*isWrite=*/true);
-  if (failed(access))
-    return failure();
-  const Tile &tile = getTile(op.getValue());
-  access->window.forEach([&](int64_t element, int64_t position) {
-    access->memory->add(position, tile.bits[element], tile.getError(element),
-                        launch.tracksErrors);
-  });
+  write(op, *access, getTile(value), launch.tracksErrors);
   return success();
 }
 
@@ -227,7 +235,7 @@ LogicalResult BlockRunner::run(AsyncStoreOp op) {
     return failure();
   Tile tile = getFilled(buffer, nullptr);
   from->read(tile);
-  to->write(tile);
+  write(op, *to, tile, launch.tracksErrors);
   return startCopy(op, {*from, *to});
 }
 

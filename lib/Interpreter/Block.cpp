@@ -55,9 +55,12 @@ LogicalResult BlockRunner::dispatch(Operation *op) {
   return llvm::TypeSwitch<Operation *, LogicalResult>(op)
       .Case<arith::ConstantOp, scf::ForOp, scf::WhileOp, scf::IndexSwitchOp,
             memref::DimOp, memref::SubViewOp, StageOp, TransposeOp, ConcatOp,
-            DotOp, IotaOp, BroadcastOp, JoinOp, SplitOp, AtomicAddOp,
-            LocalStoreOp, AsyncCopyOp, AsyncStoreOp, AsyncWaitOp, PrintOp>(
+            DotOp, IotaOp, BroadcastOp, JoinOp, SplitOp, LocalStoreOp,
+            AsyncCopyOp, AsyncStoreOp, AsyncWaitOp, PrintOp>(
           [&](auto op) { return run(op); })
+      .Case<AtomicAddOp, AtomicReduceOp>([&](auto op) {
+        return runStore(op, op.getValue(), op.getMemref(), op.getIndices());
+      })
       .Case<ReduceOp, ScanOp>([&](auto op) {
         return runCombination(op, op.getSources(), op.getDim());
       })

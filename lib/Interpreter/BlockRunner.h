@@ -49,7 +49,6 @@ private:
   llvm::LogicalResult run(SplitOp op);
   llvm::LogicalResult runCombination(mlir::Operation *op,
                                      mlir::ValueRange sources, unsigned dim);
-  llvm::LogicalResult run(AtomicAddOp op);
   llvm::LogicalResult run(LocalStoreOp op);
   llvm::LogicalResult run(AsyncCopyOp op);
   llvm::LogicalResult run(AsyncStoreOp op);

@@ -3,6 +3,7 @@
 #include "Memory.h"
 
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Endian.h"
 
 #include <cmath>
@@ -88,6 +89,29 @@ void Memory::add(int64_t position, uint64_t bits, float error,
   }
   set(position, format.fromDouble(before + term),
       std::isnan(error) ? INFINITY : error);
+}
+
+void Memory::combine(int64_t position, StringRef reduction, uint64_t bits,
+                     float error) {
+  uint64_t old = get(position);
+  error = std::max(error, getError(position));
+  if (format.isFloat()) {
+    llvm::APFloat a = format.toAPFloat(old), b = format.toAPFloat(bits);
+    llvm::APFloat result =
+        reduction == "min" ? minimumnum(a, b) : maximumnum(a, b);
+    return set(position, result.bitcastToAPInt().getZExtValue(), error);
+  }
+  bool isLess = format.toSigned(bits) < format.toSigned(old);
+  set(position,
+      llvm::StringSwitch<uint64_t>(reduction)
+          .Case("min", isLess ? bits : old)
+          .Case("max", isLess ? old : bits)
+          .Case("umin", std::min(old, bits))
+          .Case("umax", std::max(old, bits))
+          .Case("and", old & bits)
+          .Case("or", old | bits)
+          .Default(old ^ bits),
+      error);
 }
 
 //===----------------------------------------------------------------------===//

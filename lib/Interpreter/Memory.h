@@ -47,6 +47,10 @@ public:
   /// An atomic add, whose error allows for any order of those to one element.
   void add(int64_t position, uint64_t bits, float error, bool tracksErrors);
 
+  /// Any other atomic that `tile.atomic_reduce` has.
+  void combine(int64_t position, StringRef reduction, uint64_t bits,
+               float error);
+
 private:
   static constexpr unsigned kPageBits = 10;
 

@@ -16,6 +16,7 @@ tile_add_library(TilePlan
   SharedTrip.cpp
   Swizzle.cpp
   Tma.cpp
+  TmaGrid.cpp
   WarpExchange.cpp
 
   USES

@@ -1,205 +1,217 @@
 //===- Tma.cpp - Cutting a copy into TMA boxes ----------------------------===//
 //
-// TMA writes a box densely and then swizzles the addresses. Undoing the swizzle
-// must therefore leave a layout in which each bit of an index adds a fixed
-// number of bytes. A box grows along a dimension for as long as those double.
+// The cheapest of the plans that are right at every edge of the array wins. A
+// fold whose runs may not divide the array comes next, and bulk copies last.
 //
 //===----------------------------------------------------------------------===//
 
-#include "tile/Plan/Tma.h"
+#include "TmaGrid.h"
 
-#include "tile/Hardware/Target.h"
 #include "tile/Layout/LayoutSpec.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/bit.h"
 
-#include <numeric>
-
 using namespace tile;
+using namespace tile::tma;
 
-static constexpr unsigned kSwizzles[] = {128, 64, 32};
 static constexpr unsigned kSwizzleRowBits = 3;
+static constexpr int64_t kLineBits = 8 * int64_t(kTmaBoxAlignment);
 
-/// For each dimension of an allocation, the bytes that each index bit adds.
-using ByteSteps = SmallVector<SmallVector<int64_t, 8>, 4>;
+/// An issuer's boxes are not in a loop, so there should be few.
+static constexpr int64_t kMaxBoxesOfShare = 16;
 
-static std::optional<ByteSteps> unswizzle(const SharedView &view,
-                                          const TmaPlan &plan) {
-  const SharedLayout &layout = view.layout;
-  const TileShape &shape = layout.getShape();
-  ByteSteps steps(shape.getRank());
-  for (unsigned dim : llvm::seq(shape.getRank())) {
-    for (unsigned index : llvm::seq(shape.getNumBits(dim))) {
-      int64_t bytes = layout.getUnpaddedOffset(shape.pack(dim, bit(index))) *
-                      view.elementBits / 8;
-      if (index < layout.getPieceBits(dim)) {
-        bytes = plan.swizzle(bytes);
-        if (!llvm::isPowerOf2_64(bytes))
-          return std::nullopt;
-      } else if (plan.swizzleBytes && bytes % plan.getAlignment() != 0) {
-        return std::nullopt;
-      }
-      steps[dim].push_back(bytes);
-    }
+int64_t TmaPlan::getNumBoxes() const {
+  return llvm::sum_of(llvm::map_range(
+      grids, [](const TmaGrid &grid) { return grid.getNumBoxes(); }));
+}
+
+static Cost getCost(const TmaPlan &plan, unsigned elementBits) {
+  constexpr Cost kBoxCost = 8, kMapCost = 16, kRequestsPerCost = 16;
+  Cost cost = kMapCost * Cost(plan.grids.size() - 1);
+  for (const TmaGrid &grid : plan.grids) {
+    // Each line of a row is a request of its own.
+    int64_t row = plan.fold ? plan.fold : grid.box[grid.order.front()];
+    int64_t requests = llvm::product_of(grid.box) / row *
+                       llvm::divideCeilSigned(row * elementBits, kLineBits);
+    cost += kBoxCost * grid.getNumBoxes() +
+            requests * grid.getNumBoxes() / kRequestsPerCost;
   }
-  return steps;
+  return plan.missesEdges ? 2 * cost : cost;
 }
 
 namespace {
-/// Grows the box of one swizzle.
-class BoxBuilder {
+class Planner {
 public:
-  BoxBuilder(const SharedView &view, const ByteSteps &steps, TmaPlan &plan)
-      : window(view.window), steps(steps), plan(plan),
-        volume(view.elementBits / 8) {}
+  Planner(const SharedView &view, const TmaRequest &request)
+      : view(view), request(request) {}
 
-  Error build(unsigned innerDim);
+  Expected<TmaPlan> run();
 
 private:
-  bool isAligned(unsigned allocationDim, Bits indexBits) const;
-  bool startsAligned(unsigned dim, int64_t extent) const;
-  bool isDense(unsigned dim, int64_t extent) const;
-  bool grow(unsigned dim, function_ref<bool(int64_t)> accepts);
-  std::string getRemedy(unsigned dim) const;
+  void offer(TmaPlan plan);
+  Error tryParts(ArrayRef<Region> parts, const TmaPlan &kind);
+  Error tryBoxes(const Region &region, const TmaPlan &kind);
+  void tryFolds(const Region &region, bool mayMissEdges);
 
-  const Window &window;
-  const ByteSteps &steps;
-  TmaPlan &plan;
-  /// The bytes of the box so far.
-  int64_t volume;
+  const SharedView &view;
+  const TmaRequest &request;
+  std::optional<TmaPlan> best;
 };
 } // namespace
 
-/// Whether a box may start at any index that has only `indexBits`.
-bool BoxBuilder::isAligned(unsigned allocationDim, Bits indexBits) const {
-  for (auto [index, bytes] : llvm::enumerate(steps[allocationDim]))
-    if ((indexBits & bit(index)) && bytes % plan.getAlignment() != 0)
-      return false;
-  return true;
+/// Of equal plans the first stays.
+void Planner::offer(TmaPlan plan) {
+  plan.shares = request.shares;
+  if (plan.shares.size() != 0 &&
+      (plan.grids.size() > 1 || plan.getNumBoxes() > kMaxBoxesOfShare
+                                                         << plan.shares.size()))
+    return;
+  plan.cost = getCost(plan, view.elementBits);
+  if (!best || plan.cost < best->cost)
+    best = std::move(plan);
 }
 
-/// Whether boxes of `extent` along `dim` keep the alignment of the first.
-bool BoxBuilder::startsAligned(unsigned dim, int64_t extent) const {
-  unsigned zeros = llvm::countr_zero<Bits>(extent * window.steps[dim]);
-  unsigned target = window.dims[dim];
-  return extent == window.shape[dim] ||
-         isAligned(target,
-                   ~lowBits(std::min(
-                       zeros, window.origin[target].countMinTrailingZeros())));
-}
-
-/// Whether `extent` neighbours along `dim` are whole copies of the box so far.
-bool BoxBuilder::isDense(unsigned dim, int64_t extent) const {
-  if (extent == 1)
-    return true;
-  unsigned target = window.dims[dim];
-  ArrayRef<int64_t> bytes = steps[target];
-  unsigned run = 0;
-  while (run < bytes.size() && bytes[run] == volume << run)
-    ++run;
-  if (window.steps[dim] != 1)
-    return false;
-  if (run == bytes.size())
-    return true;
-  // Each box must stay within one run.
-  unsigned needed = llvm::Log2_64_Ceil(extent);
-  return needed <= run &&
-         needed <= window.origin[target].countMinTrailingZeros() &&
-         (extent == window.shape[dim] || llvm::isPowerOf2_64(extent));
-}
-
-/// Makes `dim` the box's next dimension, with the largest extent that serves.
-bool BoxBuilder::grow(unsigned dim, function_ref<bool(int64_t)> accepts) {
-  for (int64_t extent = std::min(window.shape[dim], kMaxTmaBoxExtent);
-       extent > 0; --extent) {
-    if (window.shape[dim] % extent != 0 || !accepts(extent) ||
-        !isDense(dim, extent) || !startsAligned(dim, extent))
-      continue;
-    plan.order.push_back(dim);
-    plan.box[dim] = extent;
-    plan.numBoxes *= window.shape[dim] / extent;
-    volume *= extent;
-    return true;
-  }
-  return false;
-}
-
-/// What to do when the box cannot grow along `dim`.
-std::string BoxBuilder::getRemedy(unsigned dim) const {
-  // In a dense buffer, the only box may end on any chunk. Several must each
-  // start aligned.
-  int64_t extent = window.shape[dim];
-  int64_t bytes =
-      extent <= kMaxTmaBoxExtent ? kTmaChunkBytes : TmaPlan().getAlignment();
-  int64_t rounded = llvm::alignTo(extent, bytes / std::gcd(bytes, volume));
-  if (plan.swizzleBytes || rounded == extent)
-    return "copy a whole buffer and leave its layout out, or leave via out";
-  return formatv("make that extent {0}, or leave via out", rounded);
-}
-
-Error BoxBuilder::build(unsigned innerDim) {
-  for (auto [dim, first] : llvm::enumerate(window.origin))
-    if (!isAligned(dim, ~first.Zero.getZExtValue()))
-      return makeError(
-          "the view is not known to start at a multiple of {0} "
-          "bytes of shared memory; move the view, or leave via out",
-          plan.getAlignment());
-
-  plan.box.assign(window.shape.getRank(), 1);
-  if (!grow(innerDim, [&](int64_t extent) {
-        return plan.swizzleBytes ? extent * volume == plan.swizzleBytes
-                                 : extent * volume % kTmaChunkBytes == 0;
-      }))
-    return makeError("the {0} elements along dimension {1} cannot be cut into "
-                     "equal rows that are contiguous in the buffer and {2} {3} "
-                     "bytes long; {4}",
-                     window.shape[innerDim], innerDim,
-                     plan.swizzleBytes ? "exactly" : "a multiple of",
-                     plan.swizzleBytes ? plan.swizzleBytes : kTmaChunkBytes,
-                     getRemedy(innerDim));
-
-  Dims left = getRowMajorOrder(window.shape.getRank());
-  llvm::erase(left, innerDim);
-  while (!left.empty()) {
-    int64_t *next = llvm::find_if(left, [&](int64_t dim) {
-      return grow(dim, [](int64_t extent) { return extent > 1; });
-    });
-    if (next == left.end()) {
-      next = left.begin();
-      if (!grow(*next, [](int64_t) { return true; }))
-        return makeError("dimension {0} needs several boxes, and they would "
-                         "not all start at a multiple of {1} bytes of shared "
-                         "memory; {2}",
-                         *next, plan.getAlignment(), getRemedy(*next));
-    }
-    left.erase(next);
-  }
+Error Planner::tryParts(ArrayRef<Region> parts, const TmaPlan &kind) {
+  TmaPlan plan = kind;
+  for (const Region &part : parts)
+    if (Error error = part.cutIntoBoxes().moveInto(plan.grids.emplace_back()))
+      return error;
+  offer(std::move(plan));
   return Error::success();
 }
 
-Expected<TmaPlan> tile::planTma(const SharedView &view, unsigned innerDim) {
-  if (!view.layout.getPadding().empty())
-    return makeError(
-        "the buffer's layout has padding; leave either it or via out");
-
-  std::optional<TmaPlan> best;
-  std::string refusal =
-      "the buffer's swizzle is none of TMA's 32, 64 and 128 byte ones; use "
-      "#tile.nvmma_shared, or leave either the layout or via out";
-  for (unsigned swizzleBytes : {128, 64, 32, 0}) {
-    TmaPlan plan;
-    plan.swizzleBytes = swizzleBytes;
-    std::optional<ByteSteps> steps = unswizzle(view, plan);
-    if (!steps)
+/// Tries one grid, and more for what whole boxes leave of the long axes. The
+/// error is that of the one.
+Error Planner::tryBoxes(const Region &region, const TmaPlan &kind) {
+  Error refusal = tryParts(region, kind);
+  SmallVector<SmallVector<Region, 0>, 0> cuts = {{region}};
+  for (auto [index, axis] : llvm::enumerate(region.axes)) {
+    int64_t rest = axis.extent % axis.maxBox, whole = axis.extent - rest;
+    if (rest == 0 || whole == 0)
       continue;
-    if (Error error = BoxBuilder(view, *steps, plan).build(innerDim))
-      refusal = toString(std::move(error));
-    else if (!best || plan.numBoxes <= best->numBoxes)
-      best = std::move(plan);
+    for (size_t earlier : llvm::seq(cuts.size())) {
+      SmallVector<Region, 0> parts;
+      for (const Region &part : cuts[earlier]) {
+        parts.push_back(part.slice(index, 0, whole));
+        parts.push_back(part.slice(index, whole, rest));
+      }
+      llvm::consumeError(tryParts(parts, kind));
+      cuts.push_back(std::move(parts));
+    }
+  }
+  return refusal;
+}
+
+void Planner::tryFolds(const Region &region, bool mayMissEdges) {
+  // TMA never serves a window that starts inside a chunk.
+  int64_t chunk = 8 * kTmaChunkBytes / view.elementBits;
+  int64_t longest = std::max(chunk, request.startFactor);
+  if (!mayMissEdges)
+    longest = std::min(longest, request.sizeFactor);
+  for (int64_t length = std::min(longest, region.axes.front().maxBox);
+       request.mayFold && length >= chunk; length /= 2)
+    if (std::optional<Region> folded = region.fold(length))
+      llvm::consumeError(tryBoxes(*folded, {.swizzleBytes = region.swizzleBytes,
+                                            .fold = length,
+                                            .missesEdges = mayMissEdges}));
+}
+
+Expected<TmaPlan> Planner::run() {
+  std::string refusal;
+  SmallVector<Region, 0> regions;
+  for (unsigned swizzleBytes : {0, 128, 64, 32}) {
+    std::optional<Region> region = Region::get(view, request, swizzleBytes);
+    if (!region)
+      continue;
+    std::string problem =
+        toString(tryBoxes(*region, {.swizzleBytes = swizzleBytes}));
+    if (refusal.empty())
+      refusal = problem;
+    regions.push_back(std::move(*region));
+  }
+  if (regions.empty())
+    return makeError(
+        "{0}; use #tile.nvmma_shared or no layout, or leave via out",
+        view.layout.getPadding().empty()
+            ? "the buffer's swizzle is none of TMA's 32, 64 and 128 byte ones"
+            : "the buffer's padding does not fall alike in every row");
+
+  for (bool mayMissEdges : {false, true})
+    if (!best || (!mayMissEdges && best->getNumBoxes() > 1))
+      for (const Region &region : regions)
+        tryFolds(region, mayMissEdges);
+
+  if (!best && request.mayBeBulk && !regions.front().swizzleBytes) {
+    Expected<TmaGrid> rows = regions.front().cutIntoRows();
+    if (!rows)
+      return rows.takeError();
+    offer({.grids = {std::move(*rows)}, .isBulk = true, .missesEdges = true});
   }
   if (!best)
     return llvm::createStringError(refusal);
   return std::move(*best);
+}
+
+Expected<TmaPlan> tile::planTma(const SharedView &view,
+                                const TmaRequest &request) {
+  const TileShape &shape = view.window.shape;
+  for (unsigned dim : llvm::seq(shape.getRank())) {
+    uint64_t shared = shape.unpack(request.shares.getSupport(), dim);
+    if (shared && shape[dim] % (2 * llvm::bit_floor(shared)) != 0)
+      return makeError("the shares of dimension {0} are unequal", dim);
+  }
+  return Planner(view, request).run();
+}
+
+Expected<TmaPlan> tile::planSharedOut(const SharedView &view,
+                                      TmaRequest request, unsigned numIssuers) {
+  Expected<TmaPlan> alone = planTma(view, request);
+  if (!alone)
+    return alone;
+  const TileShape &shape = view.window.shape;
+  std::optional<TmaPlan> best;
+  for (unsigned numBits = llvm::Log2_32(numIssuers); numBits && !best;
+       --numBits) {
+    for (unsigned dim : llvm::seq(shape.getRank())) {
+      unsigned end = llvm::countr_zero<uint64_t>(shape[dim]);
+      if (end < numBits)
+        continue;
+      request.shares = {};
+      for (unsigned index : llvm::seq(end - numBits, end))
+        request.shares.append(shape.pack(dim, bit(index)));
+      std::optional<TmaPlan> plan =
+          llvm::expectedToOptional(planTma(view, request));
+      if (plan && plan->missesEdges == alone->missesEdges &&
+          plan->getNumBoxes() <= alone->getNumBoxes() << numBits &&
+          (!best || plan->cost < best->cost))
+        best = std::move(plan);
+    }
+  }
+  return best ? std::move(*best) : std::move(*alone);
+}
+
+//===----------------------------------------------------------------------===//
+// Layouts
+//===----------------------------------------------------------------------===//
+
+/// The first `width` elements along `dim`, side by side.
+static BitMatrix getRun(const TileShape &shape, unsigned dim, int64_t width) {
+  BitMatrix run;
+  for (int64_t column = 1; column < width; column *= 2)
+    run.append(shape.pack(dim, column));
+  return run;
+}
+
+/// The layout of `order` in which every row starts a line.
+static SharedLayout padRows(const TileShape &shape, unsigned elementBits,
+                            ArrayRef<int64_t> order) {
+  int64_t line = kLineBits / elementBits;
+  int64_t width = std::min<int64_t>(line, bit(shape.getNumBits(order[0])));
+  SmallVector<Padding, 1> padding;
+  if (width < line)
+    padding.push_back({width, line - width});
+  return SharedLayout::getRepeated(shape, getRun(shape, order[0], width), order,
+                                   padding);
 }
 
 SmallVector<SharedLayout, 0> tile::getTmaLayouts(const TileShape &shape,
@@ -207,31 +219,37 @@ SmallVector<SharedLayout, 0> tile::getTmaLayouts(const TileShape &shape,
                                                  unsigned innerDim) {
   Dims outer = getRowMajorOrder(shape.getRank());
   llvm::erase(outer, innerDim);
-  auto rows = llvm::find_if(outer, [&](int64_t dim) { return shape[dim] > 1; });
+  auto *rows =
+      llvm::find_if(outer, [&](int64_t dim) { return shape[dim] > 1; });
+  bool hasRows = rows != outer.end();
 
   // Columns of pieces come last, so that one box covers a whole column.
   SmallVector<SharedLayout, 0> layouts;
   Dims order = outer;
   order.push_back(innerDim);
-  for (unsigned swizzleBytes : kSwizzles) {
+  for (unsigned swizzleBytes : {128, 64, 32}) {
     int64_t width = 8 * swizzleBytes / elementBits;
-    if (rows == outer.end() || shape.getNumBits(*rows) < kSwizzleRowBits ||
+    if (!hasRows || shape.getNumBits(*rows) < kSwizzleRowBits ||
         shape[innerDim] % width != 0)
       continue;
-    BitMatrix dense;
-    for (int64_t column = 1; column < width; column *= 2)
-      dense.append(shape.pack(innerDim, column));
-    for (unsigned index : llvm::seq(kSwizzleRowBits))
-      dense.append(shape.pack(*rows, bit(index)));
-    TmaPlan plan;
-    plan.swizzleBytes = swizzleBytes;
+    BitMatrix dense = getRun(shape, innerDim, width)
+                          .concat(getRun(shape, *rows, bit(kSwizzleRowBits)));
     BitMatrix atom = BitMatrix::identity(dense.size()).map([&](Bits offset) {
-      return dense.apply(plan.swizzle(offset * elementBits / 8) * 8 /
+      return dense.apply(swizzle(offset * elementBits, swizzleBytes) /
                          elementBits);
     });
     layouts.push_back(SharedLayout::getRepeated(shape, atom, order));
   }
   outer.insert(outer.begin(), innerDim);
   layouts.push_back(SharedLayout::getDense(shape, outer));
+
+  // Padding is for small buffers, or where it adds little.
+  constexpr int64_t kSmallBytes = 4096;
+  if (hasRows && shape[innerDim] * elementBits % kLineBits != 0) {
+    SharedLayout padded = padRows(shape, elementBits, outer);
+    if (padded.getSize() <=
+        std::max(8 * kSmallBytes / elementBits, shape.getNumElements() * 9 / 8))
+      layouts.push_back(std::move(padded));
+  }
   return layouts;
 }

@@ -97,10 +97,11 @@ void Collector::visitGlobal(GlobalAccessOp op, Direction direction) {
   ThreadLayout threads = getThreadLayout(op.getLocal().getType());
   auto masked = dyn_cast<MaskedAccessOp>(*op);
   GlobalAccessPlan plan = planGlobalAccess(threads, view, direction);
-  bool isAtomic = isa<AtomicAddOp>(op);
+  StringRef reduction = getAtomicReduction(op);
   unsigned bits = plan.vectorSize * view.elementBits;
   addGlobalStep(op, plan,
-                isAtomic ? "atom.global.add" : getGlobalName(direction, bits),
+                reduction.empty() ? getGlobalName(direction, bits)
+                                  : "atom.global." + reduction.str(),
                 view.elementBits);
   if (masked && masked.getRowTile())
     report.steps.back().notes.emplace_back(
@@ -169,16 +170,39 @@ void Collector::visitCpAsync(CpAsyncOp op) {
   addUse(op.getBuffer(), std::move(access));
 }
 
+static std::string describe(const TmaPlan &plan, bool isStore) {
+  std::string issuer = "One thread";
+  if (!plan.shares.empty())
+    issuer += formatv(" in each of {0} {1}", bit(plan.shares.size()),
+                      isStore ? "warpgroups" : "blocks");
+  std::string boxes =
+      llvm::join(llvm::map_range(plan.grids,
+                                 [](const TmaGrid &grid) {
+                                   return TileShape(grid.box).str();
+                                 }),
+                 " and ");
+  return formatv(
+      "{0} has TMA move {1} of {2}, with {3}.", issuer,
+      plan.isBulk ? "rows" : "boxes", boxes,
+      plan.swizzleBytes
+          ? formatv("a swizzle of {0} bytes", plan.swizzleBytes).str()
+          : "no swizzle");
+}
+
 void Collector::visitTma(GlobalAccessOp op) {
-  TmaPlan plan = cantFail(planTma(op, analysis));
+  Expected<TmaPlan> plan = planTma(op, analysis);
+  if (!plan) {
+    addStep(op, "plain copy", 0, 1)
+        .notes.push_back("Not by TMA: " + toString(plan.takeError()) + ".");
+    return;
+  }
   servedByTma.insert(getAllocation(op.getLocal()));
-  addStep(op, "cp.async.bulk.tensor", 0, plan.numBoxes)
-      .notes.push_back(formatv(
-          "One thread has TMA move boxes of {0}, with {1}.",
-          TileShape(plan.box).str(),
-          plan.swizzleBytes
-              ? "a swizzle of " + std::to_string(plan.swizzleBytes) + " bytes"
-              : "no swizzle"));
+  StringRef name = plan->isBulk ? "cp.async.bulk"
+                   : getAtomicReduction(op).empty()
+                       ? "cp.async.bulk.tensor"
+                       : "cp.reduce.async.bulk.tensor";
+  addStep(op, name, 0, plan->getNumBoxes() >> plan->shares.size())
+      .notes.push_back(describe(*plan, isa<TmaStoreOp>(op)));
 }
 
 void Collector::visitDot(DotOp op) {
@@ -210,7 +234,7 @@ void Collector::visit(Operation *op) {
   llvm::TypeSwitch<Operation *>(op)
       .Case<LoadOp, MaskedLoadOp, GatherOp>(
           [&](auto load) { visitGlobal(load, Direction::Load); })
-      .Case<StoreOp, MaskedStoreOp, ScatterOp, AtomicAddOp>(
+      .Case<StoreOp, MaskedStoreOp, ScatterOp, AtomicAddOp, AtomicReduceOp>(
           [&](auto store) { visitGlobal(store, Direction::Store); })
       .Case<ReduceOp, ScanOp>([&](auto combine) {
         visitCombine(op, combine.getSources().getTypes(), combine.getDim());

@@ -90,7 +90,18 @@ enum DeviceAttribute : int {
 };
 enum FunctionAttribute : int { kMaxDynamicSharedBytes = 8 };
 enum JitOption : int { kErrorLogBuffer = 5, kErrorLogBufferBytes = 6 };
-enum DataType : int { kUInt8 = 0, kUInt16 = 1, kUInt32 = 2, kUInt64 = 4 };
+enum DataType : int {
+  kUInt8,
+  kUInt16,
+  kUInt32,
+  kInt32,
+  kUInt64,
+  kInt64,
+  kFloat16,
+  kFloat32,
+  kFloat64,
+  kBFloat16
+};
 enum Interleave : int { kNoInterleave = 0 };
 enum Swizzle : int { kNoSwizzle, kSwizzle32, kSwizzle64, kSwizzle128 };
 enum L2Promotion : int { kPromote128 = 2 };

@@ -131,6 +131,7 @@ tile::resolveTensorMap(const TensorMap &map, const Manifest &manifest,
   llvm::append_range(resolved.box, map.box);
   llvm::append_range(resolved.elementStrides, map.elementStrides);
   resolved.swizzleBytes = map.swizzleBytes;
+  resolved.format = map.format;
   if (Error error = checkMapAlignment(resolved))
     return refuse(std::move(error));
   return resolved;

@@ -54,9 +54,26 @@ static bool isWellFormed(const HostExpr &expr, ArrayRef<Parameter> parameters) {
          (expr.kind != Kind::Scalar && expr.dim < parameter.sizes.size());
 }
 
+static bool hasFormat(const TensorMap &map) {
+  switch (map.format) {
+  case TensorMap::Format::Unsigned:
+    return true;
+  case TensorMap::Format::Signed:
+    return map.elementBytes >= 4;
+  case TensorMap::Format::Float:
+    return map.elementBytes == 2 || map.elementBytes == 4;
+  case TensorMap::Format::BFloat:
+    return map.elementBytes == 2;
+  }
+  return false;
+}
+
 static Error verifyBox(const TensorMap &map) {
   if (!llvm::is_contained({1u, 2u, 4u, 8u}, map.elementBytes))
     return makeError("an element has {0} bytes, expected 1, 2, 4 or 8",
+                     map.elementBytes);
+  if (!hasFormat(map))
+    return makeError("no element of {0} bytes has that format",
                      map.elementBytes);
   if (!llvm::is_contained({0u, 32u, 64u, 128u}, map.swizzleBytes))
     return makeError("the swizzle spans {0} bytes, expected 0, 32, 64 or 128",

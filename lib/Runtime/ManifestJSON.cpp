@@ -56,8 +56,12 @@ static json::Value toJSON(const Parameter &parameter) {
   return object;
 }
 
+/// By `TensorMap::Format`.
+static constexpr StringRef kFormatNames[] = {"unsigned", "signed", "float",
+                                             "bfloat"};
+
 static json::Value toJSON(const TensorMap &map) {
-  return json::Object{{"argument", map.argument},
+  json::Object object{{"argument", map.argument},
                       {"offset_bytes", map.offsetBytes},
                       {"element_bytes", map.elementBytes},
                       {"sizes", map.sizes},
@@ -65,6 +69,9 @@ static json::Value toJSON(const TensorMap &map) {
                       {"box", map.box},
                       {"element_strides", map.elementStrides},
                       {"swizzle_bytes", map.swizzleBytes}};
+  if (map.format != TensorMap::Format::Unsigned)
+    object["format"] = kFormatNames[unsigned(map.format)];
+  return object;
 }
 
 static bool refuse(json::Path path, llvm::StringLiteral message) {
@@ -133,7 +140,15 @@ static bool fromJSON(const json::Value &value, Parameter &parameter,
 static bool fromJSON(const json::Value &value, TensorMap &map,
                      json::Path path) {
   json::ObjectMapper fields(value, path);
-  return fields && mapUnsigned(value, "argument", map.argument, path) &&
+  std::string format = kFormatNames[0].str();
+  if (!fields || !fields.mapOptional("format", format))
+    return false;
+  const StringRef *known = llvm::find(kFormatNames, format);
+  if (known == std::end(kFormatNames))
+    return refuse(path.field("format"),
+                  "expected \"unsigned\", \"signed\", \"float\" or \"bfloat\"");
+  map.format = static_cast<TensorMap::Format>(known - kFormatNames);
+  return mapUnsigned(value, "argument", map.argument, path) &&
          fields.map("offset_bytes", map.offsetBytes) &&
          mapUnsigned(value, "element_bytes", map.elementBytes, path) &&
          fields.map("sizes", map.sizes) &&

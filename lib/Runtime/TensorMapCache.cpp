@@ -12,21 +12,35 @@ static std::array<T, 5> toDriverList(ArrayRef<int64_t> values) {
   return list;
 }
 
-static Error encode(const cuda::Driver &driver, const ResolvedTensorMap &map,
-                    cuda::EncodedTensorMap &encoded) {
+static cuda::DataType getDataType(const ResolvedTensorMap &map) {
+  switch (map.format) {
+  case TensorMap::Format::Signed:
+    return map.elementBytes == 4 ? cuda::kInt32 : cuda::kInt64;
+  case TensorMap::Format::Float:
+    return map.elementBytes == 2 ? cuda::kFloat16 : cuda::kFloat32;
+  case TensorMap::Format::BFloat:
+    return cuda::kBFloat16;
+  case TensorMap::Format::Unsigned:
+    break;
+  }
   static constexpr cuda::DataType kTypes[] = {cuda::kUInt8, cuda::kUInt16,
                                               cuda::kUInt32, cuda::kUInt64};
+  return kTypes[llvm::Log2_32(map.elementBytes)];
+}
+
+static Error encode(const cuda::Driver &driver, const ResolvedTensorMap &map,
+                    cuda::EncodedTensorMap &encoded) {
   auto swizzle = static_cast<cuda::Swizzle>(
       map.swizzleBytes ? llvm::Log2_32(map.swizzleBytes / 16) : 0);
-  return driver.check(
-      driver.cuTensorMapEncodeTiled(
-          &encoded, kTypes[llvm::Log2_32(map.elementBytes)], map.sizes.size(),
-          map.base, toDriverList<uint64_t>(map.sizes).data(),
-          toDriverList<uint64_t>(map.strideBytes).data(),
-          toDriverList<uint32_t>(map.box).data(),
-          toDriverList<uint32_t>(map.elementStrides).data(),
-          cuda::kNoInterleave, swizzle, cuda::kPromote128, cuda::kFillZero),
-      "encode a tensor map");
+  return driver.check(driver.cuTensorMapEncodeTiled(
+                          &encoded, getDataType(map), map.sizes.size(),
+                          map.base, toDriverList<uint64_t>(map.sizes).data(),
+                          toDriverList<uint64_t>(map.strideBytes).data(),
+                          toDriverList<uint32_t>(map.box).data(),
+                          toDriverList<uint32_t>(map.elementStrides).data(),
+                          cuda::kNoInterleave, swizzle, cuda::kPromote128,
+                          cuda::kFillZero),
+                      "encode a tensor map");
 }
 
 Error TensorMapCache::get(const ResolvedTensorMap &map,

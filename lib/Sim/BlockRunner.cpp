@@ -110,7 +110,7 @@ BlockRunner::Step BlockRunner::execute(const Instruction &instruction) {
   case Opcode::Load:
   case Opcode::Store:
     return executeAccess(instruction);
-  case Opcode::AtomicAdd:
+  case Opcode::Atomic:
     return executeAtomic(instruction);
   case Opcode::LoadMatrix:
   case Opcode::StoreMatrix:
@@ -158,8 +158,10 @@ BlockRunner::Step BlockRunner::execute(const Instruction &instruction) {
     return executeMBarrierWait(instruction);
   case Opcode::TensorLoad:
   case Opcode::TensorStore:
+  case Opcode::BulkLoad:
+  case Opcode::BulkStore:
     for (unsigned lane : Lanes{select(instruction.predicate)})
-      if (executeTensorCopy(instruction, lane) == Step::Failed)
+      if (executeTmaCopy(instruction, lane) == Step::Failed)
         return Step::Failed;
     return Step::Done;
   case Opcode::CommitStores:

@@ -148,12 +148,17 @@ private:
   Step completePhase(MBarrier &barrier);
 
   // ExecuteTma.cpp
-  Step executeTensorCopy(const Instruction &instruction, unsigned lane);
-  Step copyBox(const Instruction &instruction, unsigned lane,
-               std::optional<unsigned> target);
-  const ResolvedTensorMap *checkTensorCopy(const Instruction &instruction,
-                                           unsigned lane,
-                                           ArrayRef<int64_t> start);
+  struct TmaTransfer;
+  Step executeTmaCopy(const Instruction &instruction, unsigned lane);
+  Step refuseTmaCopy(unsigned lane, const Twine &reason);
+  Step describeBox(const Instruction &instruction, unsigned lane,
+                   TmaTransfer &transfer);
+  Step describeBulk(const Instruction &instruction, unsigned lane,
+                    TmaTransfer &transfer);
+  Step loadChunks(const Instruction &instruction, unsigned lane,
+                  const TmaTransfer &transfer, std::optional<unsigned> target);
+  Step storeChunks(const Instruction &instruction, unsigned lane,
+                   const TmaTransfer &transfer);
 
   const Register &read(Slot slot) const {
     return slot & kConstantSlot ? launch.program.constants[slot ^ kConstantSlot]

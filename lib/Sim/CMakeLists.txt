@@ -22,6 +22,7 @@ tile_add_library(TileSim MLIR
   IntegerFunctions.cpp
   Ordering.cpp
   Print.cpp
+  Reduction.cpp
   ShareSlots.cpp
   Simulator.cpp
 

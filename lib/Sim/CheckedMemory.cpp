@@ -65,11 +65,11 @@ std::string CheckedMemory::describeThread(unsigned thread) const {
 std::string CheckedMemory::describe(Access access, StringRef verb) const {
   Timing timing = ordering.getTiming(access.time);
   bool isWgmma = getInstruction(access).opcode == Opcode::Wgmma;
-  StringRef means = isWgmma                        ? "a wgmma of "
-                    : timing == Timing::AsyncProxy ? "a TMA copy of "
-                    : timing == Timing::Deferred   ? "a cp.async of "
-                    : timing == Timing::Atomic     ? "an atomic add of "
-                                                   : "";
+  StringRef means = isWgmma                      ? "a wgmma of "
+                    : isAsyncProxy(timing)       ? "a TMA copy of "
+                    : timing == Timing::Deferred ? "a cp.async of "
+                    : timing == Timing::Atomic   ? "an atomic add of "
+                                                 : "";
   return formatv("{0}{1} {2}", means,
                  describeThread(ordering.getThread(access)), verb);
 }
@@ -239,7 +239,7 @@ std::byte *CheckedMemory::accessGlobal(const Request &request) {
   if (!ownership)
     return host;
   Claim::Kind kind = request.isWrite ? Claim::Write : Claim::Read;
-  if (ordering.getTiming(request.access.time) == Timing::Atomic)
+  if (isAtomic(ordering.getTiming(request.access.time)))
     kind = Claim::Atomic;
   unsigned thread = ordering.getThread(request.access);
   Claim claim{.kind = kind,

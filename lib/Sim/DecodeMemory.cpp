@@ -117,23 +117,44 @@ LogicalResult Decoder::decodeAccess(Value pointer, Value value,
   return define(repack(words, wordBits, width));
 }
 
+static std::optional<Reduction> getReduction(LLVM::AtomicBinOp op) {
+  using enum Reduction::Operator;
+  using enum Reduction::Format;
+  static const std::pair<LLVM::AtomicBinOp, Reduction> kReductions[] = {
+      {LLVM::AtomicBinOp::add, {Add, Unsigned}},
+      {LLVM::AtomicBinOp::fadd, {Add, Float}},
+      {LLVM::AtomicBinOp::min, {Min, Signed}},
+      {LLVM::AtomicBinOp::umin, {Min, Unsigned}},
+      {LLVM::AtomicBinOp::fmin, {Min, Float}},
+      {LLVM::AtomicBinOp::max, {Max, Signed}},
+      {LLVM::AtomicBinOp::umax, {Max, Unsigned}},
+      {LLVM::AtomicBinOp::fmax, {Max, Float}},
+      {LLVM::AtomicBinOp::_and, {And, Unsigned}},
+      {LLVM::AtomicBinOp::_or, {Or, Unsigned}},
+      {LLVM::AtomicBinOp::_xor, {Xor, Unsigned}}};
+  for (auto [name, reduction] : kReductions)
+    if (name == op)
+      return reduction;
+  return std::nullopt;
+}
+
 LogicalResult Decoder::decodeAtomic(LLVM::AtomicRMWOp atomic) {
-  bool isFloat = atomic.getBinOp() == LLVM::AtomicBinOp::fadd;
-  if ((!isFloat && atomic.getBinOp() != LLVM::AtomicBinOp::add) ||
-      atomic.getOrdering() != LLVM::AtomicOrdering::monotonic ||
+  std::optional<Reduction> reduction = getReduction(atomic.getBinOp());
+  if (!reduction || atomic.getOrdering() != LLVM::AtomicOrdering::monotonic ||
       getSpace(atomic.getPtr()) != Space::Global ||
       countScalars(atomic.getType()) != 1u)
-    return refuse("expected a monotonic add or fadd of one number to global "
-                  "memory");
+    return refuse("expected a monotonic sum, minimum, maximum or bitwise "
+                  "operation on one number in global memory");
   if (!llvm::is_contained({"", "device"}, atomic.getSyncscope().value_or("")))
     return refuse("expected the scope of the device or the system");
-  Instruction &add =
-      emit(Opcode::AtomicAdd, "atom.global", getSlots(op->getOperands()));
-  add.source = getScalarType(atomic.getType());
-  add.bytes = add.source.width / 8;
-  add.isFloat = isFloat;
-  defineResults(add);
-  program.dependsOnBlockOrder |= isFloat || !atomic.use_empty();
+  Instruction &update =
+      emit(Opcode::Atomic, "atom.global", getSlots(op->getOperands()));
+  reduction->type = getScalarType(atomic.getType());
+  update.bytes = reduction->type.width / 8;
+  update.reduction = reduction;
+  defineResults(update);
+  program.dependsOnBlockOrder |=
+      atomic.getBinOp() == LLVM::AtomicBinOp::fadd || !atomic.use_empty();
   return success();
 }
 

@@ -210,6 +210,25 @@ Decoder::Outcome Decoder::decodeSynchronization() {
   return std::nullopt;
 }
 
+static std::optional<Reduction::Operator> getOperator(NVVM::TMAReduxKind kind) {
+  switch (kind) {
+  case NVVM::TMAReduxKind::ADD:
+    return Reduction::Operator::Add;
+  case NVVM::TMAReduxKind::MIN:
+    return Reduction::Operator::Min;
+  case NVVM::TMAReduxKind::MAX:
+    return Reduction::Operator::Max;
+  case NVVM::TMAReduxKind::AND:
+    return Reduction::Operator::And;
+  case NVVM::TMAReduxKind::OR:
+    return Reduction::Operator::Or;
+  case NVVM::TMAReduxKind::XOR:
+    return Reduction::Operator::Xor;
+  default:
+    return std::nullopt;
+  }
+}
+
 Decoder::Outcome Decoder::decodeCopy() {
   auto emitTensorCopy = [&](auto copy, Opcode opcode, Slots operands) {
     operands.append(getSlots(copy.getCoordinates()));
@@ -248,6 +267,29 @@ Decoder::Outcome Decoder::decodeCopy() {
     emitTensorCopy(
         store, Opcode::TensorStore,
         {getSlot(store.getTmaDescriptor()), getSlot(store.getSrcMem())});
+  } else if (auto reduce = dyn_cast<NVVM::CpAsyncBulkTensorReduceOp>(op)) {
+    std::optional<Reduction::Operator> kind = getOperator(reduce.getRedKind());
+    if (reduce.getMode() != NVVM::TMAStoreMode::TILE || !kind)
+      return refuse("only tiled copies without inc and dec are supported");
+    Slots operands = {getSlot(reduce.getTmaDescriptor()),
+                      getSlot(reduce.getSrcMem())};
+    operands.append(getSlots(reduce.getCoordinates()));
+    emit(Opcode::TensorStore, "cp.reduce.async.bulk.tensor", operands)
+        .reduction = Reduction{*kind};
+    program.dependsOnBlockOrder |= kind == Reduction::Operator::Add;
+  } else if (auto load =
+                 dyn_cast<NVVM::CpAsyncBulkGlobalToSharedClusterOp>(op)) {
+    emit(Opcode::BulkLoad, "cp.async.bulk",
+         {getSlot(load.getSrcMem()), getSlot(load.getDstMem()),
+          getSlot(load.getMbar()), getSlotOr(load.getMulticastMask(), 0),
+          getSlot(load.getSize())})
+        .isRemote = bool(load.getMulticastMask());
+  } else if (auto store = dyn_cast<NVVM::CpAsyncBulkSharedCTAToGlobalOp>(op)) {
+    if (store.getByteMask())
+      return refuse("byte masks are not supported");
+    emit(Opcode::BulkStore, "cp.async.bulk",
+         {getSlot(store.getDstMem()), getSlot(store.getSrcMem()),
+          getSlot(store.getSize())});
   } else if (isa<NVVM::PrefetchOp>(op)) {
     // It changes nothing that a kernel can see.
     return success();

@@ -65,7 +65,6 @@ BlockRunner::Step BlockRunner::executeAccess(const Instruction &instruction) {
 BlockRunner::Step BlockRunner::executeAtomic(const Instruction &instruction) {
   Time time = addEvent(Timing::Atomic);
   unsigned bytes = instruction.bytes;
-  ScalarType type = instruction.source;
   std::lock_guard lock(launch.atomicMutex);
   for (unsigned lane : Lanes{lanes}) {
     std::byte *data = memory.accessGlobal({{time, lane},
@@ -75,15 +74,8 @@ BlockRunner::Step BlockRunner::executeAtomic(const Instruction &instruction) {
                                            /*isWrite=*/true});
     if (!data)
       return Step::Failed;
-    uint64_t old = 0, term = read(instruction, 1)[lane];
-    std::memcpy(&old, data, bytes);
-    uint64_t sum =
-        instruction.isFloat
-            ? encodeFloat(decodeFloat(old, type) + decodeFloat(term, type),
-                          type)
-            : old + term;
-    std::memcpy(data, &sum, bytes);
-    warp->registers[instruction.results[0]][lane] = old;
+    warp->registers[instruction.results[0]][lane] =
+        instruction.reduction->apply(data, read(instruction, 1)[lane]);
     counts[pc].globalBytesWritten += bytes;
   }
   return Step::Done;

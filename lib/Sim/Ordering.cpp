@@ -116,8 +116,8 @@ std::optional<Hazard> Ordering::judge(Access earlier, bool wasWrite,
   if (!knows(thread, completion) && !isPublished(earlier, thread))
     return Hazard{Hazard::Kind::Race, earlier, wasWrite};
   // The other direction needs no fence, for a copy's completion implies one.
-  if (getTiming(access.time) == Timing::AsyncProxy &&
-      getTiming(earlier.time) != Timing::AsyncProxy &&
+  if (isAsyncProxy(getTiming(access.time)) &&
+      !isAsyncProxy(getTiming(earlier.time)) &&
       !isFenced(completion, wasWrite, thread, space) &&
       !isPublished(earlier, thread))
     return Hazard{Hazard::Kind::MissingFence, earlier, wasWrite};
@@ -132,7 +132,7 @@ void Ordering::unlink(uint32_t &link) {
 
 std::optional<Hazard> Ordering::judgeLanes(const Read &read, Access access,
                                            Space space) const {
-  bool wasWrite = getTiming(read.time) == Timing::Atomic;
+  bool wasWrite = isAtomic(getTiming(read.time));
   for (unsigned lane : Lanes{read.lanes})
     if (auto hazard = judge({read.time, lane}, wasWrite, access, space))
       return hazard;
@@ -144,7 +144,7 @@ std::optional<Hazard> Ordering::judgeLanes(const Read &read, Access access,
 void Ordering::dropKnownLanes(Read &read, Access access) const {
   const Event &earlier = events[read.time], &current = events[access.time];
   // A TMA copy cannot stand in for a read that may still need its fence.
-  if (current.timing == Timing::AsyncProxy && earlier.timing != current.timing)
+  if (isAsyncProxy(current.timing) && !isAsyncProxy(earlier.timing))
     return;
   unsigned thread = getThread(access);
   if (isCopy(earlier.timing)) {
@@ -164,10 +164,9 @@ std::optional<Hazard> Ordering::read(Cell &cell, Access access, Space space) {
     if (auto hazard = judge(cell.write, /*wasWrite=*/true, access, space))
       return hazard;
 
-  bool isAtomic = getTiming(access.time) == Timing::Atomic;
   for (uint32_t *link = &cell.reads; *link;) {
     Read &read = reads[*link];
-    if ((getTiming(read.time) == Timing::Atomic) == isAtomic)
+    if (isAtomic(getTiming(read.time)) == isAtomic(getTiming(access.time)))
       dropKnownLanes(read, access);
     else if (auto hazard = judgeLanes(read, access, space))
       return hazard;

@@ -74,10 +74,20 @@ enum class Timing : uint8_t {
   Deferred,
   /// By TMA or wgmma: in flight likewise, and through the async proxy.
   AsyncProxy,
+  /// By a reducing TMA store: that, and atomic.
+  AsyncAtomic,
 };
 
+inline bool isAsyncProxy(Timing timing) {
+  return timing == Timing::AsyncProxy || timing == Timing::AsyncAtomic;
+}
+
+inline bool isAtomic(Timing timing) {
+  return timing == Timing::Atomic || timing == Timing::AsyncAtomic;
+}
+
 inline bool isCopy(Timing timing) {
-  return timing == Timing::Deferred || timing == Timing::AsyncProxy;
+  return timing == Timing::Deferred || isAsyncProxy(timing);
 }
 
 /// What is remembered of one granule of memory.

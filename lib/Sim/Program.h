@@ -9,7 +9,7 @@
 #ifndef TILE_LIB_SIM_PROGRAM_H
 #define TILE_LIB_SIM_PROGRAM_H
 
-#include "Arithmetic.h"
+#include "Reduction.h"
 #include "mlir/IR/Operation.h"
 
 namespace mlir::LLVM {
@@ -72,7 +72,7 @@ enum class Opcode : uint8_t {
   Print,          // values; immediate: an index into `Program::formats`
   Load,           // address, the results of lanes that are off; bytes, space
   Store,          // address, values; bytes, space
-  AtomicAdd,      // address, value; bytes, source, isFloat
+  Atomic,         // address, value; bytes, reduction
   LoadMatrix,     // address; isTransposed
   StoreMatrix,    // address, values; isTransposed
   CopyAsync,      // shared address, global address, source bytes; bytes, copy
@@ -100,7 +100,9 @@ enum class Opcode : uint8_t {
   MBarrierArrive, // address, arrivals, expected bytes
   MBarrierWait,   // address, parity
   TensorLoad,     // map, shared address, mbarrier, ranks, coordinates
-  TensorStore,    // map, shared address, coordinates
+  TensorStore,    // map, shared address, coordinates; the op of reduction
+  BulkLoad,       // global address, shared address, mbarrier, ranks, bytes
+  BulkStore,      // global address, shared address, bytes
   CommitStores,   //
   WaitStoreReads, // immediate: the groups that may stay in flight
   WaitStores,     // the same
@@ -130,7 +132,7 @@ struct Instruction {
   Space space = Space::Shared;
   SharedInstruction copy = SharedInstruction::CpAsyncCa;
   bool isTransposed = false;
-  bool isFloat = false;
+  std::optional<Reduction> reduction;
   /// Whether it may reach the shared memory of other blocks.
   bool isRemote = false;
   uint32_t immediate = 0;

@@ -59,7 +59,7 @@ static void chooseGranules(Launch &launch) {
       granule = std::gcd(granule, instruction.bytes);
       break;
     }
-    case Opcode::AtomicAdd:
+    case Opcode::Atomic:
       global = std::gcd(global, instruction.bytes);
       break;
     case Opcode::CopyAsync:

@@ -20,7 +20,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -86,10 +86,12 @@ class Device:
         grid: Sequence[int] = (1,),
         pitch: Mapping[int, int] | None = None,
         options: Sequence[str] = (),
+        output: IO[str] | None = None,
     ) -> list[Array]:
         """Returns what became of the arrays among `arguments`, in order.
 
         `pitch` gives the distance between rows, by the index of the argument.
+        What tile-run prints goes to `output`.
         """
         command = [*self._get_command(kernel), "--grid", ",".join(map(str, grid))]
         for index, elements in (pitch or {}).items():
@@ -107,7 +109,7 @@ class Device:
                 files.append(file := os.path.join(folder, f"{index}.npy"))
                 np.save(file, argument)
                 command += ["--arg", file, "--save", f"{index}={file}"]
-            if status := subprocess.run(command).returncode:
+            if status := subprocess.run(command, stdout=output).returncode:
                 raise AssertionError(f"exit status {status}: {shlex.join(command)}")
             return [np.load(file) for file in files]
 

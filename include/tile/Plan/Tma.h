@@ -3,6 +3,7 @@
 #ifndef TILE_PLAN_TMA_H
 #define TILE_PLAN_TMA_H
 
+#include "tile/Plan/Cost.h"
 #include "tile/Plan/SharedView.h"
 
 namespace tile {
@@ -11,37 +12,78 @@ constexpr unsigned kMaxTmaRank = 5;
 constexpr int64_t kMaxTmaBoxExtent = 256;
 /// Global addresses and strides are multiples of this, and swizzles permute it.
 constexpr unsigned kTmaChunkBytes = 16;
+/// A box starts at a multiple of this in shared memory.
+constexpr unsigned kTmaBoxAlignment = 128;
 
-/// The tile is a grid of equal boxes, each one instruction.
-struct TmaPlan {
+/// What is known of the global side of a copy, and who issues it.
+struct TmaRequest {
+  /// The dimension of the tile that is contiguous in global memory.
+  unsigned innerDim = 0;
+  /// Powers of two. Along that dimension, the window's start and the array's
+  /// size are known to be multiples of so many elements.
+  int64_t startFactor = 1;
+  int64_t sizeFactor = 1;
+  /// Whether the tensor map has a dimension to spare.
+  bool mayFold = false;
+  bool mayBeBulk = false;
+  /// The coordinate bit that each bit of an issuer's index selects. No box may
+  /// span one of them.
+  BitMatrix shares;
+};
+
+/// Equal boxes side by side, each one instruction. They share a tensor map.
+struct TmaGrid {
+  /// For each dimension of the tile: where the grid starts, the extent of a
+  /// box, and the number of boxes.
+  SmallVector<int64_t, 4> first, box, counts;
   /// The tile's dimensions in the order of the tensor map, the innermost first.
-  SmallVector<unsigned, 4> order;
-  /// The extent of a box along each dimension of the tile.
-  SmallVector<int64_t, 4> box;
+  /// A folded one comes again, for the index of its runs.
+  SmallVector<unsigned, 5> order;
+
+  int64_t getNumBoxes() const { return llvm::product_of(counts); }
+};
+
+struct TmaPlan {
+  /// More than one where an extent above 256 leaves a remainder.
+  SmallVector<TmaGrid, 1> grids;
   /// 0, 32, 64 or 128.
   unsigned swizzleBytes = 0;
-  int64_t numBoxes = 1;
+  /// If not 0, the tensor maps see the contiguous dimension as runs of so many
+  /// elements.
+  int64_t fold = 0;
+  /// Whether each box is a piece of a row that a bulk copy moves. There is then
+  /// no tensor map.
+  bool isBulk = false;
+  /// Whether a load needs the fallback at some edges of the array.
+  bool missesEdges = false;
+  /// As requested. Each issuer has the same number of boxes.
+  BitMatrix shares;
+  Cost cost = 0;
+
+  int64_t getNumBoxes() const;
 
   /// The alignment that the allocation needs, in bytes.
-  unsigned getAlignment() const { return std::max(128u, 8 * swizzleBytes); }
+  unsigned getAlignment() const {
+    return std::max(kTmaBoxAlignment, 8 * swizzleBytes);
+  }
 
   /// The address bits that the swizzle flips, where the line's index has them.
   unsigned getSwizzleMask() const {
     return swizzleBytes ? swizzleBytes - kTmaChunkBytes : 0;
   }
-
-  /// Where the byte at `offset` of a dense box lies. This is its own inverse.
-  int64_t swizzle(int64_t offset) const {
-    return offset ^ ((offset >> 3) & getSwizzleMask());
-  }
 };
 
-/// The fewest boxes that move `view` when `innerDim` of it is contiguous in
-/// global memory, or the rule of TMA that its layout or window breaks.
-Expected<TmaPlan> planTma(const SharedView &view, unsigned innerDim);
+/// The cheapest way to move `view`, or the rule of TMA that its layout or
+/// window breaks.
+Expected<TmaPlan> planTma(const SharedView &view, const TmaRequest &request);
 
-/// The layouts worth trying for a buffer that TMA serves, the widest swizzle
-/// first.
+/// The same with the boxes shared out among as many of `numIssuers` as can each
+/// get no more boxes than one would have alone.
+Expected<TmaPlan> planSharedOut(const SharedView &view, TmaRequest request,
+                                unsigned numIssuers);
+
+/// The layouts worth trying for a buffer that TMA serves: the swizzles from the
+/// widest on, the dense one, and one whose rows each start a box.
 SmallVector<SharedLayout, 0>
 getTmaLayouts(const TileShape &shape, unsigned elementBits, unsigned innerDim);
 

@@ -2,6 +2,7 @@ tile_tablegen(tile/Conversion/TileToNVVM/Passes.td
   tile/Conversion/TileToNVVM/Passes.h.inc -gen-pass-decls -name TileToNVVM)
 
 tile_add_library(TileToNVVM MLIR
+  Atomics.cpp
   Buffers.cpp
   Combine.cpp
   ConvertLayout.cpp
@@ -28,6 +29,7 @@ tile_add_library(TileToNVVM MLIR
   WindowAccess.cpp
   TileToNVVM.cpp
   Tma.cpp
+  TmaCopy.cpp
 
   USES
   TileAnalysis

@@ -139,8 +139,7 @@ static Lowered lowerCommit(CommitGroupOp op, Operands<CommitGroupOp>,
   if (op.getKind() == CopyGroup::CpAsync)
     emitter.create<NVVM::CpAsyncCommitGroupOp>();
   else
-    emitter.emitIf(emitter.isFirstThread(),
-                   [&] { emitter.create<NVVM::CpAsyncBulkCommitGroupOp>(); });
+    emitter.create<NVVM::CpAsyncBulkCommitGroupOp>();
   return done();
 }
 
@@ -149,9 +148,8 @@ static Lowered lowerWait(WaitGroupOp op, Operands<WaitGroupOp>,
   if (op.getKind() == CopyGroup::CpAsync)
     emitter.create<NVVM::CpAsyncWaitGroupOp>(op.getPending());
   else
-    emitter.emitIf(emitter.isFirstThread(), [&] {
-      emitter.create<NVVM::CpAsyncBulkWaitGroupOp>(op.getPending(), UnitAttr());
-    });
+    emitter.create<NVVM::CpAsyncBulkWaitGroupOp>(op.getPending(),
+                                                 op.getReadAttr());
   return done();
 }
 

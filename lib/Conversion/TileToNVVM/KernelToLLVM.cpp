@@ -29,6 +29,7 @@
 #include "tile/Conversion/TileToNVVM/KernelManifest.h"
 #include "tile/Conversion/TileToNVVM/Passes.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Dialect/Tile/IR/Subviews.h"
 #include "tile/Dialect/Tile/IR/TileDialect.h"
 
 namespace tile {
@@ -41,6 +42,7 @@ using namespace tile;
 
 /// Expands the ops that have no conversion of their own.
 static void expandOps(gpu::GPUFuncOp kernel) {
+  splitSteppedSubviews(kernel);
   SmallVector<Operation *> ops;
   kernel.walk([&](Operation *op) {
     if (isa<memref::SubViewOp, memref::CollapseShapeOp, memref::ExpandShapeOp,

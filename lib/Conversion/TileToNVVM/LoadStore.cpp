@@ -3,6 +3,7 @@
 #include "Patterns.h"
 #include "WindowAccess.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
 
 using namespace mlir;
@@ -18,7 +19,7 @@ static Lowered lowerLoad(Op op, Operands<Op> operands, Emitter &emitter,
       .load(getScalar(operands.getFill()));
 }
 
-/// Lowers the three kinds of store, and `tile.atomic_add`.
+/// Lowers the three kinds of store, and the atomics.
 template <typename Op>
 static Lowered lowerStore(Op op, Operands<Op> operands, Emitter &emitter,
                           const KernelLowering &kernel) {
@@ -27,8 +28,8 @@ static Lowered lowerStore(Op op, Operands<Op> operands, Emitter &emitter,
   WindowAccess access(op, operands.getOperands(), emitter, kernel.analysis);
   Fragment fragment =
       Fragment::unpack(emitter, op.getValue().getType(), operands.getValue());
-  if (std::is_same_v<Op, AtomicAddOp>)
-    access.add(fragment);
+  if (StringRef reduction = getAtomicReduction(op); !reduction.empty())
+    access.combine(fragment, reduction);
   else
     access.store(fragment);
   return done();
@@ -89,6 +90,7 @@ void tile::populateLoadStorePatterns(LoweringPatterns &patterns) {
   patterns.add(lowerScalarLoad);
   patterns.add(lowerScalarStore);
   patterns.add(lowerStore<AtomicAddOp>);
+  patterns.add(lowerStore<AtomicReduceOp>);
   patterns.add(lowerStore<MaskedStoreOp>);
   patterns.add(lowerStore<ScatterOp>);
   patterns.add(lowerStore<StoreOp>);

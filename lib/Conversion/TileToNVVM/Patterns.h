@@ -18,8 +18,8 @@ struct KernelLowering {
   mlir::StringAttr sharedMemory = {};
   /// The `tile.buffer` of each allocation.
   llvm::DenseMap<mlir::Operation *, mlir::Attribute> bufferNames{};
-  /// The tensor map parameter of each TMA op.
-  llvm::DenseMap<mlir::Operation *, mlir::Value> tensorMaps{};
+  /// The tensor map parameters of each TMA op, one for each grid of its plan.
+  llvm::DenseMap<mlir::Operation *, SmallVector<mlir::Value, 1>> tensorMaps{};
   /// The ops whose operands or execution may depend on the thread.
   PerThreadOps perThreadOps{};
 

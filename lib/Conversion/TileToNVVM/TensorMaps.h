@@ -5,15 +5,26 @@
 
 #include "Patterns.h"
 #include "tile/Dialect/Tile/Analysis/TmaPlans.h"
-#include "tile/Runtime/Manifest.h"
 
 namespace tile {
 
-/// The dimensions of the memref of `op` in the order of its tensor map.
-SmallVector<unsigned> getTensorMapOrder(GlobalAccessOp op, const TmaPlan &plan);
+/// A dimension of a tensor map.
+struct MapDim {
+  /// The dimension of the memref.
+  unsigned dim = 0;
+  /// How many of its elements one index stands for.
+  int64_t unit = 1;
+  int64_t box = 1;
+  /// Whether it is the place within a run of a fold, which every box spans.
+  bool isRun = false;
+};
 
-/// Gives `function` a parameter for each distinct tensor map that it needs, and
-/// records them in `manifest` and `kernel`.
+/// The dimensions of the map of `grid`, the innermost first.
+SmallVector<MapDim> getMapDims(GlobalAccessOp op, const TmaPlan &plan,
+                               const TmaGrid &grid);
+
+/// Gives `function` a parameter, and `manifest` an entry, for each distinct map
+/// that its copies need, and has the kernel prefetch them.
 mlir::LogicalResult addTensorMaps(mlir::FunctionOpInterface function,
                                   Manifest &manifest, KernelLowering &kernel);
 

@@ -1,15 +1,19 @@
 //===- Tma.cpp - Lowers TMA copies, mbarriers and fences ------------------===//
 
+#include "Atomics.h"
 #include "MemoryAccess.h"
 #include "PlainCopy.h"
-#include "TensorMaps.h"
+#include "TmaCopy.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "tile/Dialect/Tile/IR/Kernel.h"
 
 using namespace mlir;
 using namespace tile;
 
-/// More boxes than this are issued in a loop.
-static constexpr int64_t kMaxUnrolledBoxes = 8;
+static constexpr unsigned kWarpgroupSize = kWarpsPerWarpgroup * kWarpSize;
+
+/// Barrier 0 is the block's, and 1 that of the warps beside a producer.
+static constexpr unsigned kFirstWarpgroupBarrier = 2;
 
 /// How long a thread may sleep before it tests an mbarrier again.
 static constexpr int64_t kSuspendNanoseconds = 10'000'000;
@@ -25,107 +29,20 @@ static void emitProxyFence(Emitter &emitter, bool coversGlobal) {
                                    NVVM::SharedSpace::shared_cta));
 }
 
-/// The address of the element of `buffer` at a packed coordinate.
-static Value getAddress(Emitter &emitter, const Buffer &buffer,
-                        Int coordinate) {
-  const TileShape &shape = buffer.view.window.shape;
-  Elements element(emitter, shape, BitMatrix::identity(shape.getNumBits()),
-                   coordinate);
-  return SharedAddresses(buffer, element).get(0);
+/// Runs `body` in one thread of each `groupSize`. ptxas knows that an elected
+/// thread is alone, and keeps the operands of its copies in uniform registers.
+static void emitElected(Emitter &emitter, Operation *op, unsigned groupSize,
+                        llvm::function_ref<void()> body) {
+  Bits warpBits = std::min(groupSize, getNumWarps(op) * kWarpSize) - kWarpSize;
+  emitter.emitIf(emitter.isActive(warpBits), [&] {
+    emitter.emitIf(emitter.wrap(emitter.create<NVVM::ElectSyncOp>(
+                       emitter.builder.getI1Type(), /*membermask=*/Value())),
+                   body);
+  });
 }
 
-namespace {
-/// A `tile.tma_load` or a `tile.tma_store`.
-class TmaCopy {
-public:
-  TmaCopy(GlobalAccessOp op, Value memref, ValueRange indices,
-          const Buffer &buffer, Emitter &emitter, const KernelLowering &kernel)
-      : op(op), emitter(emitter), analysis(kernel.analysis), buffer(buffer),
-        shape(buffer.view.window.shape), plan(cantFail(planTma(op, analysis))),
-        order(getTensorMapOrder(op, plan)),
-        window(emitter, memref, indices, shape) {}
-
-  /// Whether TMA gives the right result for this window, fill apart.
-  Int isLegal(Direction direction) const;
-
-  Int isInterior() const { return window.isInterior(); }
-
-  /// Calls `issue` with the shared address and the coordinates of each box.
-  void forEachBox(llvm::function_ref<void(Value, ValueRange)> issue) const;
-
-  /// Afterwards it is as if TMA had done the copy and all had waited for it.
-  void emitFallback(Direction direction, Value fill = {}) const;
-
-private:
-  /// The tile's extent along dimension `position` of the tensor map.
-  int64_t getExtent(unsigned position) const {
-    return position < plan.order.size() ? shape[plan.order[position]] : 1;
-  }
-
-  GlobalAccessOp op;
-  Emitter &emitter;
-  const KernelAnalysis &analysis;
-  const Buffer &buffer;
-  TileShape shape;
-  TmaPlan plan;
-  SmallVector<unsigned> order;
-  GlobalWindow window;
-};
-} // namespace
-
-Int TmaCopy::isLegal(Direction direction) const {
-  // The launcher makes the same test of sizes and strides; see Manifest.h.
-  unsigned bytes = buffer.view.elementBits / 8;
-  int64_t lowest = direction == Direction::Load ? INT32_MIN : 0;
-  Int result = emitter.i1(true);
-  for (auto [position, dim] : llvm::enumerate(order)) {
-    result = result & (window.sizes[dim] - 1).ult(INT32_MAX) &
-             (window.indices[dim] - lowest)
-                 .ult(INT32_MAX - getExtent(position) - lowest);
-    if (position > 0)
-      result = result & (window.strides[dim] - 1).ult(bit(40) / bytes - 1);
-  }
-
-  unsigned inner = order.front();
-  unsigned perChunk = kTmaChunkBytes / bytes;
-  if (analysis.getKnownBits(GlobalAccessOp(op).getIndices()[inner])
-          .countMinTrailingZeros() < llvm::Log2_32(perChunk))
-    result = result & (window.indices[inner] & (perChunk - 1)).eq(0);
-  if (direction == Direction::Load)
-    return result;
-  // A store writes whole chunks, even the one that the edge cuts through.
-  return result &
-         ((window.sizes[inner] & (perChunk - 1)).eq(0) |
-          window.indices[inner].sle(window.sizes[inner] - getExtent(0)));
-}
-
-void TmaCopy::forEachBox(
-    llvm::function_ref<void(Value, ValueRange)> issue) const {
-  auto emitBox = [&](Int box) {
-    Int corner = emitter.i32(0);
-    SmallVector<Value> coordinates;
-    for (auto [position, dim] : llvm::enumerate(order)) {
-      Int first = emitter.i32(0);
-      if (position < plan.order.size()) {
-        unsigned own = plan.order[position];
-        int64_t count = shape[own] / plan.box[own];
-        first = box % count * plan.box[own];
-        box = box / count;
-        corner = corner | (first << shape.getShift(own));
-      }
-      coordinates.push_back(window.indices[dim].resize(32) + first);
-    }
-    issue(getAddress(emitter, buffer, corner), coordinates);
-  };
-  if (plan.numBoxes > kMaxUnrolledBoxes)
-    return emitter.emitLoop(plan.numBoxes, emitBox);
-  for (int64_t box : llvm::seq(plan.numBoxes))
-    emitBox(emitter.i32(box));
-}
-
-void TmaCopy::emitFallback(Direction direction, Value fill) const {
-  emitPlainCopy(emitter, direction, getCopyThreads(op, analysis), window,
-                buffer, fill);
+/// Orders the plain accesses of a fallback and those of TMA, either way.
+static void emitFenceAndBarrier(Emitter &emitter) {
   emitProxyFence(emitter, /*coversGlobal=*/true);
   emitter.barrier();
 }
@@ -137,7 +54,53 @@ static FailureOr<Value> getMbarrier(Operation *op, Value mbarriers,
   FailureOr<Buffer> buffer = kernel.getBuffer(op, mbarriers, lowered);
   if (failed(buffer))
     return failure();
-  return getAddress(emitter, *buffer, slot);
+  return getElementAddress(emitter, *buffer, slot);
+}
+
+/// `blocks` is the mask of a multicast, or null.
+static Operation *emitBoxLoad(Emitter &emitter, const TmaCopy::Box &box,
+                              Value mbarrier, Value blocks) {
+  Value shared = box.shared;
+  if (blocks)
+    shared = emitter.create<LLVM::AddrSpaceCastOp>(
+        emitter.getPointerType(unsigned(NVVM::NVVMMemorySpace::SharedCluster)),
+        shared);
+  if (!box.map)
+    return emitter.create<NVVM::CpAsyncBulkGlobalToSharedClusterOp>(
+        shared, box.global, mbarrier, box.bytes, blocks,
+        /*l2CacheHint=*/Value());
+  return emitter.create<NVVM::CpAsyncBulkTensorGlobalToSharedClusterOp>(
+      shared, box.map, box.coordinates, mbarrier,
+      /*im2colOffsets=*/ValueRange(), blocks, /*l2CacheHint=*/Value(),
+      NVVM::TMALoadMode::TILE, /*isCTAOnly=*/!blocks, NVVM::CTAGroupKindAttr(),
+      /*predicate=*/Value());
+}
+
+/// Expects the whole tile, and fetches it or this block's share of it.
+static void emitLoads(TmaLoadOp op, const TmaCopy &copy, const Buffer &buffer,
+                      Value mbarrier, Emitter &emitter) {
+  int64_t bytes =
+      op.getBuffer().getType().getNumElements() * buffer.view.elementBits / 8;
+  emitter.create<NVVM::MBarrierArriveExpectTxOp>(
+      Type(), mbarrier, Value(emitter.i32(bytes)), NVVM::MemScopeKind::CTA,
+      /*relaxed=*/false, /*predicate=*/Value());
+
+  unsigned numBlocks = op.getMulticast() ? getBlocksPerCluster(op) : 1;
+  Int share = emitter.i32(0);
+  Value blocks;
+  if (numBlocks > 1) {
+    share = emitter.wrap(emitter.create<NVVM::ClusterId>(
+        emitter.builder.getI32Type(), LLVM::ConstantRangeAttr()));
+    blocks = emitter.constant(emitter.builder.getI16Type(), lowBits(numBlocks));
+  }
+  emitter.emitIf(
+      copy.getNumShares() == numBlocks ? emitter.i1(true)
+                                       : share.ult(copy.getNumShares()),
+      [&] {
+        copy.forEachBox(share, [&](const TmaCopy::Box &box) {
+          nameBuffer(emitBoxLoad(emitter, box, mbarrier, blocks), buffer.name);
+        });
+      });
 }
 
 static Lowered lowerTmaLoad(TmaLoadOp op, Operands<TmaLoadOp> operands,
@@ -154,34 +117,57 @@ static Lowered lowerTmaLoad(TmaLoadOp op, Operands<TmaLoadOp> operands,
   Value fill = getScalar(operands.getFill());
 
   auto issue = [&] {
-    int64_t bytes = op.getBuffer().getType().getNumElements() *
-                    buffer->view.elementBits / 8;
-    emitter.create<NVVM::MBarrierArriveExpectTxOp>(
-        Type(), *mbarrier, Value(emitter.i32(bytes)), NVVM::MemScopeKind::CTA,
-        /*relaxed=*/false, /*predicate=*/Value());
-    copy.forEachBox([&](Value address, ValueRange coordinates) {
-      nameBuffer(emitter.create<NVVM::CpAsyncBulkTensorGlobalToSharedClusterOp>(
-                     address, kernel.tensorMaps.lookup(op), coordinates,
-                     *mbarrier, /*im2colOffsets=*/ValueRange(),
-                     /*multicastMask=*/Value(), /*l2CacheHint=*/Value(),
-                     NVVM::TMALoadMode::TILE, /*isCTAOnly=*/true,
-                     NVVM::CTAGroupKindAttr(), /*predicate=*/Value()),
-                 buffer->name);
+    emitElected(emitter, op, kMaxThreadsPerBlock,
+                [&] { emitLoads(op, copy, *buffer, *mbarrier, emitter); });
+  };
+  auto fallBack = [&] {
+    emitPlainCopy(emitter, Direction::Load, getCopyThreads(op, kernel.analysis),
+                  copy.getWindow(), *buffer, fill);
+    emitFenceAndBarrier(emitter);
+    emitter.emitIf(emitter.isFirstThread(), [&] {
+      emitter.create<NVVM::MBarrierArriveOp>(Type(), *mbarrier,
+                                             /*count=*/Value());
     });
   };
-  auto arrive = [&] {
-    emitter.create<NVVM::MBarrierArriveOp>(Type(), *mbarrier,
-                                           /*count=*/Value());
-  };
-  emitter.emitIf(
-      copy.isLegal(Direction::Load) &
-          (isZeroFill(emitter, fill) | copy.isInterior()),
-      [&] { emitter.emitIf(emitter.isFirstThread(), issue); },
-      [&] {
-        copy.emitFallback(Direction::Load, fill);
-        emitter.emitIf(emitter.isFirstThread(), arrive);
-      });
+  emitter.emitIf(copy.isLegal() & (isZeroFill(emitter, fill) |
+                                   copy.getWindow().isInterior()),
+                 issue, fallBack);
   return done();
+}
+
+static Operation *emitBoxStore(Emitter &emitter, const TmaCopy::Box &box,
+                               StringRef reduction) {
+  if (!box.map)
+    return emitter.create<NVVM::CpAsyncBulkSharedCTAToGlobalOp>(
+        box.global, box.shared, box.bytes, /*l2CacheHint=*/Value(),
+        /*byteMask=*/Value());
+  if (reduction.empty())
+    return emitter.create<NVVM::CpAsyncBulkTensorSharedCTAToGlobalOp>(
+        box.map, box.shared, box.coordinates, /*l2CacheHint=*/Value(),
+        NVVM::TMAStoreMode::TILE, /*predicate=*/Value());
+  // The tensor map says whether numbers are unsigned.
+  reduction.consume_front("u");
+  return emitter.create<NVVM::CpAsyncBulkTensorReduceOp>(
+      box.map, box.shared, *NVVM::symbolizeTMAReduxKind(reduction),
+      NVVM::TMAStoreMode::TILE, box.coordinates, /*l2CacheHint=*/Value());
+}
+
+/// The fallback of a reducing store.
+static void emitAtomics(TmaStoreOp op, const ThreadLayout &threads,
+                        const GlobalWindow &window, const Buffer &buffer,
+                        Emitter &emitter) {
+  GlobalWindow::Bounds bounds = window.getBounds();
+  forEachHeldVector(emitter, threads, 0, 1, [&](Elements &element) {
+    emitter.emitIf(bounds.contains(element, 0), [&] {
+      Fragment term(emitter, op.getBuffer().getType().getElementType());
+      term.setWords(Bits(0),
+                    emitLoad(emitter, {SharedAddresses(buffer, element).get(0),
+                                       buffer.view.elementBits,
+                                       emitter.i1(true), buffer.name}));
+      emitAtomic(emitter, *op.getReduce(), window.getAddress(element, 0),
+                 term.get(0));
+    });
+  });
 }
 
 static Lowered lowerTmaStore(TmaStoreOp op, Operands<TmaStoreOp> operands,
@@ -192,19 +178,43 @@ static Lowered lowerTmaStore(TmaStoreOp op, Operands<TmaStoreOp> operands,
     return failure();
   TmaCopy copy(op, getScalar(operands.getMemref()),
                getScalars(operands.getIndices()), *buffer, emitter, kernel);
+
   auto issue = [&] {
-    copy.forEachBox([&](Value address, ValueRange coordinates) {
-      nameBuffer(emitter.create<NVVM::CpAsyncBulkTensorSharedCTAToGlobalOp>(
-                     kernel.tensorMaps.lookup(op), address, coordinates,
-                     /*l2CacheHint=*/Value(), NVVM::TMAStoreMode::TILE,
-                     /*predicate=*/Value()),
-                 buffer->name);
+    unsigned groupSize =
+        copy.getNumShares() > 1 ? kWarpgroupSize : kMaxThreadsPerBlock;
+    emitElected(emitter, op, groupSize, [&] {
+      copy.forEachBox(
+          emitter.getThread() / groupSize, [&](const TmaCopy::Box &box) {
+            nameBuffer(emitBoxStore(emitter, box, getAtomicReduction(op)),
+                       buffer->name);
+          });
     });
   };
-  emitter.emitIf(
-      copy.isLegal(Direction::Store),
-      [&] { emitter.emitIf(emitter.isFirstThread(), issue); },
-      [&] { copy.emitFallback(Direction::Store); });
+  auto fallBack = [&] {
+    ThreadLayout threads = getCopyThreads(op, kernel.analysis);
+    emitFenceAndBarrier(emitter);
+    if (op.getReduce())
+      emitAtomics(op, threads, copy.getWindow(), *buffer, emitter);
+    else
+      emitPlainCopy(emitter, Direction::Store, threads, copy.getWindow(),
+                    *buffer);
+    emitFenceAndBarrier(emitter);
+  };
+  emitter.emitIf(copy.isLegal(), issue, fallBack);
+  return done();
+}
+
+static Lowered lowerWarpgroupBarrier(WarpgroupBarrierOp op,
+                                     Operands<WarpgroupBarrierOp>,
+                                     Emitter &emitter, const KernelLowering &) {
+  if (getNumWarps(op) <= kWarpsPerWarpgroup)
+    emitter.barrier();
+  else
+    emitter.create<NVVM::BarrierOp>(
+        Type(),
+        Value(emitter.getThread() / kWarpgroupSize + kFirstWarpgroupBarrier),
+        Value(emitter.i32(kWarpgroupSize)), NVVM::BarrierReductionAttr(),
+        /*reductionPredicate=*/Value());
   return done();
 }
 
@@ -219,7 +229,7 @@ static Lowered lowerMbarrierInit(MbarrierInitOp op,
   emitter.emitIf(emitter.isFirstThread(), [&] {
     for (int64_t slot : llvm::seq(op.getMbarriers().getType().getNumElements()))
       emitter.create<NVVM::MBarrierInitOp>(
-          getAddress(emitter, *buffer, emitter.i32(slot)),
+          getElementAddress(emitter, *buffer, emitter.i32(slot)),
           Value(emitter.i32(1)), /*predicate=*/Value());
   });
   return done();
@@ -253,4 +263,5 @@ void tile::populateTmaPatterns(LoweringPatterns &patterns) {
   patterns.add(lowerProxyFence);
   patterns.add(lowerTmaLoad);
   patterns.add(lowerTmaStore);
+  patterns.add(lowerWarpgroupBarrier);
 }

@@ -2,6 +2,7 @@
 
 #include "WindowAccess.h"
 
+#include "Atomics.h"
 #include "Patterns.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
@@ -181,15 +182,11 @@ void WindowAccess::store(const Fragment &fragment) {
       [&] { forEach(planElements(Direction::Store), emit); });
 }
 
-void WindowAccess::add(const Fragment &fragment) {
-  bool isFloat = isa<FloatType>(fragment.getElementType());
+void WindowAccess::combine(const Fragment &fragment, StringRef reduction) {
   auto emit = [&](const MemoryAccess &access, ArrayRef<Bits> registers) {
     Value term = fragment.get(registers.front());
     emitter.emitIf(access.predicate, [&] {
-      emitter.create<LLVM::AtomicRMWOp>(
-          isFloat ? LLVM::AtomicBinOp::fadd : LLVM::AtomicBinOp::add,
-          access.address, isFloat ? term : Value(emitter.toBits(term)),
-          LLVM::AtomicOrdering::monotonic, /*syncscope=*/"device");
+      emitAtomic(emitter, reduction, access.address, term);
     });
   };
   forEach(planElements(Direction::Store), emit);

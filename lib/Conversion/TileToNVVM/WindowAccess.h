@@ -22,7 +22,7 @@ public:
 
   SmallVector<mlir::Value> load(mlir::Value fill);
   void store(const Fragment &fragment);
-  void add(const Fragment &fragment);
+  void combine(const Fragment &fragment, StringRef reduction);
 
 private:
   using Visitor = function_ref<void(const MemoryAccess &, ArrayRef<Bits>)>;

@@ -3,7 +3,6 @@
 #include "RandomLayouts.h"
 #include "tile/Plan/Copy.h"
 #include "tile/Plan/SharedAccess.h"
-#include "tile/Plan/Tma.h"
 #include "gtest/gtest.h"
 
 using namespace tile;
@@ -140,55 +139,4 @@ TEST(Copy, TakesTheNarrowerSide) {
   EXPECT_EQ(plan(2).access.vectorSize, 2u);
   EXPECT_TRUE(plan(2).isAsync && !plan(2).bypassesL1);
   EXPECT_FALSE(plan(1).isAsync);
-}
-
-/// Checks that each element lands where `view` has it, by the rules of TMA.
-static void checkBoxes(const TmaPlan &plan, const SharedView &view) {
-  const TileShape &shape = view.window.shape;
-  unsigned bytes = view.elementBits / 8;
-  for (Bits element = 0; element < bit(shape.getNumBits()); ++element) {
-    if (!shape.contains(element))
-      continue;
-    Dims corner = shape.unpack(element);
-    int64_t inBox = 0;
-    for (unsigned dim : llvm::reverse(plan.order)) {
-      inBox = inBox * plan.box[dim] + corner[dim] % plan.box[dim];
-      corner[dim] -= corner[dim] % plan.box[dim];
-    }
-    int64_t start = view.getTypicalOffset(shape.pack(corner)) * bytes;
-    int64_t address = start + inBox * bytes;
-    if (plan.swizzleBytes)
-      address ^= address / 128 % (plan.swizzleBytes / 16) * 16;
-    ASSERT_EQ(start % plan.getAlignment(), 0);
-    ASSERT_EQ(address, view.getTypicalOffset(element) * bytes);
-  }
-}
-
-TEST(Tma, BoxesFollowTheLayout) {
-  std::set<unsigned> swizzles;
-  for (uint64_t seed = 0; seed < 600; ++seed) {
-    SCOPED_TRACE(seed);
-    test::RandomLayouts random(seed);
-    SharedView view = getRandomView(random);
-    unsigned inner = random.below(view.window.shape.getRank());
-    if (seed % 2) {
-      auto layouts =
-          getTmaLayouts(view.layout.getShape(), view.elementBits, inner);
-      view.layout = layouts[random.below(layouts.size())];
-    }
-    if (auto plan = llvm::expectedToOptional(planTma(view, inner))) {
-      swizzles.insert(plan->swizzleBytes);
-      checkBoxes(*plan, view);
-    }
-  }
-  EXPECT_EQ(swizzles, (std::set<unsigned>{0, 32, 64, 128}));
-}
-
-TEST(Tma, TakesOneBoxForEachColumnOfPieces) {
-  SharedView view = SharedView::getWhole(
-      getTmaLayouts(TileShape({128, 96}), 16, 1).front(), 16);
-  TmaPlan plan = cantFail(planTma(view, 1));
-  EXPECT_EQ(plan.swizzleBytes, 64u);
-  EXPECT_EQ(plan.box, (Dims{128, 32}));
-  EXPECT_EQ(plan.numBoxes, 3);
 }

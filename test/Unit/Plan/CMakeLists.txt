@@ -1,5 +1,6 @@
 tile_add_unit_test(PlanTests
   AccessTest.cpp
+  TmaTest.cpp
 
   USES
   TilePlan

@@ -8,6 +8,7 @@
 #include "mlir/IR/Matchers.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
+#include "tile/Dialect/Tile/IR/Subviews.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -284,7 +285,7 @@ Facts FactTable::evaluate(OpResult result) const {
     KnownMemref source = facts.memref;
     facts.memref.sizes.clear();
     facts.memref.strides.clear();
-    llvm::SmallBitVector dropped = subview.getDroppedDims();
+    llvm::SmallBitVector dropped = getDroppedDims(subview);
     for (auto [dim, offset, size, step] :
          llvm::enumerate(subview.getMixedOffsets(), subview.getMixedSizes(),
                          subview.getMixedStrides())) {

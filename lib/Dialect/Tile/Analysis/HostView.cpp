@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "tile/Dialect/Tile/IR/Subviews.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -117,7 +118,7 @@ std::optional<HostView> Tracer::traceMemref(Value memref) {
     return std::nullopt;
 
   HostView view{source->argument, source->offset};
-  llvm::SmallBitVector dropped = subview.getDroppedDims();
+  llvm::SmallBitVector dropped = getDroppedDims(subview);
   for (auto [dim, stride] : llvm::enumerate(source->strides)) {
     auto offset = traceInteger(subview.getMixedOffsets()[dim]);
     auto size = traceInteger(subview.getMixedSizes()[dim]);

@@ -62,7 +62,7 @@ GlobalView KernelAnalysis::getGlobalView(GlobalAccessOp op) const {
                                           stride.countMinTrailingZeros(), 16u));
   view.alignmentBits = alignment;
 
-  if (isa<AtomicAddOp>(*op))
+  if (isa<AtomicAddOp, AtomicReduceOp>(*op))
     view.maxVectorSize = 1;
   else if (masked && masked.getMaskTile() && view.contiguousDim)
     view.maxVectorSize =

@@ -40,6 +40,7 @@ tile_add_library(TileDialect MLIR
   OpRules.cpp
   TileDialect.cpp
   Layouts.cpp
+  Subviews.cpp
   TileAttrs.cpp
   TileInterfaces.cpp
   TileOps.cpp

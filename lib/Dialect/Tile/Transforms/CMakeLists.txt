@@ -39,7 +39,9 @@ tile_add_library(TileTransforms MLIR
   SharedBudget.cpp
   SimplifyKernels.cpp
   SliceRoutes.cpp
+  StageStores.cpp
   TileConverter.cpp
+  TmaChoice.cpp
   Synchronisation/AccessGraph.cpp
   Synchronisation/AllocateShared.cpp
   Synchronisation/Conflicts.cpp

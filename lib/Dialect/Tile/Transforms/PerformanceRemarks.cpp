@@ -3,7 +3,7 @@
 #include "PerformanceRemarks.h"
 
 #include "KernelRules.h"
-#include "mlir/IR/Matchers.h"
+#include "TmaChoice.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
 #include "tile/Dialect/Tile/Analysis/TmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
@@ -123,13 +123,6 @@ void Remarks::visitCopy(GlobalAccessOp op) {
 
 void Remarks::visitTmaStore(GlobalAccessOp op, unsigned innerDim,
                             unsigned elementBits) {
-  for (auto [dim, index] : llvm::enumerate(op.getIndices()))
-    if (analysis.getKnownBits(index).isNegative())
-      emit(
-          op,
-          formatv("a TMA store cannot start before the array, as this one does "
-                  "along dimension {0}, so it falls back to plain accesses",
-                  dim));
   int64_t size = op.getMemref().getType().getDimSize(innerDim);
   if (ShapedType::isStatic(size) &&
       size % (8 * kTmaChunkBytes / elementBits) != 0)
@@ -140,20 +133,22 @@ void Remarks::visitTmaStore(GlobalAccessOp op, unsigned innerDim,
 }
 
 void Remarks::visitTma(GlobalAccessOp op) {
-  GlobalView view = analysis.getGlobalView(op);
-  unsigned innerDim = getTmaInnerDim(op, analysis);
+  Expected<TmaPlan> plan = planTma(op, analysis);
+  if (!plan)
+    return emit(op, "this copy falls back from TMA to plain accesses: " +
+                        toString(plan.takeError()));
+  if (plan->missesEdges && (plan->isBulk || isa<AsyncCopyOp>(op)))
+    emit(op, "the buffer's rows do not start at multiples of 128 bytes, so a "
+             "window that crosses the array's edge may fall back from TMA to "
+             "plain accesses; make the rows that long");
   if (isa<AsyncStoreOp>(op))
-    visitTmaStore(op, innerDim, view.elementBits);
-  auto copy = dyn_cast<AsyncCopyOp>(*op);
-  if (Value fill = copy ? copy.getFill() : Value();
-      fill && !matchPattern(fill, m_Zero()) &&
-      !matchPattern(fill, m_PosZeroFloat()))
+    visitTmaStore(op, getTmaInnerDim(op, analysis),
+                  getElementBits(op.getLocal()));
+  if (mayHaveFill(op))
     emit(op, "TMA fills only with zeros, so with any other fill a window that "
              "crosses the array's edge falls back to plain accesses");
 
-  Value index = op.getIndices()[innerDim];
-  if (analysis.getKnownBits(index).countMinTrailingZeros() <
-      llvm::Log2_32(8 * kTmaChunkBytes / view.elementBits))
+  if (!startsAtChunk(op, analysis))
     emit(op, "the window is not known to start at a multiple of 16 bytes, so "
              "the kernel tests that and falls back from TMA to plain accesses; "
              "promise it with tile.multiple_of on the arguments that the "

@@ -2,6 +2,7 @@
 
 #include "KernelRules.h"
 #include "PerformanceRemarks.h"
+#include "TmaChoice.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
@@ -9,7 +10,6 @@
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 namespace tile {
 #define GEN_PASS_DEF_SELECTCOPIESPASS
@@ -48,6 +48,8 @@ static LogicalResult refuse(GlobalAccessOp op, StringRef mechanism,
 
 LogicalResult tile::detail::checkForcedCopy(GlobalAccessOp op,
                                             const KernelAnalysis &analysis) {
+  if (op->hasAttr(kMayFallBackAttrName))
+    return success();
   if (usesTma(op)) {
     if (Error error = planTma(op, analysis).takeError())
       return refuse(op, "TMA", toString(std::move(error)), analysis);
@@ -88,14 +90,14 @@ static LogicalResult checkForcedTma(CopyOp op, const Target &target,
   return success();
 }
 
-static LogicalResult select(AsyncCopyOp op) {
+static LogicalResult useThreads(AsyncCopyOp op) {
   if (!op.getVia() && !op.getCache())
     op->setAttr(kMayFallBackAttrName, UnitAttr::get(op.getContext()));
   op.setVia("cp_async");
   return success();
 }
 
-static LogicalResult select(AsyncStoreOp op) {
+static LogicalResult useThreads(AsyncStoreOp op) {
   if (op.getVia() || op.getCache())
     return emitError(op.getLoc())
            << "cannot copy with cp.async: it only reads global memory; leave "
@@ -114,7 +116,12 @@ static LogicalResult select(AsyncStoreOp op) {
                                                         buffer.getElementType(),
                                                         op.getLayoutAttr()),
                                   op.getBuffer());
-  auto store = StoreOp::create(builder, load, op.getMemref(), op.getIndices());
+  Operation *store = nullptr;
+  if (op.getReduce())
+    store = AtomicReduceOp::create(builder, load, op.getMemref(),
+                                   op.getIndices(), op.getReduceAttr());
+  else
+    store = StoreOp::create(builder, load, op.getMemref(), op.getIndices());
   if (isKept(op)) {
     load->setAttr(kKeepAttrName, builder.getUnitAttr());
     store->setAttr(kKeepAttrName, builder.getUnitAttr());
@@ -124,24 +131,74 @@ static LogicalResult select(AsyncStoreOp op) {
   return success();
 }
 
+namespace {
+class Selection {
+public:
+  Selection(Operation *kernel, const Target &target)
+      : target(target), analysis(kernel) {
+    if (target.hasTma())
+      tma.emplace(kernel, analysis, target);
+  }
+
+  /// Settles `op` if it goes by TMA.
+  template <typename CopyOp>
+  LogicalResult selectTma(CopyOp op);
+
+private:
+  Target target;
+  KernelAnalysis analysis;
+  std::optional<TmaChoice> tma;
+  /// The pieces of a copy that was cut share its location and its remark.
+  DenseSet<Location> remarked;
+};
+} // namespace
+
+template <typename CopyOp>
+LogicalResult Selection::selectTma(CopyOp op) {
+  if (usesTma(op))
+    return checkForcedTma(op, target, analysis);
+  if (!tma || op.getVia() || op.getCache() || op.getLayout())
+    return success();
+  Expected<bool> isChosen = tma->choose(op);
+  if (!isChosen) {
+    std::string reason = toString(isChosen.takeError());
+    StringRef advice = reason;
+    // The advice to a forced copy ends so.
+    advice.consume_back(", or leave via out");
+    if (remarked.insert(op.getLoc()).second)
+      emitRemark(op.getLoc(), "this copy does not use TMA: ") << advice;
+  } else if (*isChosen) {
+    op.setVia("tma");
+    op->setAttr(kMayFallBackAttrName, UnitAttr::get(op.getContext()));
+  }
+  return success();
+}
+
 static LogicalResult selectCopies(FunctionOpInterface kernel) {
   FailureOr<Target> target = getTarget(kernel);
   if (failed(target))
     return failure();
-  // Few kernels force TMA, and the others do without the analysis.
-  std::optional<KernelAnalysis> analysis;
-  WalkResult result = kernel.walk([&](Operation *op) -> WalkResult {
-    return llvm::TypeSwitch<Operation *, LogicalResult>(op)
-        .Case<AsyncCopyOp, AsyncStoreOp>([&](auto copy) {
-          if (!usesTma(copy))
-            return select(copy);
-          if (!analysis)
-            analysis.emplace(kernel);
-          return checkForcedTma(copy, *target, *analysis);
-        })
-        .Default(success());
+  SmallVector<Operation *> copies;
+  kernel.walk([&](Operation *op) {
+    if (isa<AsyncCopyOp, AsyncStoreOp>(op))
+      copies.push_back(op);
   });
-  return failure(result.wasInterrupted());
+  if (llvm::any_of(copies, [&](Operation *op) {
+        return target->hasTma() || usesTma(op);
+      })) {
+    Selection selection(kernel, *target);
+    for (Operation *op : copies)
+      if (failed(isa<AsyncCopyOp>(op)
+                     ? selection.selectTma(cast<AsyncCopyOp>(op))
+                     : selection.selectTma(cast<AsyncStoreOp>(op))))
+        return failure();
+  }
+  for (Operation *op : copies)
+    if (!usesTma(op) &&
+        failed(isa<AsyncCopyOp>(op) ? useThreads(cast<AsyncCopyOp>(op))
+                                    : useThreads(cast<AsyncStoreOp>(op))))
+      return failure();
+  return success();
 }
 
 namespace {

@@ -4,6 +4,7 @@
 #include "mlir/Transforms/CSE.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Dialect/Tile/IR/Subviews.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
 
 namespace tile {
@@ -18,6 +19,7 @@ namespace {
 struct SimplifyKernels : tile::impl::SimplifyKernelsPassBase<SimplifyKernels> {
   void runOnOperation() override {
     for (FunctionOpInterface kernel : getKernels(getOperation())) {
+      splitSteppedSubviews(kernel);
       // Without patterns the driver only folds. It need not converge.
       (void)applyPatternsGreedily(kernel, FrozenRewritePatternSet());
       IRRewriter rewriter(&getContext());

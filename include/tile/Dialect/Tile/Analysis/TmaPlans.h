@@ -5,6 +5,7 @@
 
 #include "tile/Dialect/Tile/Analysis/KernelAnalysis.h"
 #include "tile/Plan/Tma.h"
+#include "tile/Runtime/Manifest.h"
 
 namespace tile {
 
@@ -16,8 +17,29 @@ Error checkTmaSource(GlobalAccessOp op, const KernelAnalysis &analysis);
 /// have passed `checkTmaSource`.
 unsigned getTmaInnerDim(GlobalAccessOp op, const KernelAnalysis &analysis);
 
-/// The boxes of a copy, or why TMA cannot serve one side of it.
+/// Whether the window of such a copy is known to start at a whole chunk.
+bool startsAtChunk(GlobalAccessOp op, const KernelAnalysis &analysis);
+
+/// How the tensor map of `op` must describe the elements.
+TensorMap::Format getTmaFormat(GlobalAccessOp op);
+
+/// The boxes of a copy, or why TMA cannot serve one side of it. The plan shares
+/// them out as `multicast` or `owners` ask, as far as that is possible.
 Expected<TmaPlan> planTma(GlobalAccessOp op, const KernelAnalysis &analysis);
+
+/// The same if the buffer's addresses were those of `view`.
+Expected<TmaPlan> planTma(GlobalAccessOp op, const SharedView &view,
+                          const KernelAnalysis &analysis);
+
+/// How many of `numBlocks` blocks would each fetch a share of `load` if it were
+/// multicast; 0 if TMA cannot serve it. Multicast is right with any other
+/// number, and spreads the work evenly if that is `numBlocks`.
+unsigned countMulticastShares(GlobalAccessOp load, unsigned numBlocks,
+                              const KernelAnalysis &analysis);
+
+/// The coordinate bit that each bit of a warpgroup's index selects in
+/// `threads`. Empty unless those bits alone decide which holds an element.
+BitMatrix getWarpgroupBits(const ThreadLayout &threads);
 
 } // namespace tile
 

@@ -14,6 +14,10 @@ def LowerAsyncPass : Pass<"tile-lower-async"> {
     wait leaves in flight the fewest groups committed since on any path, and is
     left out if an earlier wait has ended its copies.
 
+    A wait for a TMA store waits only until it has read its buffer. A second one
+    stands before the first op that may touch its window, if there is any. If
+    each warpgroup wrote its own part of the buffer, each also stores that part.
+
     A TMA load takes the lowest free mbarrier, and its token becomes that
     mbarrier's bit. Two masks, of busy mbarriers and of their parities, are
     passed through the control flow. There are as many mbarriers as loads can be
@@ -25,6 +29,25 @@ def LowerAsyncPass : Pass<"tile-lower-async"> {
     it ends, which keeps their bytes from being reused before.
   }];
   let dependentDialects = ["::tile::TileDialect", "::mlir::math::MathDialect"];
+}
+
+def StageStoresPass : Pass<"tile-stage-stores"> {
+  let summary = "Stores the results of dots through shared memory, by TMA";
+  let description = [{
+    On a target with TMA, this takes each `tile.store`, `tile.atomic_add` and
+    `tile.atomic_reduce` of at least 4 KiB whose tile follows from a dot on
+    tensor cores by elementwise ops, and whose window is known to be aligned for
+    TMA. It becomes a `tile.local_store` and a `tile.async_store`.
+
+    The stores of a kernel share 32 KiB, or what its other buffers leave. A tile
+    that is larger than its share is cut into the widest columns of which two
+    fit, and these take turns in the buffers.
+
+    A piece is waited for when its buffer is needed again, or before the next
+    access of the same array. In an `scf.for` that may be in the next iteration,
+    so a persistent kernel stores one tile while it computes the next.
+  }];
+  let dependentDialects = ["::tile::TileDialect"];
 }
 
 def AllocateSharedPass : Pass<"tile-allocate-shared"> {
@@ -59,7 +82,8 @@ def InsertBarriersPass : Pass<"tile-insert-barriers"> {
     Inner loops are ordered first. A barrier goes as late as it can, but before
     a loop whose iterations do not need it and before the `scf.if` of a copy. A
     fence joins a barrier that is already there. Insertions that later ones have
-    made needless are taken back.
+    made needless are taken back. Where each warpgroup stores its own part of a
+    buffer, the barriers for that buffer are within the warpgroups.
 
     Barriers and fences in the input count, so a second run adds nothing.
   }];

@@ -40,13 +40,26 @@ def SelectDotsPass : Pass<"tile-select-dots"> {
 }
 
 def SelectCopiesPass : Pass<"tile-select-copies"> {
-  let summary = "Settles the mechanism of each copy; TMA only where it is written";
+  let summary = "Chooses TMA, cp.async or plain accesses for each copy";
   let description = [{
-    A copy in without `via` gets `cp_async`. Unless it has `cache` it also gets
-    `tile.may_fall_back`, which allows plain accesses where cp.async cannot
-    serve. A copy out without `via` becomes a `tile.local_load` and a
-    `tile.store`. A written `via` is checked as far as that does not depend on
-    layouts; `tile-expand-conversions` checks the rest.
+    A copy without `via`, `cache` and `layout` gets `via = "tma"` if
+
+    - the target has TMA, the array and the window's start are known to be
+      aligned for it, and the fill is zero;
+    - one of the layouts that its buffer may get cuts it into at most 8 boxes,
+      or into boxes of at least 512 bytes, and also serves the buffer's other
+      copies by TMA;
+    - it is a store, feeds a dot in a loop, or moves at least 2 KiB;
+    - unless it feeds a dot, that layout has no bank conflicts that a free
+      swizzle could avoid.
+
+    Where a rule of TMA is the obstacle, a remark names it.
+
+    Any other copy in without `via` gets `cp_async`. Any other copy out becomes
+    a `tile.local_load` and a `tile.store` or a `tile.atomic_reduce`. What the
+    pass chose has `tile.may_fall_back`, which allows plain accesses should the
+    layouts rule the mechanism out. A written `via` is checked as far as that
+    does not depend on layouts; `tile-expand-conversions` checks the rest.
   }];
   let dependentDialects = ["::tile::TileDialect"];
 }

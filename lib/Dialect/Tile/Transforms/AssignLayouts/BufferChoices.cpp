@@ -4,11 +4,11 @@
 
 #include "../KernelRules.h"
 #include "LayoutGraph.h"
+#include "tile/Dialect/Tile/Analysis/TmaPlans.h"
 #include "tile/Plan/Candidates.h"
 #include "tile/Plan/Copy.h"
 #include "tile/Plan/SharedAccess.h"
 #include "tile/Plan/Swizzle.h"
-#include "tile/Plan/Tma.h"
 #include "llvm/ADT/IntEqClasses.h"
 
 using namespace mlir;
@@ -210,20 +210,15 @@ unsigned BufferChoices::guessInnerDim(Value buffer) const {
 }
 
 Cost BufferChoices::getTmaCost(const Class &group, Attribute layout) const {
-  constexpr Cost kBoxCost = 8;
   Cost cost = 0;
   for (const Access &access : group.accesses) {
     if (!usesTma(access.op))
       continue;
-    std::optional<TmaPlan> plan;
-    if (std::optional<unsigned> dim =
-            analysis.getGlobalView(cast<GlobalAccessOp>(access.op))
-                .contiguousDim)
-      plan = llvm::expectedToOptional(
-          planTma(getView(access.source, layout), *dim));
-    cost = addCosts(
-        cost, scaleCost(plan ? kBoxCost * plan->numBoxes : kDisobedienceCost,
-                        getWeight(access.op->getBlock())));
+    std::optional<TmaPlan> plan = llvm::expectedToOptional(
+        planTma(cast<GlobalAccessOp>(access.op), getView(access.source, layout),
+                analysis));
+    cost = addCosts(cost, scaleCost(plan ? plan->cost : kDisobedienceCost,
+                                    getWeight(access.op->getBlock())));
   }
   return cost;
 }

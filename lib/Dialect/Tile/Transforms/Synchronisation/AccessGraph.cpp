@@ -119,12 +119,13 @@ static bool synchronisesBlock(ScratchOp scratchOp) {
 
 Node *AccessGraph::addLeaf(Operation *op, Node *last) {
   SmallVector<Access, 1> accesses = conflicts.getAccesses(op);
-  if (accesses.empty() &&
-      !isa<gpu::BarrierOp, ProxyFenceOp, CommitGroupOp, WaitGroupOp>(op))
+  if (accesses.empty() && !isa<gpu::BarrierOp, WarpgroupBarrierOp, ProxyFenceOp,
+                               CommitGroupOp, WaitGroupOp>(op))
     return last;
 
   Node *node = addNode(op, last);
   node->own.hasBarrier = isa<gpu::BarrierOp>(op);
+  node->own.hasWarpgroupBarrier = isa<WarpgroupBarrierOp>(op);
   if (auto fence = dyn_cast<ProxyFenceOp>(op))
     node->own.fence =
         fence.getGlobal() ? Ordering::GlobalFence : Ordering::SharedFence;
@@ -173,6 +174,8 @@ struct Path {
   Node *node;
   Lag lag;
   Ordering ordering = Ordering::None;
+  /// The same between the threads of one warpgroup.
+  Ordering inWarpgroup = Ordering::None;
   Node *barrier = nullptr;
 
   /// A copy takes effect at the wait that ends it. So at each wait a path
@@ -183,12 +186,16 @@ struct Path {
   /// them, and before they are so old that an earlier wait did.
   uint8_t untilEnded = 0;
   uint8_t untilStale = kAll;
+  /// A TMA store is done with shared memory before it is with global memory, so
+  /// each of the two has a path.
+  bool isForWrites = false;
 
   auto getKey() const {
     uint64_t key = lag.iterations;
-    for (unsigned field : {unsigned(lag.orMore), unsigned(ordering),
-                           waitedFor ? 1 + unsigned(*waitedFor) : 0,
-                           unsigned(untilEnded), unsigned(untilStale)})
+    for (unsigned field :
+         {unsigned(lag.orMore), unsigned(ordering), unsigned(inWarpgroup),
+          unsigned(isForWrites), waitedFor ? 1 + unsigned(*waitedFor) : 0,
+          unsigned(untilEnded), unsigned(untilStale)})
       key = key << 8 | field;
     return std::tuple(node, lag.loop, key);
   }
@@ -196,6 +203,13 @@ struct Path {
   void passSync(Sync sync, Operation *scope);
   void passLatch(Operation *loop);
   void passGroupOp(Operation *op);
+
+  /// Whether this path looks for `access`, which is one of its node's.
+  bool seeks(const Access &access) const {
+    return getGroup(node->op) == waitedFor && !untilEnded &&
+           (waitedFor != CopyGroup::TmaStore ||
+            access.footprint.isShared() != isForWrites);
+  }
 };
 } // namespace
 
@@ -212,6 +226,10 @@ void Path::passSync(Sync sync, Operation *scope) {
   }
   if (ordering >= Ordering::Barrier)
     ordering = std::max(ordering, sync.fence);
+  if (sync.hasBarrier || sync.hasWarpgroupBarrier)
+    inWarpgroup = std::max(inWarpgroup, Ordering::Barrier);
+  if (inWarpgroup >= Ordering::Barrier)
+    inWarpgroup = std::max(inWarpgroup, sync.fence);
 }
 
 void Path::passLatch(Operation *loop) {
@@ -225,7 +243,7 @@ void Path::passLatch(Operation *loop) {
 
 void Path::passGroupOp(Operation *op) {
   if (auto wait = dyn_cast<WaitGroupOp>(op);
-      wait && wait.getKind() == waitedFor)
+      wait && wait.getKind() == waitedFor && !(isForWrites && wait.getRead()))
     untilStale = std::min(untilStale, getCommitsToEnd(wait));
   if (auto commit = dyn_cast<CommitGroupOp>(op);
       commit && commit.getKind() == waitedFor) {
@@ -267,13 +285,21 @@ AccessGraph::findHazard(Node *start, Operation *scope,
     Path path = paths.pop_back_val();
     Node *node = path.node;
 
-    Ordering need = Ordering::None;
-    if (getGroup(node->op) == path.waitedFor && !path.untilEnded)
-      for (const Access &earlier : node->accesses)
-        for (const Access &later : start->accesses)
-          need = std::max(need, conflicts.getNeed(earlier, later, path.lag));
-    if (need > path.ordering)
-      return Hazard{need, path.barrier};
+    Hazard hazard{Ordering::None, path.barrier, /*isInWarpgroups=*/true};
+    for (const Access &earlier : node->accesses) {
+      if (!path.seeks(earlier))
+        continue;
+      for (const Access &later : start->accesses) {
+        Ordering need = conflicts.getNeed(earlier, later, path.lag);
+        bool isInWarpgroups = haveSameWarpgroups(earlier, later);
+        if (need <= (isInWarpgroups ? path.inWarpgroup : path.ordering))
+          continue;
+        hazard.need = std::max(hazard.need, need);
+        hazard.isInWarpgroups &= isInWarpgroups;
+      }
+    }
+    if (hazard.need != Ordering::None)
+      return hazard;
 
     if (node->repeats && node->repeats->isProperAncestor(start->op))
       path.passLatch(node->repeats);
@@ -284,6 +310,9 @@ AccessGraph::findHazard(Node *start, Operation *scope,
         toCopies.waitedFor = wait.getKind();
         toCopies.untilEnded = getCommitsToEnd(wait);
         leave(toCopies);
+        toCopies.isForWrites = true;
+        if (wait.getKind() == CopyGroup::TmaStore && !wait.getRead())
+          leave(toCopies);
       }
     } else if (node->op) {
       path.passGroupOp(node->op);

@@ -12,6 +12,8 @@ namespace tile::ordering {
 struct Sync {
   Ordering fence = Ordering::None;
   bool hasBarrier = false;
+  /// Whether it has a barrier for each warpgroup instead.
+  bool hasWarpgroupBarrier = false;
 
   bool operator==(const Sync &other) const = default;
 };
@@ -43,6 +45,8 @@ public:
     /// The barrier between the two that is nearest to the earlier, of those
     /// that run once in an iteration of the scope. May be null.
     Node *barrier;
+    /// Whether a barrier for each warpgroup is enough.
+    bool isInWarpgroups = false;
   };
 
   AccessGraph(mlir::Operation *kernel, const Target &target);

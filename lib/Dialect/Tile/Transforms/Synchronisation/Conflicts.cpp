@@ -4,6 +4,8 @@
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
+#include "tile/Dialect/Tile/Analysis/TmaPlans.h"
+#include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
 #include "tile/Layout/Subspace.h"
 #include "tile/Plan/SharedAccess.h"
@@ -28,6 +30,9 @@ Conflicts::Conflicts(Operation *kernel, const Target &target)
     : target(target), analysis(kernel), footprints(kernel, analysis),
       perThreadOps(findPerThreadOps(kernel)) {
   kernel->walk([&](Operation *op) {
+    if (auto store = dyn_cast<TmaStoreOp>(op); store && store.getOwners())
+      for (BufferSource &source : analysis.getSources(store.getBuffer()))
+        storedInParts.insert(source.allocation);
     for (Value memory : getAccessedMemory(op)) {
       if (isa<SharedType>(memory.getType()) || !mayWrite(op, memory))
         continue;
@@ -50,7 +55,7 @@ SmallVector<Access, 1> Conflicts::getAccesses(Operation *op) {
         place.spans.clear();
     if (footprint.isShared() || mayTouch(footprint, written))
       accesses.push_back({op, std::move(footprint), mayWrite(user, memory),
-                          getOwners(op, memory)});
+                          getOwners(op, memory), getWarpgroups(op, memory)});
   };
 
   // The allocations that a wait lists are only kept alive by it.
@@ -112,6 +117,33 @@ std::optional<ThreadLayout> Conflicts::getOwners(Operation *op,
   return threads;
 }
 
+BitMatrix Conflicts::getWarpgroups(Operation *op, Value memory) const {
+  if (storedInParts.empty() || !isa<SharedType>(memory.getType()))
+    return {};
+  SmallVector<BufferSource, 1> sources = analysis.getSources(memory);
+  if (sources.size() != 1 || !storedInParts.contains(sources[0].allocation))
+    return {};
+  BitMatrix bits;
+  if (auto store = dyn_cast<TmaStoreOp>(op)) {
+    if (auto plan = expectedToOptional(planTma(store, analysis)))
+      bits = plan->shares;
+  } else if (std::optional<ThreadLayout> threads = getTileLayout(op)) {
+    // A lane with only excess to load reads the first element instead.
+    if (!isa<LocalLoadOp>(op) || !threads->shape.hasExcess())
+      bits = getWarpgroupBits(*threads);
+  }
+  SharedView view = cantFail(analysis.getSharedView(memory));
+  if (bits.getSupport() & ~view.getLinearBits())
+    return {};
+  return bits.map([&](Bits column) { return view.toAllocation(column); });
+}
+
+bool ordering::haveSameWarpgroups(const Access &earlier, const Access &later) {
+  return !earlier.warpgroups.empty() &&
+         earlier.warpgroups == later.warpgroups &&
+         earlier.footprint.places[0].root == later.footprint.places[0].root;
+}
+
 /// Whether each element that both touch is touched by one thread only.
 bool Conflicts::haveSameThreads(const Access &earlier, const Access &later,
                                 const Lag &lag) {
@@ -137,17 +169,26 @@ bool Conflicts::haveSameThreads(const Access &earlier, const Access &later,
       [&](Value a, Value b) { return footprints.isSameIndex(a, b, lag); });
 }
 
+/// Whether both are atomics that give the same result in either order.
+static bool commute(const Access &earlier, const Access &later) {
+  StringRef reduction = getAtomicReduction(later.op);
+  return !later.footprint.isShared() && !reduction.empty() &&
+         reduction == getAtomicReduction(earlier.op);
+}
+
 Ordering Conflicts::getNeed(const Access &earlier, const Access &later,
                             const Lag &lag) {
   // Every thread sees a TMA load end on its mbarrier, whose set-up the load was
   // itself ordered after.
   if (isa<TmaLoadOp>(earlier.op) || isa<MbarrierWaitOp>(later.op))
     return Ordering::None;
-  if ((!earlier.isWrite && !later.isWrite) ||
-      (isa<AtomicAddOp>(earlier.op) && isa<AtomicAddOp>(later.op)) ||
+  if ((!earlier.isWrite && !later.isWrite) || commute(earlier, later) ||
       !footprints.mayOverlap(earlier.footprint, later.footprint, lag) ||
       haveSameThreads(earlier, later, lag))
     return Ordering::None;
+  // The fallback of a store has its own fences.
+  if (isa<TmaStoreOp>(earlier.op) && isa<TmaStoreOp>(later.op))
+    return Ordering::Barrier;
   if (!later.footprint.isShared())
     return isTma(earlier) || isTma(later) ? Ordering::GlobalFence
                                           : Ordering::Barrier;

@@ -27,7 +27,13 @@ struct Access {
   /// The one thread that touches each element, if there is only one and it is
   /// known. Equal maps are equal layouts.
   std::optional<ThreadLayout> owners;
+  /// The coordinate bits of the allocation that say which warpgroup touches an
+  /// element. Empty if there are none, or if no barrier would gain from them.
+  BitMatrix warpgroups = {};
 };
+
+/// Whether each element that both touch is touched by one warpgroup only.
+bool haveSameWarpgroups(const Access &earlier, const Access &later);
 
 /// Says what program order asks of each pair of a kernel's accesses.
 class Conflicts {
@@ -53,6 +59,7 @@ public:
 private:
   std::optional<ThreadLayout> getOwners(mlir::Operation *op,
                                         mlir::Value memory) const;
+  BitMatrix getWarpgroups(mlir::Operation *op, mlir::Value memory) const;
   bool haveSameThreads(const Access &earlier, const Access &later,
                        const Lag &lag);
 
@@ -62,6 +69,8 @@ private:
   PerThreadOps perThreadOps;
   /// The arguments that any op writes, and that TMA does. Null stands for all.
   llvm::SmallDenseSet<mlir::Value> written, writtenByTma;
+  /// The allocations of which each warpgroup stores its own part.
+  llvm::SmallDenseSet<mlir::Value> storedInParts;
 };
 
 } // namespace tile::ordering

@@ -7,6 +7,7 @@
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
+#include "tile/Dialect/Tile/IR/Subviews.h"
 
 #include <numeric>
 
@@ -160,7 +161,7 @@ Footprint Footprints::getOfMemref(Operation *op, Value memref) {
     auto view = base.getDefiningOp<memref::SubViewOp>();
     if (!view || !view.hasUnitStride())
       break;
-    llvm::SmallBitVector dropped = view.getDroppedDims();
+    llvm::SmallBitVector dropped = getDroppedDims(view);
     for (auto [dim, offset] : llvm::enumerate(view.getMixedOffsets())) {
       if (dropped[dim])
         spans.insert(spans.begin() + dim, Span());

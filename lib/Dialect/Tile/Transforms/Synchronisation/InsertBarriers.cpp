@@ -90,8 +90,11 @@ void BarrierPlacement::order(Node *node, Operation *scope) {
           node}) {
       if (!choice)
         continue;
-      Sync raised{std::max(choice->inserted.fence, fence),
-                  !choice->own.hasBarrier};
+      Sync raised = choice->inserted;
+      raised.fence = std::max(raised.fence, fence);
+      raised.hasBarrier |= !choice->own.hasBarrier && !hazard->isInWarpgroups;
+      raised.hasWarpgroupBarrier =
+          !choice->own.hasBarrier && !raised.hasBarrier;
       if (raised != choice->inserted) {
         choice->inserted = raised;
         changed.insert(choice);
@@ -105,8 +108,9 @@ void BarrierPlacement::order(Node *node, Operation *scope) {
 void BarrierPlacement::prune(Node *node) {
   Sync full = node->inserted;
   auto searches = llvm::to_vector(reliers[node]);
-  for (Sync less : {Sync(), Sync{full.fence, /*hasBarrier=*/false},
-                    Sync{Ordering::None, full.hasBarrier}}) {
+  for (Sync less :
+       {Sync(), Sync{full.fence, /*hasBarrier=*/false},
+        Sync{Ordering::None, full.hasBarrier, full.hasWarpgroupBarrier}}) {
     if (less == full)
       continue;
     node->inserted = less;
@@ -129,6 +133,8 @@ void BarrierPlacement::emit() {
                            node->inserted.fence == Ordering::GlobalFence);
     if (node->inserted.hasBarrier)
       gpu::BarrierOp::create(builder, op->getLoc());
+    if (node->inserted.hasWarpgroupBarrier)
+      WarpgroupBarrierOp::create(builder, op->getLoc());
   });
 }
 

@@ -5,7 +5,9 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "tile/Dialect/Tile/Analysis/TmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Dialect/Tile/IR/Layouts.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
 
 namespace tile {
@@ -227,6 +229,20 @@ void AsyncLowering::emitIf(Value condition,
   emitBody();
 }
 
+/// The layout in which warpgroups write their own parts of `buffer`, or null.
+static Attribute findOwners(Value buffer) {
+  for (Operation *user : buffer.getUsers()) {
+    auto store = dyn_cast<LocalStoreOp>(user);
+    if (!store || store.getFrom())
+      continue;
+    Type tile = store.getValue().getType();
+    if (getLayoutAttr(tile) && !getWarpgroupBits(getThreadLayout(tile)).empty())
+      return getLayoutAttr(tile);
+    break;
+  }
+  return {};
+}
+
 /// Returns what the token becomes.
 Value AsyncLowering::lowerCopy(Operation *op, Masks &masks) {
   std::optional<CopyGroup> group = getCopyGroup(op);
@@ -242,7 +258,7 @@ Value AsyncLowering::lowerCopy(Operation *op, Masks &masks) {
     if (store)
       issue = TmaStoreOp::create(builder, store.getBuffer(), store.getMemref(),
                                  store.getIndices(), store.getReduceAttr(),
-                                 /*owners=*/Attribute());
+                                 findOwners(store.getBuffer()));
     else if (group)
       issue = CpAsyncOp::create(builder, load.getMemref(), load.getIndices(),
                                 load.getBuffer(), load.getFill(), condition,
@@ -270,7 +286,11 @@ void AsyncLowering::emitWaits(const Waits &waits, Masks &masks) {
   for (auto [kind, groups] : llvm::enumerate(waits.groups))
     if (groups.pending)
       WaitGroupOp::create(builder, CopyGroup(kind), *groups.pending,
-                          groups.allocations.getArrayRef());
+                          groups.allocations.getArrayRef(),
+                          /*read=*/CopyGroup(kind) == CopyGroup::TmaStore);
+  if (waits.pendingWrites)
+    WaitGroupOp::create(builder, CopyGroup::TmaStore, *waits.pendingWrites,
+                        ValueRange());
 
   for (const Waits::Load &load : waits.loads) {
     // The copy may have been drained, or waited for under another name. If its

@@ -12,6 +12,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Dominance.h"
+#include "tile/Dialect/Tile/IR/Kernel.h"
 #include "llvm/ADT/MapVector.h"
 
 using namespace mlir;
@@ -20,6 +21,8 @@ using namespace tile::ordering;
 
 /// The hardware counts no more groups than this. A lower count is always safe.
 constexpr unsigned kMaxPendingGroups = 63;
+/// A store this old has long ended, and a wait for it keeps the state small.
+constexpr unsigned kMaxWritingStores = 32;
 
 std::optional<CopyGroup> ordering::getCopyGroup(Operation *copy) {
   auto load = dyn_cast<AsyncCopyOp>(copy);
@@ -31,8 +34,34 @@ std::optional<CopyGroup> ordering::getCopyGroup(Operation *copy) {
 }
 
 namespace {
-/// A token, or null once it is dropped, and a copy that it may stand for.
-using Holding = std::pair<Value, Operation *>;
+/// A copy that may be in flight.
+struct Holding {
+  /// What may stand for it, or null once that is dropped.
+  Value token;
+  Operation *copy = nullptr;
+  /// Of a store: the outermost loop that has gone round since it started, and
+  /// whether it has been waited for, which leaves only its writes in flight.
+  Operation *repeated = nullptr;
+  bool hasRead = false;
+
+  bool operator==(const Holding &other) const = default;
+};
+} // namespace
+
+template <>
+struct llvm::DenseMapInfo<Holding> {
+  using Copies = DenseMapInfo<Operation *>;
+  static Holding getEmptyKey() { return {nullptr, Copies::getEmptyKey()}; }
+  static Holding getTombstoneKey() {
+    return {nullptr, Copies::getTombstoneKey()};
+  }
+  static unsigned getHashValue(const Holding &key) {
+    return hash_combine(key.token, key.copy, key.repeated, key.hasRead);
+  }
+  static bool isEqual(const Holding &a, const Holding &b) { return a == b; }
+};
+
+namespace {
 /// The fewest groups of the copy's kind that were committed after its own.
 using InFlight = llvm::MapVector<Holding, unsigned>;
 
@@ -52,6 +81,8 @@ private:
   void forward(Operation *op, ValueRange from, ValueRange to, InFlight &state);
   void issue(Operation *copy, InFlight &state);
   void drain(Operation *op, InFlight &state);
+  void finishWrites(Operation *op, InFlight &state);
+  bool mayTouchWindow(Operation *op, const Holding &store);
   void waitBefore(Operation *op, InFlight &state,
                   llvm::function_ref<bool(Value, Operation *)> isWanted,
                   Value unless = {});
@@ -67,6 +98,8 @@ private:
   DenseMap<Operation *, SmallVector<Value, 2>> deadBefore;
   /// The tokens whose last use is that an op passes them on.
   DenseSet<std::pair<Value, Operation *>> movedBy;
+  /// The ops that have a copy or a wait in them.
+  DenseSet<Operation *> holders;
   DenseMap<Operation *, InFlight> loopHeads;
   WaitPlan plan;
 };
@@ -87,7 +120,23 @@ static bool join(InFlight &state, const InFlight &other) {
   return changed;
 }
 
+/// Notes that `loop` starts another iteration.
+static void repeat(Operation *loop, InFlight &state) {
+  InFlight result;
+  for (auto [holding, age] : state) {
+    if (isa<AsyncStoreOp>(holding.copy) && loop->isAncestor(holding.copy) &&
+        (!holding.repeated || loop->isAncestor(holding.repeated)))
+      holding.repeated = loop;
+    hold(result, holding, age);
+  }
+  state = std::move(result);
+}
+
 WaitPlan TokenFlow::run() {
+  kernel->walk([&](Operation *op) {
+    if (isa<AsyncCopyOp, AsyncStoreOp, AsyncWaitOp>(op) || holders.contains(op))
+      holders.insert(op->getParentOp());
+  });
   auto findDeaths = [&](ValueRange values) {
     for (Value value : values)
       if (isa<TokenType>(value.getType()))
@@ -140,8 +189,10 @@ const Footprint &TokenFlow::getBuffer(Operation *copy) {
 void TokenFlow::visit(Block &block, InFlight &state) {
   for (Operation &op : block) {
     plan.waitsBefore.erase(&op);
-    if (!state.empty())
+    if (!state.empty()) {
       drain(&op, state);
+      finishWrites(&op, state);
+    }
 
     if (isa<AsyncCopyOp, AsyncStoreOp>(op))
       issue(&op, state);
@@ -200,6 +251,7 @@ void TokenFlow::visitLoop(Operation *loop, InFlight &state) {
     forward(nullptr, loop->getResults(), arguments, next);
     visit(body, next);
     forward(yield, yield->getOperands(), carried, next);
+    repeat(loop, next);
   } while (join(loopHeads[loop], next));
 }
 
@@ -210,11 +262,11 @@ void TokenFlow::forward(Operation *op, ValueRange from, ValueRange to,
     return;
   InFlight result;
   for (auto [holding, age] : state) {
-    auto [token, copy] = holding;
+    auto [token, copy, repeated, hasRead] = holding;
     bool isPassed = false;
     for (auto [source, target] : llvm::zip_equal(from, to)) {
       if (source == token) {
-        hold(result, {target, copy}, age);
+        hold(result, {target, copy, repeated}, age);
         isPassed = true;
       }
     }
@@ -232,12 +284,12 @@ void TokenFlow::issue(Operation *copy, InFlight &state) {
   std::optional<CopyGroup> group = getCopyGroup(copy);
   llvm::SmallSetVector<Value, 8> loads;
   for (auto &[holding, age] : state) {
-    if (getCopyGroup(holding.second) != group)
+    if (getCopyGroup(holding.copy) != group)
       continue;
     if (group)
       age = std::min(age + 1, kMaxPendingGroups);
     else
-      loads.insert(holding.first);
+      loads.insert(holding.token);
   }
   if (!group) {
     unsigned numLoads = loads.size() + 1;
@@ -290,6 +342,47 @@ void TokenFlow::drain(Operation *op, InFlight &state) {
   });
 }
 
+/// Whether program order needs the writes of `store` to end before `op`.
+bool TokenFlow::mayTouchWindow(Operation *op, const Holding &store) {
+  StringRef reduction = getAtomicReduction(store.copy);
+  if (!reduction.empty() && reduction == getAtomicReduction(op))
+    return false;
+  return llvm::any_of(getAccessedMemory(op), [&](Value memory) {
+    return !isa<SharedType>(memory.getType()) &&
+           footprints.mayOverlap(
+               footprints.get(store.copy,
+                              cast<AsyncStoreOp>(store.copy).getMemref()),
+               footprints.get(op, memory),
+               store.repeated ? Lag{store.repeated, 1, /*orMore=*/true}
+                              : Lag());
+  });
+}
+
+/// Ends the stores that have been waited for and whose window `op` may touch.
+/// No wait can go into an op without copies, which threads may run apart.
+void TokenFlow::finishWrites(Operation *op, InFlight &state) {
+  if (holders.contains(op))
+    return;
+  std::optional<unsigned> pending;
+  for (const auto &[holding, age] : state) {
+    if (!holding.hasRead || (pending && *pending <= age))
+      continue;
+    auto check = [&](Operation *inner) {
+      return mayTouchWindow(inner, holding) ? WalkResult::interrupt()
+                                            : WalkResult::advance();
+    };
+    if ((age >= kMaxWritingStores && isa<AsyncStoreOp>(op)) ||
+        op->walk(check).wasInterrupted())
+      pending = age;
+  }
+  if (!pending)
+    return;
+  plan.waitsBefore[op].pendingWrites = pending;
+  state.remove_if([&](const std::pair<Holding, unsigned> &entry) {
+    return entry.first.hasRead && entry.second >= *pending;
+  });
+}
+
 /// Plans the least wait that ends the wanted copies, and forgets all it ends.
 void TokenFlow::waitBefore(
     Operation *op, InFlight &state,
@@ -297,18 +390,21 @@ void TokenFlow::waitBefore(
   std::optional<unsigned> pending[2];
   llvm::SmallMapVector<Value, Waits::Allocations, 2> loads;
   for (auto [holding, age] : state) {
-    if (!isWanted(holding.first, holding.second))
+    if (holding.hasRead || !isWanted(holding.token, holding.copy))
       continue;
-    if (std::optional<CopyGroup> group = getCopyGroup(holding.second)) {
+    if (std::optional<CopyGroup> group = getCopyGroup(holding.copy)) {
       std::optional<unsigned> &count = pending[unsigned(*group)];
       count = std::min(count.value_or(age), age);
     } else {
-      loads.try_emplace(holding.first);
+      loads.try_emplace(holding.token);
     }
   }
 
+  InFlight writing;
   state.remove_if([&](const std::pair<Holding, unsigned> &entry) {
-    auto [token, copy] = entry.first;
+    auto [token, copy, repeated, hasRead] = entry.first;
+    if (hasRead)
+      return false;
     Waits::Allocations *allocations = nullptr;
     if (std::optional<CopyGroup> group = getCopyGroup(copy)) {
       std::optional<unsigned> count = pending[unsigned(*group)];
@@ -325,8 +421,12 @@ void TokenFlow::waitBefore(
     for (const Footprint::Place &place : getBuffer(copy).places)
       if (place.root && dominance.properlyDominates(place.root, op))
         allocations->insert(place.root);
+    // Nothing may touch the window of a store whose token was dropped.
+    if (token && isa<AsyncStoreOp>(copy))
+      hold(writing, {Value(), copy, repeated, /*hasRead=*/true}, entry.second);
     return true;
   });
+  join(state, writing);
   for (auto &[token, allocations] : loads)
     plan.waitsBefore[op].loads.push_back({token, unless, allocations});
 }

@@ -31,8 +31,10 @@ struct Waits {
     Allocations allocations;
   };
 
-  /// By `CopyGroup`.
+  /// By `CopyGroup`. Stores only finish reading their buffers.
   Groups groups[2];
+  /// The newest stores that need not finish writing. None if no store must.
+  std::optional<unsigned> pendingWrites;
   SmallVector<Load, 2> loads;
 };
 

@@ -1,0 +1,35 @@
+"""Kernels that a test writes as text."""
+
+import itertools
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+from by_value import find_tool
+
+_folder = tempfile.TemporaryDirectory()
+_numbers = itertools.count()
+
+
+def write_kernel(parameters: str, body: str, attributes: str = "", **types: str) -> Path:
+    """Each keyword is a type alias. `%c7` and `%c-7` are constant indices."""
+    constants = sorted(set(re.findall(r"%c(-?\d+)\b", body)))
+    path = Path(_folder.name, f"kernel{next(_numbers)}.mlir")
+    lines = [
+        *(f"!{name} = {text}" for name, text in types.items()),
+        "gpu.module @kernels {",
+        f"gpu.func @kernel({parameters}) kernel attributes {{{attributes}}} {{",
+        *(f"%c{number} = arith.constant {number} : index" for number in constants),
+        body,
+        "gpu.return } }\n",
+    ]
+    path.write_text("\n".join(lines))
+    return path
+
+
+def compile_kernel(kernel: Path, *options: str) -> subprocess.CompletedProcess[str]:
+    """Compiles for sm_90a, by default to PTX."""
+    command = [find_tool("tile-compile"), str(kernel), "--target", "sm_90a"]
+    command += options or ["--emit", "ptx", "-o", "-"]
+    return subprocess.run(command, capture_output=True, text=True)
