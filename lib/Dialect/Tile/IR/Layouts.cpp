@@ -15,6 +15,17 @@ unsigned tile::getStorageBits(Type elementType) {
   return width <= 1 ? 8 : llvm::PowerOf2Ceil(width);
 }
 
+bool tile::isSubByte(Type elementType) {
+  return getStorageBits(elementType) < 8;
+}
+
+int64_t tile::getAllocationBytes(SharedType type) {
+  int64_t bits =
+      getSharedLayout(type).getSize() * getStorageBits(type.getElementType());
+  // A store of part of a byte is an atomic on the word around it.
+  return llvm::alignTo(bits, isSubByte(type.getElementType()) ? 32 : 8) / 8;
+}
+
 Attribute tile::getLayoutAttr(Type type) {
   if (auto tile = dyn_cast<RankedTensorType>(type))
     return tile.getEncoding();
