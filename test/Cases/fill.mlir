@@ -7,7 +7,7 @@
 // RUN: %{run} --target sm_90a --pitch 0=52 | FileCheck %s
 
 // RING: tile.alloc : !tile.shared<3x64xf32>
-// CHECK-COUNT-5: ]{{( +1(\.0)?){14}$}}
+// CHECK-COUNT-5: {{^( 1){14}$}}
 
 !array = memref<?x?xf32, strided<[?, 1]>>
 

@@ -66,6 +66,10 @@ SURVIVORS = {
     # The drain of the last trip's two copies, which `%more` always skips. With no
     # trip they are the prologue's, but then the matrices are empty and TMA is unused.
     ("gemm_tma", "mbarrier.try_wait.parity", "arith.truncf"): 2,
+    # The drains of tokens that a pipelined loop drops: in its prologue those of no
+    # copy, and after it those of skipped copies.
+    ("gemm_bias_relu", "cp.async.wait.group", "scf.for"): 1,
+    ("gemm_bias_relu", "cp.async.wait.group", "tile.dot"): 1,
 }
 
 

@@ -36,8 +36,8 @@ gpu.module @kernels {
   }
 
   // CHECK-LABEL: llvm.func @matrices
-  // CHECK: nvvm.cp.async.shared.global {{.*}}, 16, cache = cg {tile.buffer
-  // CHECK: nvvm.cp.async.shared.global {{.*}}, 16, cache = cg, %
+  // CHECK-NOT: llvm.cond_br
+  // CHECK: nvvm.cp.async.shared.global {{.*}}, 16, cache = cg, %{{.*}} {tile.buffer
   // CHECK: nvvm.cp.async.commit.group
   // CHECK: nvvm.cp.async.wait.group 0
   // CHECK: nvvm.barrier0

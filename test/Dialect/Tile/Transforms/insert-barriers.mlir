@@ -303,7 +303,7 @@ func.func @own_copies(%m: !array, %n: index, %this: index) {
 // CHECK:      scf.for
 // CHECK-NEXT:   tile.wait_group cp_async 2
 // CHECK:        gpu.barrier
-// CHECK-NEXT:   scf.if
+// CHECK-NEXT:   tile.cp_async
 func.func @pipeline_cp_async(%a: !array, %b: !array, %n: index, %p: i1) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

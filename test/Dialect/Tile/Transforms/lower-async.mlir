@@ -12,9 +12,7 @@
 // CHECK-NEXT: tile.commit_group cp_async
 // CHECK-NEXT: tile.cp_async {{.*}} {cache = "ca", tile.keep}
 // CHECK-NEXT: tile.commit_group cp_async
-// CHECK-NEXT: scf.if
-// CHECK-NEXT:   tile.cp_async
-// CHECK-NEXT: }
+// CHECK-NEXT: tile.cp_async {{.*}} if %
 // CHECK-NEXT: tile.commit_group cp_async
 // CHECK-NEXT: tile.wait_group cp_async 1 for %0, %1 :
 // CHECK-NEXT: tile.wait_group cp_async 0 for %2 :

@@ -99,7 +99,7 @@ LoopPipeliner::LoopPipeliner(const LoopPlan &plan)
 /// Clones `op` for a trip that may not exist.
 void LoopPipeliner::emitScalarOp(Operation *op, Value exists,
                                  IRMapping &mapping) {
-  if (isPure(op)) {
+  if (isPure(op) || isBufferView(op)) {
     builder.clone(*op, mapping)->walk([](Operation *inner) {
       if (auto flags =
               dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(inner))
