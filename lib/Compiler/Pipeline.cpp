@@ -34,6 +34,7 @@ void tile::buildPreparePipeline(OpPassManager &manager, StringRef target) {
 
   manager.addPass(createLowerAsyncPass());
   manager.addPass(createAllocateSharedPass());
+  manager.addPass(createOverlapDotsPass());
   manager.addPass(createInsertBarriersPass());
 }
 

@@ -18,6 +18,8 @@ tile_add_library(TilePlan
   Tma.cpp
   TmaGrid.cpp
   WarpExchange.cpp
+  Wgmma.cpp
+  WgmmaDescriptor.cpp
 
   USES
   TileHardware

@@ -30,6 +30,8 @@ tile_add_library(TileToNVVM MLIR
   TileToNVVM.cpp
   Tma.cpp
   TmaCopy.cpp
+  WarpRoles.cpp
+  Wgmma.cpp
 
   USES
   TileAnalysis

@@ -138,6 +138,8 @@ static Lowered lowerCommit(CommitGroupOp op, Operands<CommitGroupOp>,
                            Emitter &emitter, const KernelLowering &) {
   if (op.getKind() == CopyGroup::CpAsync)
     emitter.create<NVVM::CpAsyncCommitGroupOp>();
+  else if (op.getKind() == CopyGroup::Wgmma)
+    emitter.create<NVVM::WgmmaGroupSyncAlignedOp>();
   else
     emitter.create<NVVM::CpAsyncBulkCommitGroupOp>();
   return done();
@@ -147,6 +149,8 @@ static Lowered lowerWait(WaitGroupOp op, Operands<WaitGroupOp>,
                          Emitter &emitter, const KernelLowering &) {
   if (op.getKind() == CopyGroup::CpAsync)
     emitter.create<NVVM::CpAsyncWaitGroupOp>(op.getPending());
+  else if (op.getKind() == CopyGroup::Wgmma)
+    emitter.create<NVVM::WgmmaWaitGroupSyncOp>(op.getPending());
   else
     emitter.create<NVVM::CpAsyncBulkWaitGroupOp>(op.getPending(),
                                                  op.getReadAttr());

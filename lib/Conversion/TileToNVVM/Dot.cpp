@@ -224,6 +224,8 @@ void DotLowering::emitMmas() {
 
 static Lowered lowerDot(DotOp op, Operands<DotOp> operands, Emitter &emitter,
                         const KernelLowering &) {
+  if (op.getVia() == "wgmma")
+    return reportUnprepared(op, "it goes by wgmma", "tile-overlap-dots");
   if (isa<SharedType>(op.getA().getType()) ||
       isa<SharedType>(op.getB().getType()))
     return reportUnprepared(op, "an operand is a buffer", "tile-select-dots");

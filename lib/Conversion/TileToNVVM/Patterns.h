@@ -22,6 +22,9 @@ struct KernelLowering {
   llvm::DenseMap<mlir::Operation *, SmallVector<mlir::Value, 1>> tensorMaps{};
   /// The ops whose operands or execution may depend on the thread.
   PerThreadOps perThreadOps{};
+  /// The warp's index, such that ptxas knows it to be the same in all lanes.
+  /// Null in a kernel without wgmma and without a producer warp.
+  mlir::Value warp = {};
 
   /// The `buffer` that `user` takes, which was lowered to `values`.
   mlir::FailureOr<Buffer> getBuffer(mlir::Operation *user, mlir::Value buffer,
@@ -104,6 +107,8 @@ void populatePrintPatterns(LoweringPatterns &patterns);
 void populateShapePatterns(LoweringPatterns &patterns);
 void populateSlicePatterns(LoweringPatterns &patterns);
 void populateTmaPatterns(LoweringPatterns &patterns);
+void populateWarpRolePatterns(LoweringPatterns &patterns);
+void populateWgmmaPatterns(LoweringPatterns &patterns);
 
 } // namespace tile
 

@@ -100,6 +100,11 @@ Value SharedAddresses::toAddress(Int inPiece, Int pieces) {
 }
 
 Value SharedAddresses::get(Bits first) {
+  auto [base, bytes] = getParts(first);
+  return elements.emitter.advance(base, elements.emitter.i32(bytes));
+}
+
+std::pair<Value, int64_t> SharedAddresses::getParts(Bits first) {
   const SharedView &view = buffer.view;
   Bits recomputed = first & recomputedBits;
   Bits constant = view.toAllocation(first & ~recomputedBits) ^ staticOrigin;
@@ -115,9 +120,7 @@ Value SharedAddresses::get(Bits first) {
       entry->second = computeOffset(recomputed);
     base = toAddress(entry->second.inPiece ^ flipped, entry->second.pieces);
   }
-  Emitter &emitter = elements.emitter;
-  return emitter.advance(
-      base, emitter.i32(view.layout.pad(added) * view.elementBits / 8));
+  return {base, view.layout.pad(added) * view.elementBits / 8};
 }
 
 //===----------------------------------------------------------------------===//

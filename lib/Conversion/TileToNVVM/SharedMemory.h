@@ -27,6 +27,9 @@ public:
 
   mlir::Value get(Bits first);
 
+  /// The same as a pointer, which many elements share, and bytes to add to it.
+  std::pair<mlir::Value, int64_t> getParts(Bits first);
+
 private:
   /// The two terms of an offset, as SharedLayout defines them.
   struct Offset {

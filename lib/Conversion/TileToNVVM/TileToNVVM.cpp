@@ -2,6 +2,7 @@
 
 #include "Frame.h"
 #include "TensorMaps.h"
+#include "WarpRoles.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/Transforms/Patterns.h"
@@ -99,6 +100,7 @@ static LogicalResult convertBody(gpu::GPUFuncOp function,
 
   ConversionTarget target(*context);
   target.addIllegalDialect<TileDialect>();
+  target.addLegalOp<ProducerWarpOp>();
   target.addIllegalOp<memref::LoadOp, memref::StoreOp>();
   target.markUnknownOpDynamicallyLegal([](Operation *op) {
     auto isTile = llvm::IsaPred<TensorType, SharedType>;
@@ -118,6 +120,8 @@ static LogicalResult convertBody(gpu::GPUFuncOp function,
   populateShapePatterns(patterns);
   populateSlicePatterns(patterns);
   populateTmaPatterns(patterns);
+  populateWarpRolePatterns(patterns);
+  populateWgmmaPatterns(patterns);
   scf::populateSCFStructuralTypeConversionsAndLegality(converter, patterns.set,
                                                        target);
 
@@ -165,7 +169,6 @@ static LogicalResult convertKernel(FunctionOpInterface kernel) {
            << "clusters need sm_90a, but the target is " << target->name
            << "; compile for sm_90a, or drop known_cluster_size";
   manifest->target = target->name;
-  manifest->numThreads = getNumWarps(kernel) * kWarpSize;
   if (auto bytes = kernel->getAttrOfType<IntegerAttr>(kSharedBytesAttrName))
     manifest->sharedBytes = bytes.getInt();
 
@@ -174,10 +177,15 @@ static LogicalResult convertKernel(FunctionOpInterface kernel) {
   KernelLowering lowering{analysis, *target};
   lowering.perThreadOps = findPerThreadOps(function);
   declareSharedMemory(function, lowering);
+  FailureOr<WarpRoles> roles = WarpRoles::prepare(function, lowering);
+  if (failed(roles))
+    return failure();
+  manifest->numThreads = roles->getNumThreads();
   if (failed(addTensorMaps(function, *manifest, lowering)) ||
       failed(updateLaunches(function, *manifest)) ||
       failed(convertBody(function, lowering)))
     return failure();
+  roles->finish();
   attachManifest(function, *manifest);
   return success();
 }

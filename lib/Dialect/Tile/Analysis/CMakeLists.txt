@@ -5,6 +5,7 @@ tile_add_library(TileAnalysis MLIR
   Masks.cpp
   OpPlans.cpp
   PerThreadOps.cpp
+  WgmmaPlans.cpp
   TmaPlans.cpp
 
   USES

@@ -42,6 +42,9 @@ tile_add_library(TileTransforms MLIR
   StageStores.cpp
   TileConverter.cpp
   TmaChoice.cpp
+  Overwrites.cpp
+  Wgmma/OverlapDots.cpp
+  Wgmma/SelectWgmma.cpp
   Synchronisation/AccessGraph.cpp
   Synchronisation/AllocateShared.cpp
   Synchronisation/Conflicts.cpp

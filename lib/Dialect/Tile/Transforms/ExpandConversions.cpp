@@ -5,8 +5,10 @@
 #include "SharedBudget.h"
 #include "SliceRoutes.h"
 #include "TileConverter.h"
+#include "Wgmma/SelectWgmma.h"
 
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
+#include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
 #include "tile/Plan/Conversion.h"
@@ -27,7 +29,13 @@ static ThreadLayout getLayout(Value tile) {
   return getThreadLayout(tile.getType());
 }
 
-static LogicalResult checkDot(DotOp op) {
+static LogicalResult checkDot(DotOp op, const KernelAnalysis &analysis) {
+  if (usesWgmma(op)) {
+    if (Error error = planWgmma(op, analysis).takeError())
+      return emitError(op.getLoc(), "cannot use wgmma: ")
+             << toString(std::move(error));
+    return success();
+  }
   if (isa<SharedType>(op.getA().getType()) ||
       isa<SharedType>(op.getB().getType()))
     return emitError(op.getLoc()) << "expected a dot of tiles, got one of a "
@@ -49,7 +57,7 @@ static LogicalResult check(Operation *op, const KernelAnalysis &analysis) {
       return emitError(op->getLoc()) << "expected a layout on " << type
                                      << "; run tile-assign-layouts first";
   if (auto dot = dyn_cast<DotOp>(op))
-    return checkDot(dot);
+    return checkDot(dot, analysis);
   if (isa<AsyncCopyOp, AsyncStoreOp>(op))
     return checkForcedCopy(cast<GlobalAccessOp>(op), analysis);
   return success();
@@ -186,6 +194,11 @@ void Expansion::expand(Operation *op) {
       .Case<ReduceOp, ScanOp>([&](auto combine) { expandCombine(combine); })
       .Case([&](MaskedAccessOp access) { expandMaskedAccess(access); })
       .Case([&](DotOp dot) {
+        if (usesWgmma(dot)) {
+          if (isTile(dot.getA().getType()))
+            convertOperand(dot.getAMutable(), getWgmmaLayoutOfA(dot));
+          return;
+        }
         DotPlan plan = planDot(dot);
         convertOperand(dot.getAMutable(), plan.a);
         convertOperand(dot.getBMutable(), plan.b);
@@ -242,6 +255,9 @@ static LogicalResult expandConversions(FunctionOpInterface kernel) {
     if (failed(check(op, analysis)))
       return failure();
   emitPerformanceRemarks(kernel, analysis);
+  for (Operation *op : ops)
+    if (auto dot = dyn_cast<DotOp>(op); dot && usesWgmma(dot))
+      repairWgmmaOperands(dot, analysis);
 
   SharedBudget budget(kernel, analysis, *target);
   Expansion expansion(budget, *target);

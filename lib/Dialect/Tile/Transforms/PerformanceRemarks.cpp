@@ -6,6 +6,7 @@
 #include "TmaChoice.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
 #include "tile/Dialect/Tile/Analysis/TmaPlans.h"
+#include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Plan/Candidates.h"
 #include "llvm/ADT/StringSet.h"
@@ -178,6 +179,8 @@ bool Remarks::isStridedInMemory(Value tile, unsigned dim) const {
 }
 
 void Remarks::visitDot(DotOp op) {
+  if (usesWgmma(op))
+    return;
   DotPlan plan = planDot(op);
   if (!plan.refusal.empty())
     emit(op, formatv("this dot uses plain multiplies and adds, because {0}; "

@@ -1,6 +1,7 @@
 //===- SelectDots.cpp - Chooses the instruction of each dot ---------------===//
 
 #include "KernelRules.h"
+#include "Wgmma/SelectWgmma.h"
 
 #include "mlir/IR/Builders.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
@@ -30,11 +31,6 @@ static std::string getLayoutRefusal(DotOp op) {
 LogicalResult tile::detail::checkForcedDot(DotOp op) {
   if (!op.getVia())
     return success();
-  if (op.getVia() == "wgmma")
-    return emitError(op.getLoc())
-           << "cannot use wgmma: this compiler does not emit it yet; write "
-              "via = \"mma_sync\", or leave via out";
-
   ShapedType a = op.getA().getType();
   std::optional<MmaInput> input = getMmaInput(op);
   if (!input)
@@ -55,8 +51,7 @@ LogicalResult tile::detail::checkForcedDot(DotOp op) {
          << "; leave the accumulator's layout out, or leave via out";
 }
 
-/// Runs `op` on an accumulator whose layout is yet to be chosen.
-static void freeAccumulator(DotOp op) {
+void tile::detail::freeAccumulator(DotOp op) {
   OpBuilder builder(op);
   auto written = cast<RankedTensorType>(op.getType());
   RankedTensorType free = written.dropEncoding();
@@ -88,17 +83,36 @@ static void loadSharedOperands(DotOp op) {
           operand.get()));
 }
 
+static LogicalResult selectDots(FunctionOpInterface kernel) {
+  SmallVector<DotOp> dots;
+  kernel.walk([&](DotOp op) { dots.push_back(op); });
+  if (dots.empty())
+    return success();
+  FailureOr<Target> target = getTarget(kernel);
+  if (failed(target))
+    return failure();
+  KernelAnalysis analysis(kernel);
+  SharedBudget budget(kernel, analysis, *target);
+  bool isValid = true;
+  for (DotOp op : dots) {
+    FailureOr<bool> isWgmma = selectWgmma(op, analysis, budget, *target);
+    isValid &= succeeded(isWgmma);
+    if (failed(isWgmma) || *isWgmma)
+      continue;
+    if (!isKept(op) && !getLayoutRefusal(op).empty())
+      freeAccumulator(op);
+    isValid &= succeeded(checkForcedDot(op));
+    loadSharedOperands(op);
+  }
+  return success(isValid);
+}
+
 namespace {
 struct SelectDots : tile::impl::SelectDotsPassBase<SelectDots> {
   void runOnOperation() override {
     for (FunctionOpInterface kernel : getKernels(getOperation()))
-      kernel.walk([&](DotOp op) {
-        if (!isKept(op) && !getLayoutRefusal(op).empty())
-          freeAccumulator(op);
-        if (failed(checkForcedDot(op)))
-          return signalPassFailure();
-        loadSharedOperands(op);
-      });
+      if (failed(selectDots(kernel)))
+        signalPassFailure();
   }
 };
 } // namespace

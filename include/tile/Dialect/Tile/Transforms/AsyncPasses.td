@@ -5,6 +5,29 @@
 
 include "mlir/Pass/PassBase.td"
 
+def SpecializeWarpsPass : Pass<"tile-specialize-warps"> {
+  let summary = "Gives the TMA loads of loops to a warp of their own";
+  let description = [{
+    Applies to a kernel with a loop whose TMA loads feed wgmma, or to any with
+    `tile.specialize_warps = true`. It takes each load that alone fills a buffer
+    which is then only read, if nothing writes its array and if scalars alone
+    decide where and whether it runs.
+
+    1. Loads that the same dots read form a batch. Batches that are never in use
+       together share a channel: a ring for each load, and for each stage an
+       mbarrier that says it is full and one that says it is empty.
+    2. A channel's stage and phase are passed through all loops and branches, so
+       the producer runs ahead across tiles as well.
+    3. The readers wait for a full stage before their first read, and each warp
+       gives it back after its last.
+    4. The loads, with the scalar code that they need, move to a
+       `tile.producer_warp`.
+
+    In a cluster, a load that is the same in all blocks is multicast.
+  }];
+  let dependentDialects = ["::tile::TileDialect"];
+}
+
 def LowerAsyncPass : Pass<"tile-lower-async"> {
   let summary = "Turns tokens into groups and mbarriers";
   let description = [{
@@ -64,6 +87,21 @@ def AllocateSharedPass : Pass<"tile-allocate-shared"> {
     there reserves that many bytes at the start, and offsets that are already
     there stay. A total above the target's limit is an error that lists the
     buffers.
+  }];
+  let dependentDialects = ["::tile::TileDialect"];
+}
+
+def OverlapDotsPass : Pass<"tile-overlap-dots"> {
+  let summary = "Starts each wgmma, and waits for it as late as possible";
+  let description = [{
+    A dot by wgmma becomes a `tile.wgmma` and a commit. Its wait sinks until an
+    op uses the result, other than a wgmma that adds to it; may write an operand;
+    or is a loop. An arrival that gives an operand back to the producer warp sinks
+    with the wait, but no further than the next wgmma.
+
+    At the end of an `scf.for` the wait goes on into the next trip, if both
+    operands are buffers and that trip starts a wgmma before it needs the wait.
+    The tensor cores then never run dry between trips.
   }];
   let dependentDialects = ["::tile::TileDialect"];
 }

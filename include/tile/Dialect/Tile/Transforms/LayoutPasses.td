@@ -29,7 +29,13 @@ def CheckKernelsPass : Pass<"tile-check-kernels"> {
 def SelectDotsPass : Pass<"tile-select-dots"> {
   let summary = "Chooses the instruction of each dot";
   let description = [{
-    Loads each operand that is a buffer right before its dot. Where only the
+    A dot gets `via = "wgmma"` if the target, the warps, the types and the
+    extents allow that, no written layout speaks against it, and B is in a buffer
+    that wgmma can read or is worth storing to one. An operand that was loaded
+    from a buffer is read where it is. A dot on fp8 must ask for wgmma, which sums
+    those less precisely.
+
+    Any other dot loads each operand that is a buffer right before it. Where only the
     accumulator's written layout rules out mma.sync, the dot gets an accumulator
     without a layout, between two conversions, unless it has `tile.keep`. A
     `via` that still cannot be obeyed is refused. A dot without `via` uses

@@ -5,6 +5,7 @@
 #include "../KernelRules.h"
 #include "LayoutGraph.h"
 #include "tile/Dialect/Tile/Analysis/TmaPlans.h"
+#include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 #include "tile/Plan/Candidates.h"
 #include "tile/Plan/Copy.h"
 #include "tile/Plan/SharedAccess.h"
@@ -54,14 +55,27 @@ void BufferChoices::formClasses(Operation *kernel) {
   std::vector<Class> singles;
   DenseMap<Operation *, unsigned> numbers;
   SmallVector<Operation *> accesses;
+  SmallVector<Value> buffers;
+  SmallVector<OpOperand *> operands;
   kernel->walk<WalkOrder::PreOrder>([&](Operation *op) {
     if (auto allocation = dyn_cast<AllocOp>(op)) {
       numbers[op] = singles.size();
       singles.push_back({{allocation}});
     } else if (getAccessedBuffer(op)) {
       accesses.push_back(op);
+      buffers.push_back(getAccessedBuffer(op));
+    } else if (usesWgmma(op)) {
+      for (OpOperand &operand : op->getOpOperands())
+        if (isa<SharedType>(operand.get().getType()))
+          operands.push_back(&operand);
     }
   });
+  for (OpOperand *operand : operands) {
+    buffers.push_back(operand->get());
+    for (const BufferSource &source : analysis.getSources(operand->get()))
+      singles[numbers.at(source.allocation)].operands.push_back(
+          {{operand->getOwner(), source}, operand->getOperandNumber()});
+  }
   for (Operation *op : accesses)
     for (const BufferSource &source :
          analysis.getSources(getAccessedBuffer(op)))
@@ -69,17 +83,20 @@ void BufferChoices::formClasses(Operation *kernel) {
 
   for (Class &single : singles) {
     SharedType type = single.allocations[0].getType();
-    bool isRing = !single.accesses.empty() &&
-                  llvm::none_of(single.accesses, [](const Access &access) {
-                    return llvm::is_contained(access.source.window.dims, 0u);
-                  });
+    auto spansStages = [](const Access &access) {
+      return llvm::is_contained(access.source.window.dims, 0u);
+    };
+    bool isRing =
+        single.accesses.size() + single.operands.size() > 0 &&
+        llvm::none_of(single.accesses, spansStages) &&
+        llvm::none_of(llvm::make_first_range(single.operands), spansStages);
     single.shape = TileShape(type.getShape().drop_front(isRing));
     single.elementBits = getStorageBits(type.getElementType());
   }
 
   llvm::IntEqClasses groups(singles.size());
-  for (Operation *op : accesses) {
-    auto sources = analysis.getSources(getAccessedBuffer(op));
+  for (Value buffer : buffers) {
+    auto sources = analysis.getSources(buffer);
     for (const BufferSource &source : sources) {
       unsigned first = numbers.at(sources[0].allocation);
       unsigned other = numbers.at(source.allocation);
@@ -96,6 +113,7 @@ void BufferChoices::formClasses(Operation *kernel) {
     classOfAllocation[allocation] = groups[index];
     group.allocations.push_back(allocation);
     group.accesses.append(single.accesses);
+    group.operands.append(single.operands);
     group.shape = single.shape;
     group.elementBits = single.elementBits;
     if (!group.written)
@@ -178,6 +196,14 @@ void BufferChoices::findChoices(Class &group) const {
       llvm::for_each(
           getTmaLayouts(group.shape, group.elementBits, *group.innerDim), add);
   }
+  for (const auto &[access, index] : group.operands) {
+    // Without a copy to follow, either of the matrix's dimensions may do.
+    Window window = dropStage(access.source.window, rank);
+    for (unsigned dim : ArrayRef(window.dims).take_back(2))
+      if (group.innerDim.value_or(dim) == dim && group.elementBits >= 8)
+        llvm::for_each(getWgmmaLayouts(group.shape, group.elementBits, dim),
+                       add);
+  }
   group.isOpen = group.choices.empty();
   if (!group.isOpen)
     return;
@@ -207,6 +233,24 @@ unsigned BufferChoices::guessInnerDim(Value buffer) const {
       return dim - window.dims.begin();
   }
   return getTileShape(buffer).getRank() - 1;
+}
+
+Cost BufferChoices::getWgmmaCost(const Class &group, Attribute layout) const {
+  Cost cost = 0;
+  for (const auto &[access, index] : group.operands) {
+    if (group.elementBits < 8 || group.elementBits > 32)
+      break;
+    // An operand that wgmma cannot read is copied, at worst an element at a
+    // time.
+    std::optional<WgmmaDescriptor> descriptor = llvm::expectedToOptional(
+        describeWgmmaOperand(getView(access.source, layout), index));
+    const TileShape &shape = access.source.window.shape;
+    Cost once = descriptor
+                    ? shape[shape.getRank() - 2 + index] / descriptor->maxLines
+                    : shape.getNumElements();
+    cost = addCosts(cost, scaleCost(once, getWeight(access.op->getBlock())));
+  }
+  return cost;
 }
 
 Cost BufferChoices::getTmaCost(const Class &group, Attribute layout) const {
@@ -258,7 +302,8 @@ void BufferChoices::price(const LayoutGraph &graph, CostGraph &costs) {
   for (Class &group : classes) {
     group.variable = costs.addVariable(
         llvm::map_to_vector(group.choices, [&](Attribute layout) {
-          return getTmaCost(group, layout);
+          return addCosts(getTmaCost(group, layout),
+                          getWgmmaCost(group, layout));
         }));
     for (const Access &access : group.accesses) {
       auto node = nodeOfAccess.find(access.op);

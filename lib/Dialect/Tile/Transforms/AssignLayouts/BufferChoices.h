@@ -15,6 +15,7 @@ struct LayoutGraph;
 /// variable of the search. Its choices are
 ///
 /// - its written layout; else
+/// - the layouts that wgmma can read, if it does; else
 /// - the layouts that TMA can serve, if TMA touches it; else
 /// - a dense layout for each dimension that could be the contiguous one. These
 ///   are priced as if free of bank conflicts, because the swizzle is made once
@@ -46,6 +47,8 @@ private:
   struct Class {
     SmallVector<AllocOp, 1> allocations;
     SmallVector<Access, 0> accesses;
+    /// The windows that wgmma reads, each with the index of its operand.
+    SmallVector<std::pair<Access, unsigned>, 0> operands;
     /// What the layout describes: an allocation, or one stage of a ring.
     TileShape shape;
     unsigned elementBits = 0;
@@ -60,6 +63,7 @@ private:
   void formClasses(mlir::Operation *kernel);
   mlir::LogicalResult adoptViewLayout(mlir::Operation *view);
   void findChoices(Class &group) const;
+  Cost getWgmmaCost(const Class &group, mlir::Attribute layout) const;
   Cost getTmaCost(const Class &group, mlir::Attribute layout) const;
   mlir::Attribute synthesize(const Class &group, const LayoutGraph &graph,
                              const CostGraph::Solution &solution) const;

@@ -7,6 +7,7 @@
 #include "../TileConverter.h"
 #include "BufferChoices.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
+#include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
 #include "tile/Plan/Candidates.h"
 #include "tile/Plan/Reshape.h"
@@ -203,6 +204,59 @@ private:
   /// The neighbours along K that would make one load of an operand widest.
   unsigned runAlongK = 1;
 };
+
+/// The ports are the accumulator and A.
+class WgmmaRelation : public Relation {
+public:
+  WgmmaRelation(DotOp op, unsigned numWarps)
+      : k(op.getA().getType().getShape().back()),
+        elementBits(getElementBits(op.getA())),
+        accumulators(getWgmmaAccumulators(getTileShape(op), numWarps)) {
+    if (op.getType().getEncoding())
+      accumulators = {getThreadLayout(op.getType())};
+  }
+
+  /// Whether the op is as `tile-select-dots` leaves it.
+  static bool suits(DotOp op, unsigned numWarps) {
+    return usesWgmma(op) && !isTile(op.getB().getType()) &&
+           !getWgmmaTypeName(op.getA().getType().getElementType()).empty() &&
+           !errorToBool(checkWgmmaShape(getTileShape(op),
+                                        op.getA().getType().getShape().back(),
+                                        getElementBits(op.getA()), numWarps));
+  }
+
+  unsigned getPort(OpOperand &operand) const override {
+    return operand.getOperandNumber() == 0;
+  }
+
+  SmallVector<ThreadLayout, 3> getFavourites() const override {
+    return accumulators;
+  }
+
+  Proposals propose(unsigned port, const ThreadLayout &layout) const override {
+    if (port != 0)
+      return {};
+    if (std::optional<WgmmaPlan> plan = getPlan(layout))
+      return {{layout, plan->a}};
+    if (llvm::is_contained(accumulators, layout))
+      return {{layout, std::nullopt}};
+    return {};
+  }
+
+  Cost getCost(const PortLayouts &layouts) const override {
+    std::optional<WgmmaPlan> plan = getPlan(*layouts[0]);
+    return plan ? plan->getCost() : 0;
+  }
+
+private:
+  std::optional<WgmmaPlan> getPlan(const ThreadLayout &accumulator) const {
+    return expectedToOptional(planWgmma(accumulator, k, elementBits));
+  }
+
+  int64_t k;
+  unsigned elementBits;
+  SmallVector<ThreadLayout, 3> accumulators;
+};
 } // namespace
 
 std::unique_ptr<Relation>
@@ -229,6 +283,10 @@ tile::detail::createRelation(Operation *op, const RelationContext &context) {
                                           context);
       })
       .Case([](ConvertLayoutOp) { return make_unique<ConvertRelation>(); })
-      .Case([&](DotOp dot) { return make_unique<DotRelation>(dot, numWarps); })
+      .Case([&](DotOp dot) -> std::unique_ptr<Relation> {
+        if (WgmmaRelation::suits(dot, numWarps))
+          return make_unique<WgmmaRelation>(dot, numWarps);
+        return make_unique<DotRelation>(dot, numWarps);
+      })
       .Default([&](Operation *) { return createShapeRelation(op, numWarps); });
 }

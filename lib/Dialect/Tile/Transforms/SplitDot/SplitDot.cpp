@@ -1,6 +1,7 @@
 //===- SplitDot.cpp - Cuts dots and their operands ------------------------===//
 
 #include "../KernelRules.h"
+#include "../Overwrites.h"
 #include "../Slicing.h"
 #include "CutCopies.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -25,10 +26,8 @@ using namespace tile::detail;
 /// The most pieces of one dot.
 constexpr int64_t kMaxPieces = 1024;
 
-/// The longest chain of ops that is cut, and the most ops that a load sinks
-/// past. These keep the pass linear.
+/// The longest chain of ops that is cut, which keeps the pass linear.
 constexpr unsigned kMaxDepth = 32;
-constexpr unsigned kMaxSinkDistance = 256;
 
 namespace {
 /// A window of an operand.
@@ -56,7 +55,6 @@ private:
   Value cutProducer(Operation *op, const Piece &piece, Operation *anchor,
                     unsigned depth);
   Value cutLoad(LoadOp op, const Piece &piece);
-  bool mayWrite(Operation *op, Value buffer) const;
   bool canSink(LocalLoadOp op, Operation *anchor);
   RankedTensorType getPieceType(Value whole, ArrayRef<int64_t> shape);
 
@@ -89,42 +87,11 @@ RankedTensorType OperandCutter::getPieceType(Value whole,
   return piece.cloneWithEncoding(layout);
 }
 
-bool OperandCutter::mayWrite(Operation *op, Value buffer) const {
-  auto effects = getEffectsRecursively(op);
-  if (!effects)
-    return true;
-  return llvm::any_of(
-      *effects, [&](const MemoryEffects::EffectInstance &effect) {
-        if (!isa<MemoryEffects::Write>(effect.getEffect()))
-          return false;
-        // A wait changes no buffer that it was legal to read before it.
-        Value written = effect.getValue();
-        if (!written || !isa<SharedType>(written.getType()))
-          return !written && !isa<AsyncWaitOp>(op);
-        auto left = analysis.getSources(written),
-             right = analysis.getSources(buffer);
-        return left.empty() || right.empty() ||
-               llvm::any_of(left, [&](const BufferSource &source) {
-                 return llvm::any_of(right, [&](const BufferSource &other) {
-                   return source.allocation == other.allocation;
-                 });
-               });
-      });
-}
-
 bool OperandCutter::canSink(LocalLoadOp op, Operation *anchor) {
-  auto [entry, isNew] = sinkable.try_emplace({op, anchor}, false);
-  if (!isNew)
-    return entry->second;
-  Operation *next = op->getNextNode();
-  for (unsigned distance = 0; next && distance < kMaxSinkDistance; ++distance) {
-    if (next == anchor)
-      return entry->second = true;
-    if (mayWrite(next, op.getBuffer()))
-      break;
-    next = next->getNextNode();
-  }
-  return false;
+  auto [entry, isNew] = sinkable.try_emplace({op, anchor});
+  if (isNew)
+    entry->second = staysUnwritten(op, anchor, analysis);
+  return entry->second;
 }
 
 /// A copy of `op` before `anchor`, with other operands and another type.

@@ -49,8 +49,12 @@ Node *AccessGraph::addNode(Operation *op, ArrayRef<Node *> predecessors) {
 /// Each `add` function returns the node after which control leaves.
 Node *AccessGraph::addBlock(Block &block, Node *last) {
   for (Operation &op : block) {
-    if (!op.getNumRegions() || isa<ScratchOp>(op) ||
-        conflicts.isPerThread(&op)) {
+    if (isa<ProducerWarpOp>(op)) {
+      // All warps meet here, and then only mbarriers order the producer.
+      last = addNode(&op, last);
+      last->own = {Ordering::SharedFence, /*hasBarrier=*/true};
+    } else if (!op.getNumRegions() || isa<ScratchOp>(op) ||
+               conflicts.isPerThread(&op)) {
       last = addLeaf(&op, last);
     } else if (isBranch(&op)) {
       Node *start = addNode(&op, last);
@@ -155,6 +159,8 @@ static std::optional<CopyGroup> getGroup(Operation *op) {
     return CopyGroup::CpAsync;
   if (isa_and_present<TmaStoreOp>(op))
     return CopyGroup::TmaStore;
+  if (isa_and_present<WgmmaOp>(op))
+    return CopyGroup::Wgmma;
   return std::nullopt;
 }
 

@@ -3,6 +3,7 @@
 #include "Footprint.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
 #include "tile/Dialect/Tile/Analysis/TmaPlans.h"
+#include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
 #include "llvm/ADT/MapVector.h"
@@ -84,6 +85,11 @@ static Operation *getHolder(Operation *user, AllocOp allocation,
 
 static int64_t getAlignment(Operation *user, Value buffer,
                             const KernelAnalysis &analysis) {
+  if (usesWgmma(user)) {
+    auto descriptor = expectedToOptional(describeWgmmaOperand(
+        user->getOpOperand(user->getOperand(0) != buffer), analysis));
+    return descriptor ? descriptor->getAlignment() : kMaxAlignment;
+  }
   auto copy = dyn_cast<GlobalAccessOp>(user);
   auto via = user->getAttrOfType<StringAttr>("via");
   if (!copy || copy.getLocal() != buffer ||

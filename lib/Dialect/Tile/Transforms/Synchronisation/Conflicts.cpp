@@ -18,6 +18,11 @@ static bool isTma(const Access &access) {
   return isa<TmaLoadOp, TmaStoreOp>(access.op);
 }
 
+/// Whether the access is ordered with plain ones only by a proxy fence.
+static bool isAsync(const Access &access) {
+  return isTma(access) || isa<WgmmaOp>(access.op);
+}
+
 static bool mayTouch(const Footprint &footprint,
                      const llvm::SmallDenseSet<Value> &roots) {
   return roots.contains(Value()) ||
@@ -61,6 +66,8 @@ SmallVector<Access, 1> Conflicts::getAccesses(Operation *op) {
   // The allocations that a wait lists are only kept alive by it.
   if (auto wait = dyn_cast<MbarrierWaitOp>(op)) {
     add(op, wait.getMbarriers());
+  } else if (auto arrival = dyn_cast<MbarrierArriveOp>(op)) {
+    add(op, arrival.getMbarriers());
   } else if (isPerThread(op)) {
     op->walk([&](Operation *inner) {
       for (Value memory : getAccessedMemory(inner))
@@ -195,15 +202,15 @@ Ordering Conflicts::getNeed(const Access &earlier, const Access &later,
   // A thread that is late for one phase of an mbarrier must not miss it.
   if (isa<MbarrierWaitOp>(earlier.op))
     return Ordering::Barrier;
-  return isTma(later) && !isTma(earlier) ? Ordering::SharedFence
-                                         : Ordering::Barrier;
+  return isAsync(later) && !isAsync(earlier) ? Ordering::SharedFence
+                                             : Ordering::Barrier;
 }
 
 Ordering Conflicts::getMaxNeed(const Access &later) const {
   if (isa<MbarrierWaitOp>(later.op))
     return Ordering::None;
   if (later.footprint.isShared())
-    return isTma(later) ? Ordering::SharedFence : Ordering::Barrier;
+    return isAsync(later) ? Ordering::SharedFence : Ordering::Barrier;
   return isTma(later) || mayTouch(later.footprint, writtenByTma)
              ? Ordering::GlobalFence
              : Ordering::Barrier;

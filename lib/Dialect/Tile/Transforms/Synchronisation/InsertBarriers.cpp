@@ -3,6 +3,7 @@
 #include "AccessGraph.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
+#include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
 
@@ -143,6 +144,9 @@ static LogicalResult checkIsReady(Operation *kernel) {
     if (isa<AsyncCopyOp, AsyncStoreOp>(op))
       return op->emitError("cannot place barriers around a copy that has a "
                            "token; run tile-lower-async first");
+    if (isa<DotOp>(op) && usesWgmma(op))
+      return op->emitError("cannot place barriers around a dot by wgmma that "
+                           "has no wait; run tile-overlap-dots first");
     if (auto allocation = dyn_cast<AllocOp>(op);
         allocation && !allocation.getOffset())
       return op->emitError("cannot place barriers for a buffer that has no "
