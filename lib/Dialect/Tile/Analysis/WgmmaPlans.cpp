@@ -23,7 +23,7 @@ StringRef tile::getWgmmaTypeName(Type elementType, bool isUnsigned) {
       .Case([](Float32Type) { return "tf32"; })
       .Case([](Float8E4M3FNType) { return "e4m3"; })
       .Case([](Float8E5M2Type) { return "e5m2"; })
-      .Default("");
+      .Default(StringRef());
 }
 
 Expected<WgmmaDescriptor>

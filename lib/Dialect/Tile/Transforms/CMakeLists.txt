@@ -45,6 +45,9 @@ tile_add_library(TileTransforms MLIR
   Overwrites.cpp
   Wgmma/OverlapDots.cpp
   Wgmma/SelectWgmma.cpp
+  Specialisation/Channels.cpp
+  Specialisation/ScalarSlice.cpp
+  Specialisation/SpecializeWarps.cpp
   Synchronisation/AccessGraph.cpp
   Synchronisation/AllocateShared.cpp
   Synchronisation/Conflicts.cpp

@@ -164,8 +164,9 @@ WaitGroupOp DotOverlap::emitWait(OpBuilder &builder, ArrayRef<Flight> ended,
   for (const Flight &flight : ended)
     for (const Footprint &read : flight.reads)
       for (const Footprint::Place &place : read.places)
-        if (place.root && place.root.getParentRegion()->isAncestor(
-                              builder.getBlock()->getParent()))
+        if (place.root && Value(place.root)
+                              .getParentRegion()
+                              ->isAncestor(builder.getBlock()->getParent()))
           allocations.insert(place.root);
   return WaitGroupOp::create(builder, ended.back().op->getLoc(),
                              CopyGroup::Wgmma, pending,
