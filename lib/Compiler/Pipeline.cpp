@@ -29,6 +29,7 @@ void tile::buildPreparePipeline(OpPassManager &manager, StringRef target) {
   manager.addPass(createAssignLayoutsPass());
   manager.addPass(createLegalizeSlicesPass());
   manager.addPass(createRemoveConversionsPass());
+  manager.addPass(createSpecializeWarpsPass());
   manager.addPass(createPipelinePass());
   manager.addPass(createExpandConversionsPass());
 

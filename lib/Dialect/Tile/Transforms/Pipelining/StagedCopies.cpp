@@ -54,18 +54,6 @@ SharedType tile::detail::getRingType(SharedType buffer, int64_t numStages) {
   return gives(layout) ? SharedType::get(shape, element, layout) : SharedType();
 }
 
-namespace {
-/// All that touches an allocation, through any view.
-struct BufferUsers {
-  explicit BufferUsers(AllocOp allocation);
-
-  SmallVector<AsyncCopyOp, 1> copies;
-  SmallVector<Operation *> readers;
-  /// One that does anything else, if there is any.
-  Operation *other = nullptr;
-};
-} // namespace
-
 BufferUsers::BufferUsers(AllocOp allocation) {
   SmallVector<Value> views = {allocation};
   while (!views.empty()) {
@@ -84,8 +72,7 @@ BufferUsers::BufferUsers(AllocOp allocation) {
   }
 }
 
-/// The wait of `copy`, if that is its token's only use and in the same block.
-static AsyncWaitOp getWait(Operation *copy) {
+AsyncWaitOp tile::detail::getWait(Operation *copy) {
   if (!copy->hasOneUse())
     return {};
   auto wait = dyn_cast<AsyncWaitOp>(*copy->user_begin());

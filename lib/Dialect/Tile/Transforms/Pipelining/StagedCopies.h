@@ -23,6 +23,19 @@ namespace tile::detail {
 /// The most stages of a ring that the compiler makes.
 constexpr int64_t kMaxStages = 32;
 
+/// All that touches an allocation, through any view.
+struct BufferUsers {
+  explicit BufferUsers(AllocOp allocation);
+
+  SmallVector<AsyncCopyOp, 1> copies;
+  SmallVector<mlir::Operation *> readers;
+  /// One that does anything else, if there is any.
+  mlir::Operation *other = nullptr;
+};
+
+/// The wait of `copy`, if that is its token's only use and in the same block.
+AsyncWaitOp getWait(mlir::Operation *copy);
+
 /// The three ops are directly in the loop's body. Copies may share a wait.
 struct StagedCopy {
   AllocOp allocation;
