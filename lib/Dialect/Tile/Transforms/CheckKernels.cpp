@@ -116,7 +116,7 @@ static LogicalResult checkIsSupported(Operation *op,
               "them out, or load them from a memref";
   for (Operation *parent = op->getParentOp(); parent != kernel;
        parent = parent->getParentOp()) {
-    if (isStructured(parent))
+    if (isStructured(parent) || isa<ProducerWarpOp>(parent))
       continue;
     InFlightDiagnostic error = emitError(op->getLoc())
                                << "tiles are not supported inside '"
