@@ -9,14 +9,14 @@
 using namespace mlir;
 using namespace tile;
 
-/// No instruction gains from more than this many bytes or elements.
-static constexpr uint64_t kMaxPromise = 16;
+/// No instruction gains from an alignment of more than this.
+static constexpr uint64_t kMaxAlignBytes = 16;
 
-/// The number whose factors `tile.align` may promise of `array`.
-static uint64_t getCommonBytes(MemRefType type, const Argument &array) {
-  uint64_t bytes = llvm::divideCeil(getStorageBits(type.getElementType()), 8);
+/// The bits whose factors `tile.align` may promise of `array`.
+static uint64_t getCommonBits(MemRefType type, const Argument &array) {
+  uint64_t bits = getStorageBits(type.getElementType());
   uint64_t common =
-      reinterpret_cast<uintptr_t>(array.data) + array.offset * bytes;
+      8 * reinterpret_cast<uintptr_t>(array.data) + array.offset * bits;
 
   // The strides are those that the kernel will get.
   SmallVector<int64_t> strides = type.getStridesAndOffset().first;
@@ -28,7 +28,7 @@ static uint64_t getCommonBytes(MemRefType type, const Argument &array) {
       stride = type.getLayout().isIdentity() ? dense : actual;
     dense *= size;
     if (stride != 1 || std::exchange(hasUnit, true))
-      common |= stride * bytes;
+      common |= stride * bits;
   }
   return common;
 }
@@ -38,14 +38,25 @@ void tile::addPromises(gpu::GPUFuncOp kernel, ArrayRef<Argument> arguments,
   Builder builder(kernel.getContext());
   if (overlap)
     kernel->setAttr(kMayAliasAttrName, builder.getUnitAttr());
+  uint64_t maxMultiple = kMaxAlignBytes;
+  for (Type type : kernel.getArgumentTypes())
+    if (auto memref = dyn_cast<MemRefType>(type))
+      maxMultiple =
+          std::max(maxMultiple, 8 * kMaxAlignBytes /
+                                    getStorageBits(memref.getElementType()));
+
   for (auto [index, type, argument] :
        llvm::enumerate(kernel.getArgumentTypes(), arguments)) {
     auto memref = dyn_cast<MemRefType>(type);
     if (!memref && (!type.isIntOrIndex() || type.isInteger(1)))
       continue;
-    uint64_t common =
-        memref ? getCommonBytes(memref, argument) : argument.scalar;
-    uint64_t promise = llvm::MinAlign(common, kMaxPromise);
+    uint64_t promise = memref ? llvm::MinAlign(getCommonBits(memref, argument),
+                                               8 * kMaxAlignBytes) /
+                                    8
+                              : llvm::MinAlign(argument.scalar, maxMultiple);
+    // A sub-byte array may start, or have rows that start, inside a byte.
+    if (promise == 0)
+      continue;
     StringRef name = memref ? kAlignAttrName : kMultipleOfAttrName;
     if (auto written = kernel.getArgAttrOfType<IntegerAttr>(index, name))
       promise = std::lcm(promise, written.getValue().getLimitedValue());

@@ -253,8 +253,8 @@ static Error verifyKind(const NvmmaSpec &spec) {
     return makeError("expected swizzlingByteWidth 0, 32, 64 or 128, got {0}; "
                      "use swizzled_shared for other swizzles",
                      spec.swizzlingByteWidth);
-  if (!llvm::is_contained({4, 8, 16, 32, 64}, spec.elementBitWidth))
-    return makeError("expected elementBitWidth 4, 8, 16, 32 or 64, got {0}; "
+  if (!llvm::is_contained({2, 4, 8, 16, 32, 64}, spec.elementBitWidth))
+    return makeError("expected elementBitWidth 2, 4, 8, 16, 32 or 64, got {0}; "
                      "give the width of the buffer's elements",
                      spec.elementBitWidth);
   if (spec.rank < 1 || spec.rank > kMaxRank)

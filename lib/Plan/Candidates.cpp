@@ -66,9 +66,12 @@ ThreadLayout tile::getVectorLayout(const TileShape &shape, unsigned innerDim,
     others = others.concat(getBits(shape, dim, count));
   }
   int spareBits = int(shape.getNumBits()) - int(Log2_64(numWarps * kWarpSize));
+  // More than 16 elements in a vector are sub-byte ones, and threads had better
+  // idle than share a byte.
+  int leastBits = std::max(int(Log2_64(vectorSize)) - 4, 0);
   unsigned vectorBits =
       std::min({Log2_64(vectorSize), countDividingBits(shape, innerDim),
-                unsigned(std::max(spareBits, 0))});
+                unsigned(std::max(spareBits, leastBits))});
   return distribute(shape, getBits(shape, innerDim, 0, vectorBits),
                     dividing.concat(others), numWarps, order);
 }

@@ -89,7 +89,7 @@ namespace {
 class TripSearch {
 public:
   TripSearch(const ThreadLayout &source, const ThreadLayout &destination,
-             unsigned elementBits, const Target &target,
+             unsigned storageBits, const Target &target,
              unsigned maxScratchBytes);
 
   ConversionPlan getPlan() const;
@@ -110,12 +110,17 @@ private:
 } // namespace
 
 TripSearch::TripSearch(const ThreadLayout &source,
-                       const ThreadLayout &destination, unsigned elementBits,
+                       const ThreadLayout &destination, unsigned storageBits,
                        const Target &target, unsigned maxScratchBytes)
-    : source(source), destination(destination), elementBits(elementBits),
-      target(target), maxScratchBytes(maxScratchBytes),
-      best(chooseTrip(source, destination, elementBits, target,
-                      maxScratchBytes)) {
+    : source(source), destination(destination), elementBits(storageBits),
+      target(target), maxScratchBytes(maxScratchBytes) {
+  // Sub-byte elements widen until both sides have whole bytes in common.
+  std::optional<TripChoice> direct;
+  while (!(direct = chooseTrip(source, destination, elementBits, target,
+                               maxScratchBytes)))
+    elementBits *= 2;
+  best = std::move(*direct);
+
   // An access of less than a word wastes most of its wavefront. A few shuffles
   // can give the two sides a word in common.
   unsigned wordBits = getBitsWithin(32, elementBits);
@@ -146,13 +151,15 @@ void TripSearch::tryVia(const ThreadLayout &middle, Direction side) {
              : planExchange(middle, destination, elementBits);
   if (!exchange || !middle.coversShape())
     return;
-  TripChoice choice =
+  std::optional<TripChoice> choice =
       chooseTrip(stores ? middle : source, stores ? destination : middle,
                  elementBits, target, maxScratchBytes);
-  choice.rank.cost += exchange->cost;
-  if (choice.rank >= best.rank)
+  if (!choice)
     return;
-  best = std::move(choice);
+  choice->rank.cost += exchange->cost;
+  if (choice->rank >= best.rank)
+    return;
+  best = std::move(*choice);
   before = stores ? exchange : std::nullopt;
   after = stores ? std::nullopt : exchange;
 }
@@ -161,7 +168,7 @@ ConversionPlan TripSearch::getPlan() const {
   SharedTrip trip = planTrip(best, elementBits, maxScratchBytes);
   ConversionPlan plan = {ConversionStrategy::Shared, elementBits, before,
                          std::nullopt, after};
-  plan.scratchBytes = (elementBits / 8) << trip.roundBits;
+  plan.scratchBytes = getBytes(trip.roundBits, elementBits);
   plan.cost = trip.cost;
   for (const SharedAccessPlan *access : {&trip.store, &trip.load}) {
     plan.sharedInstructions += access->firsts.size();
@@ -192,7 +199,7 @@ ConversionPlan tile::planConversion(const ThreadLayout &source,
                                     const ThreadLayout &destination,
                                     unsigned elementBits, const Target &target,
                                     unsigned maxScratchBytes) {
-  elementBits = llvm::PowerOf2Ceil(std::max(elementBits, 8u));
+  elementBits = elementBits > 1 ? llvm::PowerOf2Ceil(elementBits) : 8;
   ConversionPlan direct = {ConversionStrategy::None, elementBits};
   if (source == destination)
     return direct;
@@ -211,6 +218,10 @@ ConversionPlan tile::planConversion(const ThreadLayout &source,
   std::tie(from, to) = alignThreads(from, to, kLaneBits);
   ConversionPlan shared =
       TripSearch(from, to, elementBits, target, maxScratchBytes).getPlan();
+  // Each element is taken out of its word, and put back.
+  if (shared.elementBits != elementBits)
+    shared.cost += getArithmeticCost(
+        2 * (source.countLiveRegisters() + destination.countLiveRegisters()));
   if (direct.exchange &&
       (direct.cost <= shared.cost || shared.scratchBytes > maxScratchBytes))
     return direct;
@@ -245,7 +256,7 @@ static std::string describeWidth(const SharedAccessPlan &access,
                                  unsigned elementBits) {
   if (access.vector.size() >= threads.registers.size())
     return formatv("a thread holds only {0} bytes",
-                   (elementBits / 8) << threads.registers.size());
+                   getBytes(threads.registers.size(), elementBits));
   if (access.kind != SharedAccessKind::Plain)
     return "a round holds no more matrices for a warp";
   return "the two layouts have too few register directions in common, and a "

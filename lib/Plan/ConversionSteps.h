@@ -10,8 +10,13 @@
 namespace tile::detail {
 
 /// The logarithm of how many elements fit in `bits`, or 0 if none does.
-inline unsigned getBitsWithin(unsigned bits, unsigned elementBits) {
-  return bits > elementBits ? llvm::Log2_32(bits / elementBits) : 0;
+inline unsigned getBitsWithin(uint64_t bits, unsigned elementBits) {
+  return bits > elementBits ? llvm::Log2_64(bits / elementBits) : 0;
+}
+
+/// The bytes of `2^numBits` elements.
+inline uint64_t getBytes(unsigned numBits, unsigned elementBits) {
+  return llvm::divideCeil(uint64_t(elementBits) << numBits, 8);
 }
 
 /// A multiprocessor selects or permutes for two warps in a cycle.
@@ -86,10 +91,12 @@ struct TripChoice {
   TripRank rank;
 };
 
-/// The best trip between two 32-lane layouts. One always exists.
-TripChoice chooseTrip(const ThreadLayout &source,
-                      const ThreadLayout &destination, unsigned elementBits,
-                      const Target &target, unsigned maxScratchBytes);
+/// The best trip between two 32-lane layouts. One always exists for elements of
+/// a byte or more: single ones have no run to align, and never conflict.
+std::optional<TripChoice> chooseTrip(const ThreadLayout &source,
+                                     const ThreadLayout &destination,
+                                     unsigned elementBits, const Target &target,
+                                     unsigned maxScratchBytes);
 
 /// The instructions of `choice`, in rounds of at most `maxScratchBytes` if it
 /// has such.

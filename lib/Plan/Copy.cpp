@@ -26,6 +26,16 @@ static unsigned getSharedVectorSize(const SharedView &view, unsigned dim) {
   return bit(numBits);
 }
 
+std::optional<unsigned> tile::findByteDim(const ThreadLayout &threads,
+                                          const SharedView &view) {
+  unsigned perByte = 8 / view.elementBits;
+  for (unsigned dim = 0; perByte > 1 && dim < threads.shape.getRank(); ++dim)
+    if (holdsVectors(threads, dim, perByte) &&
+        getSharedVectorSize(view, dim) >= perByte)
+      return dim;
+  return std::nullopt;
+}
+
 static void addWavefronts(CopyPlan &plan, const ThreadLayout &threads,
                           const GlobalView &source,
                           const SharedView &destination) {
@@ -35,7 +45,19 @@ static void addWavefronts(CopyPlan &plan, const ThreadLayout &threads,
                                          : SharedInstruction::CpAsyncCa;
   access.bytes =
       llvm::divideCeil(plan.access.vectorSize * source.elementBits, 8);
+  // Sub-byte elements are stored a byte at a time, or else by two atomics.
+  Bits inByte = 0;
+  int64_t times = 1;
+  if (!plan.isAsync && source.elementBits < 8) {
+    if (std::optional<unsigned> dim = findByteDim(threads, destination))
+      inByte = threads.shape.pack(*dim, 8 / source.elementBits - 1);
+    else
+      times = 2;
+    plan.access.usesAtomics = !inByte;
+  }
   for (Bits first : plan.access.firsts) {
+    if (first & inByte)
+      continue;
     access.activeLanes = getActiveLanes(threads.shape, threads.lanes, first,
                                         plan.access.idleThreadBits);
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
@@ -45,8 +67,8 @@ static void addWavefronts(CopyPlan &plan, const ThreadLayout &threads,
           destination.getTypicalOffset(element) * source.elementBits / 8;
     }
     Wavefronts count = countWavefronts(access);
-    plan.wavefronts += count.actual;
-    plan.idealWavefronts += count.ideal;
+    plan.wavefronts += count.actual * times;
+    plan.idealWavefronts += count.ideal * times;
   }
 }
 

@@ -25,7 +25,14 @@ uint64_t GlobalView::getTypicalAddress(Bits coordinate) const {
 }
 
 Cost GlobalAccessPlan::getCost() const {
-  return sectors + lines / 2 + 2 * firsts.size();
+  return sectors + lines / 2 +
+         firsts.size() * (usesAtomics ? kPartialStoreCost : 2);
+}
+
+std::string tile::formatWidth(uint64_t bits) {
+  if (bits % 8 != 0)
+    return formatv("{0} bits", bits);
+  return formatv("{0} byte{1}", bits / 8, bits == 8 ? "" : "s");
 }
 
 /// Why the array rules out vectors of `size` elements; empty if it does not.
@@ -34,11 +41,11 @@ static std::string checkArray(const GlobalView &view, unsigned size) {
     return "no dimension of the tile is known to have stride 1";
   if (size * view.elementBits > view.alignmentBits)
     return formatv("the array's base and strides are only known to be "
-                   "multiples of {0} bytes",
-                   view.alignmentBits / 8);
+                   "multiples of {0}",
+                   formatWidth(view.alignmentBits));
   if (view.start.One.getZExtValue() % size != 0)
-    return formatv("the window does not start at a multiple of {0} bytes",
-                   size * view.elementBits / 8);
+    return formatv("the window does not start at a multiple of {0}",
+                   formatWidth(size * view.elementBits));
   return {};
 }
 
@@ -56,6 +63,12 @@ static std::string checkLayout(const ThreadLayout &threads, unsigned dim,
                    "dimension {2}",
                    size / 2, size == 2 ? "" : "s", dim);
   return {};
+}
+
+bool tile::holdsVectors(const ThreadLayout &threads, unsigned dim,
+                        unsigned size) {
+  return size == 1 || (holdsVectors(threads, dim, size / 2) &&
+                       checkLayout(threads, dim, size).empty());
 }
 
 static void addSectors(GlobalAccessPlan &plan, const ThreadLayout &threads,
@@ -100,6 +113,12 @@ GlobalAccessPlan tile::planGlobalAccess(const ThreadLayout &threads,
       break;
     vector.append(view.shape.pack(*view.contiguousDim, size / 2));
     plan.vectorSize = size;
+  }
+  // Part of a byte moves an element at a time.
+  if (plan.vectorSize * view.elementBits < 8) {
+    vector = {};
+    plan.vectorSize = 1;
+    plan.usesAtomics = direction == Direction::Store;
   }
 
   Bits inVector = vector.getSupport();
@@ -147,6 +166,11 @@ ThreadLayout tile::getCoalescedLayout(const GlobalView &view, unsigned numWarps,
          2 * vector * view.elementBits <= kMaxVectorBits &&
          checkArray(view, 2 * vector).empty())
     vector *= 2;
+  // Where only the launch shows that they form a byte, a thread that holds such
+  // neighbours still stores them without atomics.
+  if (int64_t perByte = 8 / view.elementBits;
+      vector < perByte && view.contiguousDim && shape[inner] % perByte == 0)
+    vector = perByte;
 
   // Threads go first where they leave no excess or complete two sectors, then
   // where they hold anything new, and the rest repeat.

@@ -33,7 +33,7 @@ std::optional<ThreadLayout> tile::getReshapedLayout(const ThreadLayout &layout,
 
 int64_t tile::getReshapeScratchBytes(const TileShape &shape,
                                      unsigned elementBits) {
-  return llvm::divideCeil(shape.getNumElements() * elementBits, 8);
+  return shape.getNumElements() * llvm::divideCeil(elementBits, 8);
 }
 
 Bits tile::getBroadcastCoordinate(const TileShape &result, Bits coordinate,

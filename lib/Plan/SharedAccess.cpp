@@ -4,6 +4,7 @@
 
 #include "Instructions.h"
 #include "tile/Layout/Subspace.h"
+#include "tile/Plan/GlobalAccess.h"
 
 using namespace tile;
 
@@ -17,7 +18,9 @@ std::string SharedAccessPlan::getName(Direction direction) const {
                    kind == SharedAccessKind::Matrix ? "" : ".trans");
   if (bitsPerLane > 32)
     return formatv("{0}.shared.v{1}.b32", verb, bitsPerLane / 32);
-  return formatv("{0}.shared.b{1}", verb, bitsPerLane);
+  if (direction == Direction::Store && bitsPerLane < 8)
+    return "red.shared.b32";
+  return formatv("{0}.shared.b{1}", verb, std::max(bitsPerLane, 8u));
 }
 
 /// Whether none of `directions` moves an element within a run of `2^numBits`.
@@ -77,7 +80,8 @@ static void addWavefronts(SharedAccessPlan &plan, const SharedView &view,
           view.getTypicalOffset(element) * view.elementBits / 8;
     }
     Wavefronts count = countWavefronts(access);
-    int64_t times = plan.firsts.size() / samples.size();
+    int64_t times =
+        (plan.usesAtomics ? 2 : 1) * plan.firsts.size() / samples.size();
     plan.wavefronts += count.actual * times;
     plan.idealWavefronts += count.ideal * times;
   }
@@ -105,7 +109,8 @@ SharedAccessPlan tile::planPlainSharedAccess(const ThreadLayout &threads,
   plan.bitsPerLane = view.elementBits << plan.vector.size();
   if (plan.bitsPerLane < maxBits)
     plan.refusals.push_back(
-        formatv("{0} bytes a lane: {1}", plan.bitsPerLane / 4, limit));
+        formatv("{0} a lane: {1}", formatWidth(2 * plan.bitsPerLane), limit));
+  plan.usesAtomics = direction == Direction::Store && plan.bitsPerLane < 8;
 
   plan.firsts = getFirsts(threads, plan.vector,
                           getOtherRegisters(threads, view, plan.vector));

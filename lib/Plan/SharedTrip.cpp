@@ -97,6 +97,7 @@ static TripSide getMatrixSide(TripSide side, SharedAccessKind kind,
   return side;
 }
 
+/// Each stores and loads whole bytes.
 static SmallVector<TripSide, 0> getSides(const ThreadLayout &threads,
                                          Direction direction,
                                          unsigned elementBits,
@@ -106,7 +107,8 @@ static SmallVector<TripSide, 0> getSides(const ThreadLayout &threads,
   unsigned widest =
       std::min(getBitsWithin(kMaxVectorBits, elementBits), numRegisters);
   SmallVector<TripSide, 0> sides;
-  for (unsigned runBits = widest + 1; runBits-- > 0;)
+  for (unsigned runBits = widest + 1;
+       runBits-- > getBitsWithin(8, elementBits);)
     sides.push_back(getPlainSide(bare, runBits, elementBits));
 
   unsigned wordBits = getBitsWithin(32, elementBits);
@@ -183,7 +185,7 @@ static SidePlan planSide(const TripSide &side, const ScratchLayout &layout,
 /// them save most of the scratch.
 static unsigned getPreferredRoundBits(const ScratchLayout &layout,
                                       unsigned elementBits) {
-  uint64_t tileBytes = uint64_t(elementBits / 8) << layout.elements.size();
+  uint64_t tileBytes = getBytes(layout.elements.size(), elementBits);
   unsigned bytes =
       std::clamp(tileBytes / kUsualRounds, kMinRoundBytes, kMaxRoundBytes);
   return std::clamp(getBitsWithin(8 * bytes, elementBits), layout.threadBits,
@@ -194,11 +196,11 @@ static TripRank getRank(const TripChoice &choice, unsigned elementBits,
                         unsigned maxScratchBytes) {
   const ScratchLayout &layout = choice.layout;
   unsigned roundBits = getPreferredRoundBits(layout, elementBits);
-  uint64_t leastBytes = uint64_t(elementBits / 8) << layout.laneBits;
+  uint64_t leastBytes = getBytes(layout.laneBits, elementBits);
   TripRank rank;
   rank.excessBytes =
       leastBytes - std::min<uint64_t>(leastBytes, maxScratchBytes);
-  rank.bytes = uint64_t(elementBits / 8) << roundBits;
+  rank.bytes = getBytes(roundBits, elementBits);
   rank.cost = rank.bytes / kBytesPerCycle;
   for (const TripSide *side : {&choice.store, &choice.load}) {
     SidePlan plan = planSide(*side, layout, roundBits, elementBits);
@@ -207,10 +209,11 @@ static TripRank getRank(const TripChoice &choice, unsigned elementBits,
   return rank;
 }
 
-TripChoice detail::chooseTrip(const ThreadLayout &source,
-                              const ThreadLayout &destination,
-                              unsigned elementBits, const Target &target,
-                              unsigned maxScratchBytes) {
+std::optional<TripChoice> detail::chooseTrip(const ThreadLayout &source,
+                                             const ThreadLayout &destination,
+                                             unsigned elementBits,
+                                             const Target &target,
+                                             unsigned maxScratchBytes) {
   auto stores = getSides(source, Direction::Store, elementBits, target);
   auto loads = getSides(destination, Direction::Load, elementBits, target);
   SmallVector<std::tuple<Cost, const TripSide *, const TripSide *>> pairs;
@@ -232,8 +235,7 @@ TripChoice detail::chooseTrip(const ThreadLayout &source,
     if (!best || choice.rank < best->rank)
       best = std::move(choice);
   }
-  // Single elements on both sides have no run to align, and never conflict.
-  return std::move(best).value();
+  return best;
 }
 
 /// Keeps the `firsts` that lie in the span of `reach` from one of `targets`.
@@ -297,7 +299,7 @@ SharedTrip detail::planTrip(const TripChoice &choice, unsigned elementBits,
   SharedTrip trip;
   trip.offsets = layout.offsets;
   trip.roundBits =
-      std::clamp(getBitsWithin(maxScratchBytes, elementBits / 8),
+      std::clamp(getBitsWithin(uint64_t(8) * maxScratchBytes, elementBits),
                  layout.laneBits, getPreferredRoundBits(layout, elementBits));
 
   SidePlan store = planSide(choice.store, layout, trip.roundBits, elementBits);

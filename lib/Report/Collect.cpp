@@ -21,7 +21,18 @@ static std::string getGlobalName(Direction direction, unsigned bits) {
   StringRef verb = direction == Direction::Load ? "ld" : "st";
   if (bits > 32)
     return formatv("{0}.global.v{1}.b32", verb, bits / 32);
-  return formatv("{0}.global.b{1}", verb, bits);
+  if (direction == Direction::Store && bits < 8)
+    return "red.global.b32";
+  return formatv("{0}.global.b{1}", verb, std::max(bits, 8u));
+}
+
+/// Makes `step` that of stores of part of a byte.
+static void markAtomic(ReportedStep &step) {
+  step.count *= 2;
+  step.notes.emplace_back(
+      "A thread is not known to own whole bytes, so each store is two atomics "
+      "on the word around it. Lanes that share a word take turns, which the "
+      "figures leave out.");
 }
 
 static std::string getMmaName(MmaInput input) {
@@ -74,6 +85,8 @@ void Collector::addSharedStep(Operation *op, const SharedAccessPlan &plan,
                               Direction direction) {
   ReportedStep &step = addStep(op, plan.getName(direction), plan.bitsPerLane,
                                plan.firsts.size());
+  if (plan.usesAtomics)
+    markAtomic(step);
   step.wavefronts = {uint64_t(plan.wavefronts), uint64_t(plan.idealWavefronts)};
   if (plan.kind == SharedAccessKind::Plain && plan.bitsPerLane < kMaxVectorBits)
     for (const std::string &refusal : plan.refusals)
@@ -82,9 +95,14 @@ void Collector::addSharedStep(Operation *op, const SharedAccessPlan &plan,
 
 void Collector::addElementStep(Operation *op, Direction direction,
                                unsigned elementBits, ElementAccesses accesses) {
-  addStep(op, SharedAccessPlan{.bitsPerLane = elementBits}.getName(direction),
-          elementBits, accesses.count)
-      .wavefronts = accesses.wavefronts;
+  ReportedStep &step = addStep(
+      op, SharedAccessPlan{.bitsPerLane = elementBits}.getName(direction),
+      elementBits, accesses.count);
+  step.wavefronts = accesses.wavefronts;
+  if (direction == Direction::Store && elementBits < 8) {
+    markAtomic(step);
+    step.wavefronts += accesses.wavefronts;
+  }
 }
 
 void Collector::addUse(Value buffer, TileAccess access) {
@@ -103,6 +121,8 @@ void Collector::visitGlobal(GlobalAccessOp op, Direction direction) {
                 reduction.empty() ? getGlobalName(direction, bits)
                                   : "atom.global." + reduction.str(),
                 view.elementBits);
+  if (plan.usesAtomics)
+    markAtomic(report.steps.back());
   if (masked && masked.getRowTile())
     report.steps.back().notes.emplace_back(
         "The sectors suppose that the chosen rows follow one another.");
@@ -161,9 +181,15 @@ void Collector::visitCpAsync(CpAsyncOp op) {
     addGlobalStep(op, plan.access, getMnemonic(access.instruction), bits);
   } else {
     addGlobalStep(op, plan.access, getGlobalName(Direction::Load, bits), bits);
-    addStep(op, "st.shared.b" + Twine(bits), bits, plan.access.firsts.size())
-        .notes.emplace_back("The copy is not asynchronous: cp.async moves at "
+    SharedAccessPlan store{
+        .bitsPerLane = plan.access.usesAtomics ? bits : std::max(bits, 8u)};
+    ReportedStep &step =
+        addStep(op, store.getName(Direction::Store), store.bitsPerLane,
+                plan.access.firsts.size() * bits / store.bitsPerLane);
+    step.notes.emplace_back("The copy is not asynchronous: cp.async moves at "
                             "least 4 bytes.");
+    if (plan.access.usesAtomics)
+      markAtomic(step);
   }
   report.steps.back().wavefronts = {uint64_t(plan.wavefronts),
                                     uint64_t(plan.idealWavefronts)};
@@ -222,12 +248,9 @@ void Collector::visitAllocation(AllocOp op) {
   for (Operation *user : op->getUsers())
     if (isa<ScratchOp, MbarrierInitOp>(user))
       purpose = isa<ScratchOp>(user) ? "scratch" : "mbarriers";
-  report.buffers.push_back(
-      {op.getLoc(), int64_t(op.getOffset().value_or(0)),
-       llvm::divideCeilSigned(getSharedLayout(type).getSize() *
-                                  getStorageBits(type.getElementType()),
-                              8),
-       purpose, formatv("{0}", type)});
+  report.buffers.push_back({op.getLoc(), int64_t(op.getOffset().value_or(0)),
+                            getAllocationBytes(type), purpose,
+                            formatv("{0}", type)});
 }
 
 void Collector::visit(Operation *op) {

@@ -105,7 +105,7 @@ void Collector::visitCombine(Operation *op, TypeRange types, unsigned dim) {
 void Collector::visitReshape(ReshapeOp op) {
   if (!op.getScratch())
     return;
-  unsigned bits = getStorageBits(op.getType().getElementType());
+  unsigned bits = std::max(getStorageBits(op.getType().getElementType()), 8u);
   auto addSide = [&](Value tile, Direction direction) {
     ThreadLayout layout = getThreadLayout(tile.getType());
     auto locate = [&](Bits element) {

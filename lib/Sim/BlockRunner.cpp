@@ -110,6 +110,10 @@ BlockRunner::Step BlockRunner::execute(const Instruction &instruction) {
   case Opcode::Load:
   case Opcode::Store:
     return executeAccess(instruction);
+  case Opcode::LoadField:
+    return loadField(instruction);
+  case Opcode::StoreField:
+    return storeField(instruction);
   case Opcode::Atomic:
     return executeAtomic(instruction);
   case Opcode::LoadMatrix:

@@ -95,6 +95,8 @@ private:
   // ExecuteMemory.cpp
   Step executeAccess(const Instruction &instruction);
   Step executeAtomic(const Instruction &instruction);
+  Step loadField(const Instruction &instruction);
+  Step storeField(const Instruction &instruction);
   Step executeMatrixAccess(const Instruction &instruction);
   Step executeCopy(const Instruction &instruction);
   Step commit(CopyGroups Thread::*kind);

@@ -110,10 +110,11 @@ static std::optional<SmallVector<int64_t>> getIndices(const Buffer &buffer,
   return indices;
 }
 
-std::string Buffer::describe(int64_t byteOffset) const {
+std::string Buffer::describe(int64_t byteOffset, unsigned bit) const {
   std::string name = formatv("the {0:$[x]} buffer",
                              llvm::make_range(shape.begin(), shape.end()));
-  if (auto unpadded = removePadding(byteOffset * 8 / elementBits, padding))
+  if (auto unpadded =
+          removePadding((byteOffset * 8 + bit) / elementBits, padding))
     if (auto indices = getIndices(*this, *unpadded))
       return formatv("element {0} of {1}", formatList(*indices), name);
   return formatv("the unused byte {0} of {1}", byteOffset, name);

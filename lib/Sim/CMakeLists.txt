@@ -17,6 +17,7 @@ tile_add_library(TileSim MLIR
   ExecuteWarp.cpp
   ExecuteWarpgroup.cpp
   ExecuteWgmma.cpp
+  Fields.cpp
   FloatFunctions.cpp
   GlobalMemory.cpp
   IntegerFunctions.cpp

@@ -22,10 +22,10 @@ void CheckedMemory::reset(int64_t index) {
   for (unsigned rank : llvm::seq(launch.getClusterSize()))
     blocks.push_back(launch.getBlock(index, rank));
   threadsPerBlock = launch.getNumWarps() * kWarpSize;
-  sharedPitch =
-      llvm::alignTo(launch.manifest.sharedBytes, launch.sharedGranule);
+  sharedPitch = llvm::alignTo(launch.manifest.sharedBytes,
+                              llvm::divideCeil(launch.sharedGranuleBits, 8));
   shared.resize(blocks.size() * sharedPitch);
-  sharedCells.assign(shared.size() / launch.sharedGranule, {});
+  sharedCells.assign(8 * shared.size() / launch.sharedGranuleBits, {});
   globalPages.clear();
   pageAllocator.Reset();
 }
@@ -39,7 +39,8 @@ Access CheckedMemory::getLastWrite(uint32_t address) const {
   uint32_t offset = address - mapShared(kSharedBase, rank);
   if (rank >= blocks.size() || offset >= sharedPitch)
     return {};
-  return sharedCells[(rank * sharedPitch + offset) / launch.sharedGranule]
+  return sharedCells[8 * (rank * sharedPitch + offset) /
+                     launch.sharedGranuleBits]
       .write;
 }
 
@@ -75,14 +76,16 @@ std::string CheckedMemory::describe(Access access, StringRef verb) const {
 }
 
 std::string CheckedMemory::describeShared(unsigned rank, uint32_t offset,
-                                          const Buffer *buffer) const {
+                                          const Buffer *buffer,
+                                          unsigned bit) const {
+  offset += bit / 8;
   Access write = getLastWrite(mapShared(kSharedBase + offset, rank));
   const Instruction *writer = write ? &getInstruction(write) : nullptr;
   if (!buffer && writer)
     buffer = writer->buffer;
   std::string text = formatv("shared byte {0}", offset);
   if (buffer)
-    text = buffer->describe(offset - buffer->offset);
+    text = buffer->describe(offset - buffer->offset, bit % 8);
   else if (writer && writer->opcode == Opcode::MBarrierInit)
     text = "the mbarrier at " + text;
   if (blocks.size() > 1)
@@ -183,10 +186,13 @@ std::byte *CheckedMemory::accessShared(const Request &request,
                 describeShared(rank, offset, buffer),
                 offset % request.alignment, request.alignment);
 
-  unsigned shift = llvm::countr_zero(launch.sharedGranule);
-  size_t base = rank * sharedPitch;
-  for (int64_t byte = offset; byte < end; byte += launch.sharedGranule) {
-    Cell &cell = sharedCells[(base + byte) >> shift];
+  unsigned granule = launch.sharedGranuleBits;
+  unsigned shift = llvm::countr_zero(granule);
+  for (unsigned bit = 0; bit < 8 * request.bytes; bit += granule) {
+    if (!request.touches(bit, granule))
+      continue;
+    Cell &cell =
+        sharedCells[(8 * (rank * sharedPitch + offset) + bit) >> shift];
     if (!request.isWrite && !discards) {
       const Buffer *owner =
           cell.write ? getInstruction(cell.write).buffer : nullptr;
@@ -194,7 +200,7 @@ std::byte *CheckedMemory::accessShared(const Request &request,
         fail(request,
              "read of unwritten shared memory: {0} {1}, which no write is "
              "ordered before",
-             describeShared(rank, byte, buffer));
+             describeShared(rank, offset, buffer, bit));
         noteBuffer(buffer);
         return nullptr;
       }
@@ -204,12 +210,12 @@ std::byte *CheckedMemory::accessShared(const Request &request,
                 ? ordering.write(cell, request.access, Space::Shared)
                 : ordering.read(cell, request.access, Space::Shared)) {
       report(*hazard, request, Space::Shared,
-             describeShared(rank, byte, buffer));
+             describeShared(rank, offset, buffer, bit));
       noteBuffer(buffer);
       return nullptr;
     }
   }
-  return &shared[base + offset];
+  return &shared[rank * sharedPitch + offset];
 }
 
 std::byte *CheckedMemory::accessGlobal(const Request &request) {
@@ -224,6 +230,10 @@ std::byte *CheckedMemory::accessGlobal(const Request &request) {
     return fail(request, "out of bounds: {0} {1}, which has {2}",
                 array->describe(address), array->describeExtent());
   }
+  for (unsigned bit = 0; request.mask != UINT8_MAX && bit < 8; ++bit)
+    if (request.touches(bit, 1) && !array->containsBit(address, bit))
+      return fail(request, "out of bounds: {0} {1}, which has {2}",
+                  array->describe(address, bit), array->describeExtent());
   if (address & (request.alignment - 1))
     return fail(request,
                 "misaligned access: {0} {1}, whose address is {2} past a "
@@ -246,19 +256,22 @@ std::byte *CheckedMemory::accessGlobal(const Request &request) {
               .thread = thread % threadsPerBlock,
               .pc = ordering.getProgramCounter(request.access.time),
               .block = uint64_t(blocks[thread / threadsPerBlock])};
-  unsigned shift = llvm::countr_zero(launch.globalGranule);
-  for (unsigned byte = 0; byte < request.bytes; byte += launch.globalGranule) {
-    if (std::optional<Claim> other = ownership->stake(host + byte, claim)) {
-      report(*other, request, array->describe(address + byte));
+  unsigned granule = launch.globalGranuleBits;
+  unsigned shift = llvm::countr_zero(granule);
+  for (unsigned bit = 0; bit < 8 * request.bytes; bit += granule) {
+    if (!request.touches(bit, granule))
+      continue;
+    if (std::optional<Claim> other = ownership->stake(host, bit, claim)) {
+      report(*other, request, array->describe(address, bit));
       return nullptr;
     }
     Cell &cell =
-        getGlobalCell(reinterpret_cast<uintptr_t>(host + byte) >> shift);
+        getGlobalCell((8 * reinterpret_cast<uintptr_t>(host) + bit) >> shift);
     if (std::optional<Hazard> hazard =
             kind == Claim::Write
                 ? ordering.write(cell, request.access, Space::Global)
                 : ordering.read(cell, request.access, Space::Global)) {
-      report(*hazard, request, Space::Global, array->describe(address + byte));
+      report(*hazard, request, Space::Global, array->describe(address, bit));
       return nullptr;
     }
   }

@@ -5,6 +5,7 @@
 
 #include "GlobalMemory.h"
 #include "Ordering.h"
+#include "tile/Layout/BitMatrix.h"
 #include "tile/Runtime/Launch.h"
 
 namespace tile::sim {
@@ -22,7 +23,7 @@ struct Launch {
   std::vector<std::optional<ResolvedTensorMap>> tensorMaps;
 
   /// Accesses are tracked in units of this size, for no access is smaller.
-  unsigned sharedGranule = 1, globalGranule = 1;
+  unsigned sharedGranuleBits = 8, globalGranuleBits = 8;
   bool countsWavefronts = false;
 
   /// Held while a warp executes an atomic.
@@ -67,6 +68,13 @@ struct Request {
   bool isWrite;
   /// Whether a shared address may be that of another block.
   bool isRemote = false;
+  /// An access of one byte may touch only these of its bits.
+  uint8_t mask = UINT8_MAX;
+
+  /// Whether it touches the granule that starts `bit` bits into it.
+  bool touches(unsigned bit, unsigned granuleBits) const {
+    return mask == UINT8_MAX || (mask >> bit & lowBits(granuleBits));
+  }
 };
 
 /// Hands out the bytes behind an access once it has passed every check. If it
@@ -102,7 +110,7 @@ private:
   /// Words such as "thread 3 reads" or "a TMA copy of thread 0 wrote".
   std::string describe(Access access, StringRef verb) const;
   std::string describeShared(unsigned rank, uint32_t offset,
-                             const Buffer *buffer) const;
+                             const Buffer *buffer, unsigned bit = 0) const;
 
   template <typename... Args>
   std::nullptr_t fail(const Request &request, const char *format,

@@ -254,6 +254,8 @@ FailureOr<Slots> Decoder::getAssemblyOperands(LLVM::InlineAsmOp assembly) {
 }
 
 LogicalResult Decoder::decodeAssembly(LLVM::InlineAsmOp assemblyOp) {
+  if (Outcome field = decodeField(assemblyOp))
+    return *field;
   StringRef text = assemblyOp.getAsmString().trim();
   if (text.starts_with("wgmma.mma_async"))
     return decodeWgmma(assemblyOp);

@@ -76,6 +76,9 @@ private:
   Outcome decodeClusterRegister(StringRef name);
   Slot getSharedBase();
 
+  // Fields.cpp
+  Outcome decodeField(LLVM::InlineAsmOp assembly);
+
   // DecodeNVVM.cpp
   Slot readRegister(Opcode opcode, unsigned dim = 0);
   Outcome decodeSpecialRegister();

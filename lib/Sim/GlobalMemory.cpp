@@ -16,9 +16,9 @@ static_assert(std::atomic<Claim>::is_always_lock_free);
 // Ownership
 //===----------------------------------------------------------------------===//
 
-Ownership::Ownership(std::byte *first, std::byte *last, unsigned granuleBytes)
+Ownership::Ownership(std::byte *first, std::byte *last, unsigned granuleBits)
     : begin(reinterpret_cast<uintptr_t>(first)),
-      end(reinterpret_cast<uintptr_t>(last)), granuleBytes(granuleBytes),
+      end(reinterpret_cast<uintptr_t>(last)), granuleBits(granuleBits),
       directory(end / kPageBytes - begin / kPageBytes + 1) {}
 
 Ownership::Page &Ownership::getPage(uintptr_t address) {
@@ -31,7 +31,7 @@ Ownership::Page &Ownership::getPage(uintptr_t address) {
   if (Page *page = entry.load())
     return *page;
   Page &page = pages.emplace_back();
-  page.claims = std::vector<std::atomic<Claim>>(kPageBytes / granuleBytes);
+  page.claims = std::vector<std::atomic<Claim>>(8 * kPageBytes / granuleBits);
   uintptr_t start = llvm::alignDown(address, kPageBytes);
   uintptr_t first = std::max(start, begin);
   std::memcpy(&page.original[first - start], reinterpret_cast<void *>(first),
@@ -40,11 +40,12 @@ Ownership::Page &Ownership::getPage(uintptr_t address) {
   return page;
 }
 
-std::optional<Claim> Ownership::stake(std::byte *byte, Claim claim) {
-  auto address = reinterpret_cast<uintptr_t>(byte);
+std::optional<Claim> Ownership::stake(std::byte *byte, unsigned bit,
+                                      Claim claim) {
+  auto address = reinterpret_cast<uintptr_t>(byte + bit / 8);
   std::atomic<Claim> &entry =
-      getPage(address)
-          .claims[address % kPageBytes >> llvm::countr_zero(granuleBytes)];
+      getPage(address).claims[(address % kPageBytes * 8 + bit % 8) >>
+                              llvm::countr_zero(granuleBits)];
   Claim old = entry.load(std::memory_order_relaxed), next;
   do {
     auto both = Claim::Kind(old.kind | claim.kind);
@@ -69,10 +70,12 @@ void Ownership::rollBack() {
     uintptr_t start = (begin / kPageBytes + index) * kPageBytes;
     for (uintptr_t address = std::max(start, begin);
          address < std::min(start + kPageBytes, end); ++address)
-      if (page->claims[(address - start) / granuleBytes].load().kind >
-          Claim::Read)
-        *reinterpret_cast<std::byte *>(address) =
-            page->original[address - start];
+      for (unsigned bit = 0; bit < 8; bit += granuleBits)
+        if (page->claims[(8 * (address - start) + bit) / granuleBits]
+                .load()
+                .kind > Claim::Read)
+          *reinterpret_cast<std::byte *>(address) =
+              page->original[address - start];
   }
   pages.clear();
 }
@@ -124,9 +127,10 @@ bool GlobalArray::locate(int64_t offset, unsigned axis,
   return false;
 }
 
-/// The distance from the lowest element to the first one in a byte.
-int64_t GlobalArray::getElementOffset(uint64_t address) const {
-  return llvm::divideFloorSigned(int64_t(address - base) * 8, elementBits) -
+/// The distance from the lowest element to the one that holds a bit.
+int64_t GlobalArray::getElementOffset(uint64_t address, unsigned bit) const {
+  return llvm::divideFloorSigned(int64_t(address - base) * 8 + bit,
+                                 elementBits) -
          lowestElement;
 }
 
@@ -153,8 +157,13 @@ bool GlobalArray::contains(uint64_t address, unsigned bytes) const {
   return true;
 }
 
-std::string GlobalArray::describe(uint64_t address) const {
-  int64_t offset = getElementOffset(address);
+bool GlobalArray::containsBit(uint64_t address, unsigned bit) const {
+  SmallVector<int64_t, 8> steps(axes.size());
+  return locate(getElementOffset(address, bit), 0, steps);
+}
+
+std::string GlobalArray::describe(uint64_t address, unsigned bit) const {
+  int64_t offset = getElementOffset(address, bit);
   SmallVector<int64_t> steps(axes.size()), indices(sizes.size());
   if (!locate(offset, 0, steps)) {
     int64_t rest = offset;
@@ -213,7 +222,7 @@ uint64_t GlobalMemory::addConstant(StringRef name,
              /*isWritable=*/false, /*misalignment=*/0);
 }
 
-void GlobalMemory::trackOwnership(unsigned granuleBytes) {
+void GlobalMemory::trackOwnership(unsigned granuleBits) {
   auto getBegin = [](GlobalArray *array) {
     return array->data + array->beginByte;
   };
@@ -236,7 +245,7 @@ void GlobalMemory::trackOwnership(unsigned granuleBytes) {
     rest = rest.drop_front(group.size());
     if (llvm::none_of(group, std::mem_fn(&GlobalArray::isWritable)))
       continue;
-    Ownership &ownership = ownerships.emplace_back(begin, end, granuleBytes);
+    Ownership &ownership = ownerships.emplace_back(begin, end, granuleBits);
     for (GlobalArray *array : group)
       array->ownership = &ownership;
   }

@@ -41,11 +41,11 @@ struct Claim {
 /// atomics is a race. It takes memory only for the pages that are touched.
 class Ownership {
 public:
-  Ownership(std::byte *begin, std::byte *end, unsigned granuleBytes);
+  Ownership(std::byte *begin, std::byte *end, unsigned granuleBits);
 
-  /// Records `claim` for the granule of `byte`, or returns one that it races
-  /// with. Any host thread may call it.
-  std::optional<Claim> stake(std::byte *byte, Claim claim);
+  /// Records `claim` for the granule that lies `bit` bits past `byte`, or
+  /// returns one that it races with. Any host thread may call it.
+  std::optional<Claim> stake(std::byte *byte, unsigned bit, Claim claim);
 
   /// Undoes every write, and forgets every claim.
   void rollBack();
@@ -61,7 +61,7 @@ private:
   Page &getPage(uintptr_t address);
 
   uintptr_t begin, end;
-  unsigned granuleBytes;
+  unsigned granuleBits;
   std::vector<std::atomic<Page *>> directory;
   std::mutex mutex;
   std::deque<Page> pages;
@@ -75,9 +75,12 @@ public:
 
   /// Whether each of the bytes at `address` holds an element.
   bool contains(uint64_t address, unsigned bytes) const;
+  /// Whether a bit of a byte that passed that test belongs to an element.
+  bool containsBit(uint64_t address, unsigned bit) const;
 
-  /// Names the element at `address`, or the one that would lie there.
-  std::string describe(uint64_t address) const;
+  /// Names the element `bit` bits past `address`, or the one that would lie
+  /// there.
+  std::string describe(uint64_t address, unsigned bit = 0) const;
   std::string describeExtent() const;
 
   std::byte *getHost(uint64_t address) const {
@@ -101,7 +104,7 @@ private:
 
   bool locate(int64_t offset, unsigned axis,
               MutableArrayRef<int64_t> steps) const;
-  int64_t getElementOffset(uint64_t address) const;
+  int64_t getElementOffset(uint64_t address, unsigned bit = 0) const;
 
   std::string name;
   /// The aligned pointer, for the kernel and for the host.
@@ -129,7 +132,7 @@ public:
   uint64_t addConstant(StringRef name, std::vector<std::byte> bytes);
 
   /// Gives an ownership to each array that is written or overlaps such a one.
-  void trackOwnership(unsigned granuleBytes);
+  void trackOwnership(unsigned granuleBits);
   void rollBack();
 
   /// The array that `address` was derived from, or null.

@@ -72,6 +72,8 @@ enum class Opcode : uint8_t {
   Print,          // values; immediate: an index into `Program::formats`
   Load,           // address, the results of lanes that are off; bytes, space
   Store,          // address, values; bytes, space
+  LoadField,      // address, bit, the result if off; space, immediate: width
+  StoreField,     // address, word; space, immediate: 1 for OR, 0 for AND
   Atomic,         // address, value; bytes, reduction
   LoadMatrix,     // address; isTransposed
   StoreMatrix,    // address, values; isTransposed
@@ -114,8 +116,8 @@ struct Buffer {
   int64_t offset, bytes, elementBits;
   ArrayRef<int64_t> shape, piece, pieceStrides, padding;
 
-  /// Names the element that holds the byte at `byteOffset` in the buffer.
-  std::string describe(int64_t byteOffset) const;
+  /// Names the element that holds a bit of the byte at `byteOffset`.
+  std::string describe(int64_t byteOffset, unsigned bit = 0) const;
 };
 
 struct Instruction {

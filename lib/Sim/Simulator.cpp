@@ -41,6 +41,26 @@ struct GridResult {
 };
 } // namespace
 
+/// The narrowest element in `space`, if the kernel accesses parts of bytes
+/// there; else the widest access.
+static unsigned getFieldBits(const Launch &launch, Space space) {
+  if (llvm::none_of(launch.program.instructions, [&](const Instruction &each) {
+        return each.space == space && (each.opcode == Opcode::LoadField ||
+                                       each.opcode == Opcode::StoreField);
+      }))
+    return kMaxVectorBits;
+  unsigned bits = 8;
+  if (space == Space::Shared)
+    for (const Buffer &buffer : launch.program.buffers)
+      bits = std::gcd(bits, unsigned(buffer.elementBits));
+  else
+    for (const Parameter &parameter : launch.manifest.parameters)
+      bits = std::gcd(
+          bits,
+          cantFail(ElementType::get(parameter.elementType)).getStorageBits());
+  return bits;
+}
+
 /// Sets the granules to the most that divides every access of the kernel.
 static void chooseGranules(Launch &launch) {
   unsigned shared = kMaxVectorBits / 8, global = shared, element = shared;
@@ -78,8 +98,10 @@ static void chooseGranules(Launch &launch) {
       break;
     }
   }
-  launch.sharedGranule = shared;
-  launch.globalGranule = global;
+  launch.sharedGranuleBits =
+      std::min(8 * shared, getFieldBits(launch, Space::Shared));
+  launch.globalGranuleBits =
+      std::min(8 * global, getFieldBits(launch, Space::Global));
 }
 
 /// Whether TMA can use a parameter in place. Without these attributes the GPU
@@ -144,7 +166,7 @@ static LogicalResult prepare(LLVM::LLVMFuncOp kernel,
                     launch.program)))
     return failure();
   chooseGranules(launch);
-  launch.memory.trackOwnership(launch.globalGranule);
+  launch.memory.trackOwnership(launch.globalGranuleBits);
   return success();
 }
 

@@ -70,7 +70,7 @@ class Device:
     name: str
     target: str | None = None
 
-    def _get_command(self, kernel: Path | str) -> list[str]:
+    def get_command(self, kernel: Path | str) -> list[str]:
         command = [find_tool("tile-run"), str(kernel), "--device", self.name]
         if self.target:
             command += ["--target", self.target]
@@ -93,7 +93,7 @@ class Device:
         `pitch` gives the distance between rows, by the index of the argument.
         What tile-run prints goes to `output`.
         """
-        command = [*self._get_command(kernel), "--grid", ",".join(map(str, grid))]
+        command = [*self.get_command(kernel), "--grid", ",".join(map(str, grid))]
         for index, elements in (pitch or {}).items():
             command += ["--pitch", f"{index}={elements}"]
         command += options
@@ -165,6 +165,22 @@ def to_bf16(values: ArrayLike) -> NDArray[np.uint16]:
 
 def from_bf16(bits: Array) -> NDArray[np.float32]:
     return (bits.astype(np.uint32) << 16).view(np.float32)
+
+
+def pack_bits(values: ArrayLike, bits: int) -> NDArray[np.uint8]:
+    """The low `bits` of integers as tile-run takes them: each row starts a byte."""
+    fields = np.asarray(values).astype(np.uint8)[..., None] >> np.arange(bits) & 1
+    rows = fields.reshape(*fields.shape[:-2], fields.shape[-2] * bits)
+    return np.packbits(rows, axis=-1, bitorder="little")
+
+
+def unpack_bits(packed: Array, bits: int, width: int | None = None) -> Array:
+    """The first `width` unsigned elements of each packed row, as uint8."""
+    fields = (
+        packed[..., None] >> np.arange(0, 8, bits, dtype=np.uint8) & (1 << bits) - 1
+    )
+    rows: Array = fields.reshape(*packed.shape[:-1], packed.shape[-1] * 8 // bits)
+    return rows[..., :width]
 
 
 def assert_equal(actual: Array, expected: Array) -> None:

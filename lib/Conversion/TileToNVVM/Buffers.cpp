@@ -90,8 +90,8 @@ static void storeWindow(Emitter &emitter, const ThreadLayout &threads,
     Elements element(emitter, window, BitMatrix::identity(window.getNumBits()),
                      coordinate);
     emitStore(emitter,
-              {SharedAddresses(buffer, element).get(0), buffer.view.elementBits,
-               isInside, buffer.name},
+              SharedAddresses(buffer, element)
+                  .getAccess(0, buffer.view.elementBits, isInside),
               fragment.getWords(offset));
   }
 }

@@ -247,6 +247,16 @@ static void hideFromLLVM(Emitter &emitter, Fragment &fragment,
   fragment.setWords(registers, words);
 }
 
+/// The bits of each element of `fragment`, cut or extended to those of `type`.
+static Fragment resizeElements(Emitter &emitter, const Fragment &fragment,
+                               const ThreadLayout &layout, Type type) {
+  Fragment resized(emitter, type);
+  for (Bits offset : layout.getLiveRegisters())
+    resized.set(offset,
+                emitter.fromBits(emitter.toBits(fragment.get(offset)), type));
+  return resized;
+}
+
 static Lowered lowerConvertLayout(ConvertLayoutOp op,
                                   Operands<ConvertLayoutOp> operands,
                                   Emitter &emitter,
@@ -259,8 +269,6 @@ static Lowered lowerConvertLayout(ConvertLayoutOp op,
       op.getScratch() ? op.getScratch().getType().getNumElements() : 0;
   ConversionPlan plan = planConversion(
       source, destination, getStorageBits(element), kernel.target, available);
-  assert(plan.elementBits == getStorageBits(element) &&
-         "tiles have no elements narrower than a byte");
   if (plan.strategy == ConversionStrategy::None)
     return SmallVector<Value>(operands.getSource());
   if (plan.scratchBytes > available)
@@ -273,6 +281,10 @@ static Lowered lowerConvertLayout(ConvertLayoutOp op,
 
   Fragment fragment =
       Fragment::unpack(emitter, sourceType, operands.getSource());
+  bool widens = plan.elementBits != getStorageBits(element);
+  if (widens)
+    fragment = resizeElements(emitter, fragment, source,
+                              emitter.builder.getIntegerType(plan.elementBits));
   if (plan.exchange)
     fragment = emitExchange(emitter, fragment, *plan.exchange);
   if (plan.trip) {
@@ -284,6 +296,8 @@ static Lowered lowerConvertLayout(ConvertLayoutOp op,
   }
   if (plan.exchangeAfterTrip)
     fragment = emitExchange(emitter, fragment, *plan.exchangeAfterTrip);
+  if (widens)
+    fragment = resizeElements(emitter, fragment, destination, element);
   if (isKept(op) && plan.strategy >= ConversionStrategy::Shuffle)
     hideFromLLVM(emitter, fragment, destination.getLiveRegisters());
   return fragment.pack(op.getType());

@@ -63,9 +63,9 @@ Value Copy::getSourceBytes(Elements &elements, Bits first) const {
     // Vectors are aligned in the tile, so the one that is cut keeps the rest.
     unsigned size = plan.access.vectorSize;
     Int end = bounds.low[dim] + bounds.count[dim];
-    bytes =
-        emitter.select((elements.getIndex(dim, first) + size).sle(end), bytes,
-                       (end & (size - 1)) * (buffer.view.elementBits / 8));
+    bytes = emitter.select(
+        (elements.getIndex(dim, first) + size).sle(end), bytes,
+        toByteOffset(emitter, end & (size - 1), buffer.view.elementBits));
   }
   return emitter.select(bounds.contains(elements, first), bytes,
                         emitter.i32(0));
@@ -127,6 +127,10 @@ static Lowered lowerCpAsync(CpAsyncOp op, Operands<CpAsyncOp> operands,
   Int canFill = isZeroFill(emitter, fill);
   if (!startsWhole)
     canFill = canFill & (bounds.low[dim] & (size - 1)).eq(0);
+  // It keeps only whole bytes.
+  if (unsigned perByte = 8 / buffer->view.elementBits;
+      perByte > 1 && !endsWhole)
+    canFill = canFill & (bounds.count[dim] & (perByte - 1)).eq(0);
   Int canServe = canFill | window.isInterior();
   if (plan.access.testsAlignment)
     canServe = canServe & window.isAligned(copy.getVectorBytes());

@@ -23,16 +23,22 @@ static Lowered lowerSplat(tensor::SplatOp op,
   return splat(emitter, op.getType(), getScalar(operands.getInput()));
 }
 
-/// The address of a new global array that holds `values` as memory would.
+/// The bits of an element in a table, where none shares a byte.
+static unsigned getTableBits(DenseElementsAttr values) {
+  return std::max(getStorageBits(values.getElementType()), 8u);
+}
+
+/// The address of a new global array that holds `values`.
 static Value emitTable(Operation *op, DenseElementsAttr values,
                        Emitter &emitter) {
-  unsigned bits = getStorageBits(values.getElementType());
+  unsigned bits = getTableBits(values);
   Type word = emitter.builder.getIntegerType(bits);
   SmallVector<APInt> words;
   for (Attribute value : values.getValues<Attribute>())
-    words.push_back(isa<FloatAttr>(value)
-                        ? cast<FloatAttr>(value).getValue().bitcastToAPInt()
-                        : cast<IntegerAttr>(value).getValue().zext(bits));
+    words.push_back(
+        isa<FloatAttr>(value)
+            ? cast<FloatAttr>(value).getValue().bitcastToAPInt().zext(bits)
+            : cast<IntegerAttr>(value).getValue().zext(bits));
 
   auto function = op->getParentOfType<FunctionOpInterface>();
   unsigned counter = 0;
@@ -72,7 +78,7 @@ static Lowered lowerConstant(arith::ConstantOp op, Operands<arith::ConstantOp>,
   const TileShape &shape = threads.shape;
   Elements elements(emitter, shape, threads.getThreads(), emitter.getThread());
   Fragment fragment(emitter, values.getElementType());
-  unsigned bits = getStorageBits(values.getElementType());
+  unsigned bits = getTableBits(values);
   for (Bits offset : threads.getLiveRegisters()) {
     Int index = emitter.wrap(emitter.select(elements.isElement(offset),
                                             elements.getRowMajorIndex(offset),

@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
+#include "llvm/ADT/MapVector.h"
 
 using namespace mlir;
 using namespace tile;
@@ -89,35 +90,48 @@ bool Fragment::isWholeWord(ArrayRef<Bits> offsets) const {
   });
 }
 
+std::optional<SmallVector<Fragment::Slot, 4>>
+Fragment::getBytes(ArrayRef<Bits> offsets) const {
+  unsigned bits = getStorageBits(elementType);
+  if (bits >= kWordBits)
+    return std::nullopt;
+  SmallVector<Slot, 4> bytes;
+  for (auto [index, offset] : llvm::enumerate(offsets)) {
+    Slot slot = slots.lookup(offset);
+    if (!slot.position || *slot.position * bits % 8 != index * bits % 8)
+      return std::nullopt;
+    unsigned first = *slot.position * bits / 8;
+    if (index * bits % 8 == 0)
+      for (unsigned byte : llvm::seq(llvm::divideCeil(bits, 8u)))
+        bytes.push_back({slot.value, first + byte});
+    else if (bytes.back().value != slot.value || bytes.back().position != first)
+      return std::nullopt;
+  }
+  return bytes;
+}
+
 std::optional<unsigned>
 Fragment::getSelector(ArrayRef<Bits> offsets,
                       SmallVectorImpl<Value> &words) const {
-  unsigned size = getStorageBits(elementType) / 8;
-  if (size != 1 && size != 2)
+  std::optional<SmallVector<Slot, 4>> bytes = getBytes(offsets);
+  if (!bytes)
     return std::nullopt;
   unsigned selector = 0;
-  for (unsigned byte : llvm::seq<unsigned>(offsets.size() * size)) {
-    Slot slot = slots.lookup(offsets[byte / size]);
-    if (!llvm::is_contained(words, slot.value))
-      words.push_back(slot.value);
-    if (!slot.position || words.size() > 2)
+  for (auto [index, byte] : llvm::enumerate(*bytes)) {
+    if (!llvm::is_contained(words, byte.value))
+      words.push_back(byte.value);
+    if (words.size() > 2)
       return std::nullopt;
-    unsigned first = slot.value == words.front() ? 0 : 4;
-    selector |= (first + *slot.position * size + byte % size) << 4 * byte;
+    unsigned first = byte.value == words.front() ? 0 : 4;
+    selector |= (first + *byte.position) << 4 * index;
   }
   return selector;
 }
 
-Value Fragment::gatherBytes(ArrayRef<Bits> offsets) const {
-  SmallVector<Value, 3> words;
-  if (std::optional<unsigned> selector = getSelector(offsets, words))
-    return permuteBytes(*emitter, words.front(), words.back(),
-                        emitter->i32(*selector));
-
+Value Fragment::gatherBytes(ArrayRef<Slot> bytes) const {
   // Each half also takes its bytes' neighbours. In a transpose the next word
   // needs those, and then shares the instruction.
-  auto gatherHalf = [&](Bits first, Bits second) {
-    Slot a = slots.lookup(first), b = slots.lookup(second);
+  auto gatherHalf = [&](Slot a, Slot b) {
     unsigned isUpper = *a.position & 1;
     unsigned lower = (*a.position ^ isUpper) | (4 + (*b.position ^ isUpper))
                                                    << 4;
@@ -125,19 +139,47 @@ Value Fragment::gatherBytes(ArrayRef<Bits> offsets) const {
                                   emitter->i32(lower | (lower ^ 0x11) << 8)),
                      isUpper ? 0x32 : 0x10);
   };
-  auto [low, inLow] = gatherHalf(offsets[0], offsets[1]);
-  auto [high, inHigh] = gatherHalf(offsets[2], offsets.back());
+  auto [low, inLow] = gatherHalf(bytes[0], bytes[1]);
+  auto [high, inHigh] = gatherHalf(bytes[2], bytes.back());
   return permuteBytes(*emitter, low, high,
                       emitter->i32(inLow | (inHigh + 0x44) << 8));
+}
+
+Value Fragment::gatherFields(ArrayRef<Bits> offsets) const {
+  // What moves from one word by one distance shares a shift and a mask.
+  int bits = getStorageBits(elementType);
+  llvm::SmallMapVector<std::pair<Value, int>, Bits, 8> masks;
+  Int word = emitter->i32(0);
+  for (auto [position, offset] : llvm::enumerate(offsets)) {
+    int shift = position * bits;
+    if (Slot slot = slots.lookup(offset); slot.position)
+      masks[{slot.value, shift - int(*slot.position) * bits}] |= lowBits(bits)
+                                                                 << shift;
+    else
+      word = word | (emitter->toBits(get(offset)).resize(kWordBits) << shift);
+  }
+  for (auto [move, mask] : masks) {
+    Int source = emitter->wrap(move.first);
+    Int moved =
+        move.second >= 0 ? source << move.second : source >> -move.second;
+    word = word | (moved & mask);
+  }
+  return word;
 }
 
 Value Fragment::getWord(ArrayRef<Bits> offsets) const {
   if (isWholeWord(offsets))
     return slots.lookup(offsets.front()).value;
-  if (getStorageBits(elementType) == 8 &&
-      llvm::all_of(offsets,
-                   [&](Bits offset) { return slots.lookup(offset).position; }))
-    return gatherBytes(offsets);
+  if (getStorageBits(elementType) <= 8) {
+    SmallVector<Value, 3> words;
+    if (std::optional<unsigned> selector = getSelector(offsets, words))
+      return permuteBytes(*emitter, words.front(), words.back(),
+                          emitter->i32(*selector));
+    if (std::optional<SmallVector<Slot, 4>> bytes = getBytes(offsets))
+      return gatherBytes(*bytes);
+  }
+  if (isSubByte(elementType))
+    return gatherFields(offsets);
 
   if (elementType.getIntOrFloatBitWidth() == 16 && offsets.size() == 2) {
     Value pair =

@@ -1,7 +1,7 @@
 //===- Fragment.h - One thread's part of a tile -----------------*- C++ -*-===//
 //
 // A lowered tile is a list of values, in the order of its layout's live
-// registers. Elements of 8 and 16 bits are packed into i32 words, so that they
+// registers. Elements of 2 to 16 bits are packed into i32 words, so that they
 // stay packed through loops and from ldmatrix to mma.sync.
 //
 //===----------------------------------------------------------------------===//
@@ -58,13 +58,18 @@ private:
 
   mlir::Value getWord(ArrayRef<Bits> offsets) const;
   bool isWholeWord(ArrayRef<Bits> offsets) const;
+  /// The bytes that `offsets` would have in memory, if each is a whole byte of
+  /// some word. Their positions count bytes.
+  std::optional<SmallVector<Slot, 4>> getBytes(ArrayRef<Bits> offsets) const;
   /// The selector of a prmt that packs `offsets` from `words`, if they lie in
   /// two words. Adds those that it needs.
   std::optional<unsigned>
   getSelector(ArrayRef<Bits> offsets,
               SmallVectorImpl<mlir::Value> &words) const;
   /// A word of up to four bytes of other words.
-  mlir::Value gatherBytes(ArrayRef<Bits> offsets) const;
+  mlir::Value gatherBytes(ArrayRef<Slot> bytes) const;
+  /// A word of sub-byte elements, by masks and shifts.
+  mlir::Value gatherFields(ArrayRef<Bits> offsets) const;
 
   Emitter *emitter;
   mlir::Type elementType;

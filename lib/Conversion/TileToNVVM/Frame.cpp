@@ -26,7 +26,8 @@ static DictionaryAttr describe(Builder &builder, AllocOp allocation) {
   return builder.getDictionaryAttr(
       {{"offset",
         builder.getI64IntegerAttr(allocation.getOffset().value_or(0))},
-       {"bytes", builder.getI64IntegerAttr(layout.getSize() * bits / 8)},
+       {"bytes",
+        builder.getI64IntegerAttr(getAllocationBytes(allocation.getType()))},
        {"element_bits", builder.getI64IntegerAttr(bits)},
        {"loc", LocationAttr(allocation.getLoc())},
        {"shape", builder.getDenseI64ArrayAttr(layout.getShape().getExtents())},

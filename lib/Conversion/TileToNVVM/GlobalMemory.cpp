@@ -24,9 +24,8 @@ static Value getAlignedPointer(Emitter &emitter, Value memref) {
 GlobalWindow::GlobalWindow(Emitter &emitter, Value memref,
                            ValueRange firstIndices, const TileShape &shape)
     : emitter(emitter), shape(shape),
-      elementBytes(
-          getStorageBits(cast<MemRefType>(memref.getType()).getElementType()) /
-          8) {
+      elementBits(
+          getStorageBits(cast<MemRefType>(memref.getType()).getElementType())) {
   auto metadata = emitter.create<memref::ExtractStridedMetadataOp>(memref);
   Int offset = emitter.fromIndex(metadata.getConstifiedMixedOffset());
   for (auto [index, size, stride] :
@@ -38,24 +37,37 @@ GlobalWindow::GlobalWindow(Emitter &emitter, Value memref,
     offset = offset + indices.back() * strides.back();
   }
   start = emitter.advance(getAlignedPointer(emitter, memref),
-                          offset * elementBytes);
+                          toByteOffset(emitter, offset, elementBits));
+  skew = offset & (llvm::divideCeil(8, elementBits) - 1);
 }
 
-Value GlobalWindow::getAddress(Elements &elements, Bits first) const {
+MemoryAccess GlobalWindow::getAccess(Elements &elements, Bits first,
+                                     unsigned bits, Int predicate,
+                                     std::optional<Int> distance) const {
   // The thread's part comes first, and is shared by most of its accesses. The
   // rest is the same in every thread, and often constant.
   Bits shared = first & elements.map.getSupport();
-  Int own = emitter.i64(0);
-  Value address = start;
-  for (unsigned dim : llvm::seq(shape.getRank()))
-    own = own + elements.getIndex(dim, shared).resize(64) *
-                    strides[countLeadingDims() + dim];
-  address = emitter.advance(address, own * elementBytes);
-  for (unsigned dim : llvm::seq(shape.getRank()))
+  ArrayRef<Int> steps = ArrayRef(strides).take_back(shape.getRank());
+  int64_t perByte = llvm::divideCeil(8, elementBits);
+  Int own = bits < 8 ? skew : emitter.i64(0);
+  for (auto [dim, step] : llvm::enumerate(steps))
+    own = own + elements.getIndex(dim, shared).resize(64) * step +
+          step * (shape.unpack(first ^ shared, dim) % perByte);
+  if (distance)
+    own = own + *distance;
+
+  Value address =
+      emitter.advance(start, toByteOffset(emitter, own, elementBits));
+  for (auto [dim, step] : llvm::enumerate(steps))
     address = emitter.advance(
-        address, strides[countLeadingDims() + dim] *
-                     (shape.unpack(first ^ shared, dim) * elementBytes));
-  return address;
+        address, step * (shape.unpack(first ^ shared, dim) / perByte *
+                         llvm::divideCeil(elementBits, 8)));
+  return {address, bits, predicate, /*buffer=*/{},
+          bits < 8 ? toBitOffset(own, elementBits) : Int()};
+}
+
+Value GlobalWindow::getAddress(Elements &elements, Bits first) const {
+  return getAccess(elements, first, 8, Int()).address;
 }
 
 Int GlobalWindow::isInterior() const {
@@ -72,7 +84,7 @@ Int GlobalWindow::isInterior() const {
 Int GlobalWindow::isAligned(unsigned bytes) const {
   Int address = emitter.wrap(
       emitter.create<LLVM::PtrToIntOp>(emitter.builder.getI64Type(), start));
-  return (address & (bytes - 1)).eq(0);
+  return ((address & (bytes - 1)) | skew).eq(0);
 }
 
 GlobalWindow::Bounds GlobalWindow::getBounds() const {

@@ -3,7 +3,7 @@
 #ifndef TILE_LIB_CONVERSION_TILETONVVM_GLOBALMEMORY_H
 #define TILE_LIB_CONVERSION_TILETONVVM_GLOBALMEMORY_H
 
-#include "Emitter.h"
+#include "MemoryAccess.h"
 #include "tile/Dialect/Tile/Analysis/KernelAnalysis.h"
 
 namespace tile {
@@ -16,8 +16,13 @@ public:
   GlobalWindow(Emitter &emitter, mlir::Value memref, mlir::ValueRange indices,
                const TileShape &shape);
 
-  /// The address of the element `first` of `elements`, inside or not.
+  /// The address of the element `first` of `elements`, inside or not. It and
+  /// the window must start on bytes.
   mlir::Value getAddress(Elements &elements, Bits first) const;
+  /// The access of `bits` from that element on, or from the one that lies an
+  /// i64 `distance` of elements further. Under 8 bits it may start anywhere.
+  MemoryAccess getAccess(Elements &elements, Bits first, unsigned bits,
+                         Int predicate, std::optional<Int> distance = {}) const;
 
   /// Whether the whole window lies inside the memref.
   Int isInterior() const;
@@ -47,8 +52,10 @@ public:
 private:
   Emitter &emitter;
   TileShape shape;
-  unsigned elementBytes;
+  unsigned elementBits;
+  /// The byte of the first element, and the elements before it in that byte.
   mlir::Value start;
+  Int skew;
 };
 
 /// The words of `bits` bits that hold only `fill`, or zero if that is null.

@@ -41,15 +41,13 @@ static FailureOr<MemoryAccess> getScalarAccess(Operation *op, Value memref,
                                                ValueRange indices,
                                                Emitter &emitter) {
   auto type = cast<MemRefType>(memref.getType());
-  if (!type.isStrided() || !type.getElementType().isIntOrIndexOrFloat() ||
-      getStorageBits(type.getElementType()) % 8 != 0)
+  if (!type.isStrided() || !type.getElementType().isIntOrIndexOrFloat())
     return emitError(op->getLoc(), "cannot access ")
-           << type << "; expected a strided memref of whole-byte numbers";
+           << type << "; expected a strided memref of numbers";
   GlobalWindow window(emitter, memref, indices, TileShape());
   Elements element(emitter, TileShape(), {}, emitter.i32(0));
-  return MemoryAccess{window.getAddress(element, 0),
-                      getStorageBits(type.getElementType()),
-                      window.isInterior()};
+  return window.getAccess(element, 0, getStorageBits(type.getElementType()),
+                          window.isInterior());
 }
 
 static Lowered lowerScalarLoad(memref::LoadOp op,

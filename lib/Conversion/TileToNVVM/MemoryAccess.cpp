@@ -2,6 +2,7 @@
 
 #include "MemoryAccess.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 
@@ -28,6 +29,18 @@ Type tile::getStructOf(Type member, unsigned count) {
     return member;
   return LLVM::LLVMStructType::getLiteral(member.getContext(),
                                           SmallVector<Type>(count, member));
+}
+
+Int tile::toByteOffset(Emitter &emitter, Int position, unsigned elementBits) {
+  if (elementBits >= 8)
+    return position * (elementBits / 8);
+  Value shift =
+      emitter.constant(position.getType(), llvm::Log2_32(8 / elementBits));
+  return emitter.wrap(emitter.fold<arith::ShRSIOp>(Value(position), shift));
+}
+
+Int tile::toBitOffset(Int position, unsigned elementBits) {
+  return (position.resize(32) * elementBits) & 7;
 }
 
 namespace {
@@ -73,6 +86,46 @@ LLVM::InlineAsmOp tile::emitPTX(Emitter &emitter, Type result,
       LLVM::TailCallKindAttr(), LLVM::AsmDialectAttr(), ArrayAttr());
 }
 
+static bool isShared(Emitter &emitter, const MemoryAccess &access) {
+  return access.address.getType() == emitter.getPointerType(kSharedSpace);
+}
+
+static Value emitFieldLoad(Emitter &emitter, const MemoryAccess &access,
+                           Value otherwise) {
+  bool shared = isShared(emitter, access);
+  auto load =
+      emitPTX(emitter, otherwise.getType(),
+              formatv("{{ .reg .b32 octet; @$4 ld.{0}.u8 octet, [$2]; "
+                      "@$4 bfe.u32 $0, octet, $3, {1}; }",
+                      shared ? "shared" : "global", access.bits),
+              shared ? "=r,0,r,r,b" : "=r,0,l,r,b",
+              {otherwise, access.address, access.bitOffset, access.predicate});
+  nameBuffer(load, access.buffer);
+  return load.getRes();
+}
+
+static void emitFieldStore(Emitter &emitter, const MemoryAccess &access,
+                           Value bits) {
+  bool shared = isShared(emitter, access);
+  Int byte = emitter
+                 .wrap(emitter.create<LLVM::PtrToIntOp>(
+                     emitter.builder.getI64Type(), access.address))
+                 .resize(32) &
+             3;
+  Value word = emitter.advance(access.address, emitter.i32(0) - byte);
+  Int shift = byte * 8 + access.bitOffset;
+  Int field = emitter.i32(lowBits(access.bits)) << shift;
+  Int placed = emitter.wrap(bits) << shift;
+  for (auto [name, operand] : {std::pair("and", placed | (field ^ -1)),
+                               std::pair("or", placed & field)})
+    nameBuffer(emitPTX(emitter, Type(),
+                       formatv("@$2 red.{0}.{1}.b32 [$0], $1;",
+                               shared ? "shared" : "global", name),
+                       shared ? "r,r,b" : "l,r,b",
+                       {word, operand, access.predicate}),
+               access.buffer);
+}
+
 static SmallVector<Value> emitPredicatedLoad(Emitter &emitter,
                                              const MemoryAccess &access,
                                              ValueRange otherwise) {
@@ -98,6 +151,10 @@ SmallVector<Value> tile::emitLoad(Emitter &emitter, const MemoryAccess &access,
   std::optional<uint64_t> predicate = access.predicate.getConstant();
   if (predicate == 0)
     return otherwise;
+  if (access.bits < 8)
+    return {emitFieldLoad(emitter, access,
+                          otherwise.empty() ? Value(emitter.i32(0))
+                                            : otherwise[0])};
 
   SmallVector<Value> words;
   if (predicate) {
@@ -122,9 +179,8 @@ static Operation *emitPredicatedStore(Emitter &emitter,
                                       const MemoryAccess &access,
                                       ValueRange words) {
   Data data(access.bits);
-  bool isShared =
-      access.address.getType() == emitter.getPointerType(kSharedSpace);
-  std::string constraints = isShared ? "r," : "l,";
+  bool shared = isShared(emitter, access);
+  std::string constraints = shared ? "r," : "l,";
   SmallVector<Value> operands = {access.address};
   for (Value word : words) {
     constraints += formatv("{0},", data.constraint);
@@ -133,7 +189,7 @@ static Operation *emitPredicatedStore(Emitter &emitter,
   operands.push_back(access.predicate);
   return emitPTX(emitter, Type(),
                  formatv("@${0} st.{1}{2} [$0], {3};", data.count + 1,
-                         isShared ? "shared" : "global", data.getSuffix(),
+                         shared ? "shared" : "global", data.getSuffix(),
                          data.getOperands(1)),
                  constraints + "b", operands);
 }
@@ -143,6 +199,8 @@ void tile::emitStore(Emitter &emitter, const MemoryAccess &access,
   std::optional<uint64_t> predicate = access.predicate.getConstant();
   if (predicate == 0)
     return;
+  if (access.bits < 8)
+    return emitFieldStore(emitter, access, words.front());
   if (!predicate)
     return nameBuffer(emitPredicatedStore(emitter, access, words),
                       access.buffer);

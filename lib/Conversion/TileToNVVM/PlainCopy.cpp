@@ -3,6 +3,7 @@
 #include "PlainCopy.h"
 
 #include "MemoryAccess.h"
+#include "tile/Plan/Copy.h"
 
 using namespace mlir;
 using namespace tile;
@@ -24,26 +25,55 @@ void tile::forEachHeldVector(Emitter &emitter, const ThreadLayout &threads,
   });
 }
 
+static void emitCopyIn(Emitter &emitter, const ThreadLayout &threads,
+                       const GlobalWindow &window, const Buffer &buffer,
+                       Value fill) {
+  unsigned bits = buffer.view.elementBits;
+  GlobalWindow::Bounds bounds = window.getBounds();
+  // A thread that gathers a whole byte of the buffer needs no atomics.
+  std::optional<unsigned> byteDim = findByteDim(threads, buffer.view);
+  unsigned dim = byteDim.value_or(0), size = byteDim ? 8 / bits : 1;
+  forEachHeldVector(emitter, threads, dim, size, [&](Elements &vector) {
+    auto load = [&](unsigned index) {
+      Bits element = threads.shape.pack(dim, index);
+      return emitLoad(emitter,
+                      window.getAccess(vector, element, bits,
+                                       bounds.contains(vector, element)),
+                      getFillWords(emitter, fill, bits));
+    };
+    SmallVector<Value> words = load(0);
+    for (unsigned index = 1; index < size; ++index)
+      words[0] = (emitter.wrap(words[0]) & lowBits(index * bits)) |
+                 (emitter.wrap(load(index)[0]) << index * bits);
+    emitStore(emitter,
+              SharedAddresses(buffer, vector)
+                  .getAccess(0, size * bits, vector.isElement(0)),
+              words);
+  });
+}
+
+static void emitCopyOut(Emitter &emitter, const ThreadLayout &threads,
+                        const GlobalWindow &window, const Buffer &buffer) {
+  unsigned bits = buffer.view.elementBits;
+  GlobalWindow::Bounds bounds = window.getBounds();
+  forEachHeldVector(emitter, threads, 0, 1, [&](Elements &element) {
+    emitter.emitIf(bounds.contains(element, 0), [&] {
+      Int always = emitter.i1(true);
+      SmallVector<Value> words = emitLoad(
+          emitter, SharedAddresses(buffer, element).getAccess(0, bits, always));
+      emitStore(emitter, window.getAccess(element, 0, bits, always), words);
+    });
+  });
+}
+
 void tile::emitPlainCopy(Emitter &emitter, Direction direction,
                          const ThreadLayout &threads,
                          const GlobalWindow &window, const Buffer &buffer,
                          Value fill) {
-  unsigned bits = buffer.view.elementBits;
-  GlobalWindow::Bounds bounds = window.getBounds();
-  forEachHeldVector(emitter, threads, 0, 1, [&](Elements &element) {
-    MemoryAccess global{window.getAddress(element, 0), bits,
-                        bounds.contains(element, 0)};
-    MemoryAccess shared{SharedAddresses(buffer, element).get(0), bits,
-                        element.isElement(0), buffer.name};
-    if (direction == Direction::Load)
-      return emitStore(
-          emitter, shared,
-          emitLoad(emitter, global, getFillWords(emitter, fill, bits)));
-    emitter.emitIf(global.predicate, [&] {
-      global.predicate = shared.predicate = emitter.i1(true);
-      emitStore(emitter, global, emitLoad(emitter, shared));
-    });
-  });
+  if (direction == Direction::Load)
+    emitCopyIn(emitter, threads, window, buffer, fill);
+  else
+    emitCopyOut(emitter, threads, window, buffer);
 }
 
 Int tile::isZeroFill(Emitter &emitter, Value fill) {

@@ -43,9 +43,9 @@ Value TablePrinter::getArgument(Int coordinate) {
                    coordinate);
   Fragment fragment(emitter, type);
   fragment.setWords({0},
-                    emitLoad(emitter, {SharedAddresses(buffer, element).get(0),
-                                       buffer.view.elementBits,
-                                       emitter.i1(true), buffer.name}));
+                    emitLoad(emitter, SharedAddresses(buffer, element)
+                                          .getAccess(0, buffer.view.elementBits,
+                                                     emitter.i1(true))));
   Value value = fragment.get(0);
   if (type.isInteger(1) || type.isIndex() || type.isInteger(64))
     return emitter.toBits(value).resize(64);

@@ -67,7 +67,7 @@ static Lowered lowerReshape(ReshapeOp op, Operands<ReshapeOp> operands,
   if (inPlace && haveSameRegisters(*inPlace, to) && !op.getScratch())
     return source.pack(op.getType());
 
-  unsigned bits = getStorageBits(source.getElementType());
+  unsigned bits = std::max(getStorageBits(source.getElementType()), 8u);
   FailureOr<Buffer> scratch = kernel.getScratch(
       op, operands.getScratch(), getReshapeScratchBytes(to.shape, bits));
   if (failed(scratch))

@@ -2,7 +2,6 @@
 
 #include "SharedMemory.h"
 
-#include "MemoryAccess.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 
 using namespace mlir;
@@ -85,18 +84,29 @@ SharedAddresses::Offset SharedAddresses::computeOffset(Bits first) {
   return {inPiece, pieces};
 }
 
-Value SharedAddresses::toAddress(Int inPiece, Int pieces) {
-  Emitter &emitter = elements.emitter;
-  unsigned bytes = buffer.view.elementBits / 8;
-  // In a ring only the second term changes from one iteration to the next.
+SharedAddresses::Offset SharedAddresses::getDynamicOffset(Bits recomputed,
+                                                          Bits flipped) {
+  auto [entry, isNew] = offsets.try_emplace(recomputed);
+  if (isNew)
+    entry->second = computeOffset(recomputed);
+  Offset offset{entry->second.inPiece ^ flipped, entry->second.pieces};
   if (buffer.view.layout.getPadding().empty())
-    return emitter.advance(emitter.advance(buffer.base, inPiece * bytes),
-                           pieces * bytes);
-  Int unpadded = inPiece + pieces;
-  Int offset = unpadded;
+    return offset;
+  Int unpadded = offset.inPiece + offset.pieces;
+  Int padded = unpadded;
   for (const Padding &gap : buffer.view.layout.getPadding())
-    offset = offset + (unpadded >> llvm::Log2_64(gap.interval)) * gap.amount;
-  return emitter.advance(buffer.base, offset * bytes);
+    padded = padded + (unpadded >> llvm::Log2_64(gap.interval)) * gap.amount;
+  return {padded, elements.emitter.i32(0)};
+}
+
+SharedAddresses::Split SharedAddresses::split(Bits first) const {
+  const SharedLayout &layout = buffer.view.layout;
+  Bits constant =
+      buffer.view.toAllocation(first & ~recomputedBits) ^ staticOrigin;
+  // The constant's offset is added, except where it meets dynamic bits.
+  Bits flipped = layout.getOffsetInPiece().apply(constant) & dynamicOffsetBits;
+  return {first & recomputedBits, flipped,
+          layout.pad(layout.getUnpaddedOffset(constant) - flipped)};
 }
 
 Value SharedAddresses::get(Bits first) {
@@ -105,22 +115,35 @@ Value SharedAddresses::get(Bits first) {
 }
 
 std::pair<Value, int64_t> SharedAddresses::getParts(Bits first) {
-  const SharedView &view = buffer.view;
-  Bits recomputed = first & recomputedBits;
-  Bits constant = view.toAllocation(first & ~recomputedBits) ^ staticOrigin;
-  // The constant's offset is added, except where it meets dynamic bits.
-  Bits flipped =
-      view.layout.getOffsetInPiece().apply(constant) & dynamicOffsetBits;
-  int64_t added = view.layout.getUnpaddedOffset(constant) - flipped;
-
+  Emitter &emitter = elements.emitter;
+  unsigned elementBits = buffer.view.elementBits;
+  auto advance = [&](Value address, Int offset) {
+    return emitter.advance(address, toByteOffset(emitter, offset, elementBits));
+  };
+  auto [recomputed, flipped, added] = split(first);
   Value &base = bases[{recomputed, flipped}];
   if (!base) {
-    auto [entry, isNew] = offsets.try_emplace(recomputed);
-    if (isNew)
-      entry->second = computeOffset(recomputed);
-    base = toAddress(entry->second.inPiece ^ flipped, entry->second.pieces);
+    // In a ring only the second term changes from one iteration to the next.
+    Offset offset = getDynamicOffset(recomputed, flipped);
+    base = advance(advance(buffer.base, offset.inPiece), offset.pieces);
   }
-  return {base, view.layout.pad(added) * view.elementBits / 8};
+  return {base, added * elementBits / 8};
+}
+
+MemoryAccess SharedAddresses::getAccess(Bits first, unsigned bits,
+                                        Int predicate) {
+  if (bits >= 8)
+    return {get(first), bits, predicate, buffer.name};
+  Emitter &emitter = elements.emitter;
+  unsigned elementBits = buffer.view.elementBits;
+  int64_t perByte = 8 / elementBits;
+  auto [recomputed, flipped, added] = split(first);
+  Offset offset = getDynamicOffset(recomputed, flipped);
+  Int position = offset.inPiece + offset.pieces + added % perByte;
+  Value byte = emitter.advance(buffer.base,
+                               toByteOffset(emitter, position, elementBits));
+  return {emitter.advance(byte, emitter.i32(added / perByte)), bits, predicate,
+          buffer.name, toBitOffset(position, elementBits)};
 }
 
 //===----------------------------------------------------------------------===//
@@ -155,16 +178,19 @@ void tile::emitSharedLoad(Emitter &emitter, const SharedAccessPlan &plan,
   Elements elements(emitter, shape, plan.addresses, emitter.getThread());
   SharedAddresses addresses(buffer, elements);
 
-  // A lane with only excess to load reads the first element instead.
+  // A lane with only excess to load reads the first element instead. Loads of
+  // part of a byte have a predicate anyway.
   Value spare;
   if (shape.hasExcess()) {
     Elements corner(emitter, shape, {}, emitter.i32(0));
     spare = SharedAddresses(buffer, corner).get(0);
   }
   for (Bits first : plan.firsts) {
-    MemoryAccess access{addresses.get(first), plan.bitsPerLane,
-                        emitter.i1(true), buffer.name};
-    if (spare)
+    MemoryAccess access =
+        addresses.getAccess(first, plan.bitsPerLane, emitter.i1(true));
+    if (spare && access.bits < 8)
+      access.predicate = elements.isElement(first);
+    else if (spare)
       access.address =
           emitter.select(elements.isElement(first), access.address, spare);
     fragment.setWords(getRegisters(first ^ shift, plan.vector),
@@ -182,17 +208,16 @@ void tile::emitSharedStore(Emitter &emitter, const SharedAccessPlan &plan,
                       emitter.getThread());
     SharedAddresses addresses(buffer, elements);
     for (Bits first : plan.firsts) {
-      Value address = addresses.get(first);
       SmallVector<Value> words =
           fragment.getWords(getRegisters(first ^ shift, plan.vector));
       if (plan.kind == SharedAccessKind::Plain)
-        emitStore(
-            emitter,
-            {address, plan.bitsPerLane, elements.isElement(first), buffer.name},
-            words);
+        emitStore(emitter,
+                  addresses.getAccess(first, plan.bitsPerLane,
+                                      elements.isElement(first)),
+                  words);
       else
         nameBuffer(emitter.create<NVVM::StMatrixOp>(
-                       address, words, getMatrixLayout(plan),
+                       addresses.get(first), words, getMatrixLayout(plan),
                        getMatrixShape(emitter), NVVM::LdStMatrixEltType::B16),
                    buffer.name);
     }

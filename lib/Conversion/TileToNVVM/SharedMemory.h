@@ -4,6 +4,7 @@
 #define TILE_LIB_CONVERSION_TILETONVVM_SHAREDMEMORY_H
 
 #include "Fragment.h"
+#include "MemoryAccess.h"
 #include "tile/Plan/SharedAccess.h"
 
 namespace tile {
@@ -25,7 +26,10 @@ class SharedAddresses {
 public:
   SharedAddresses(const Buffer &buffer, Elements &elements);
 
+  /// The address of an element that starts a byte.
   mlir::Value get(Bits first);
+  /// The access of `bits` from an element on.
+  MemoryAccess getAccess(Bits first, unsigned bits, Int predicate);
 
   /// The same as a pointer, which many elements share, and bytes to add to it.
   std::pair<mlir::Value, int64_t> getParts(Bits first);
@@ -38,7 +42,15 @@ private:
   };
 
   Offset computeOffset(Bits first);
-  mlir::Value toAddress(Int inPiece, Int pieces);
+  /// An element's offset is that of `getDynamicOffset(recomputed, flipped)`
+  /// plus `added`.
+  struct Split {
+    Bits recomputed, flipped;
+    int64_t added;
+  };
+  Split split(Bits first) const;
+  /// With the padding, if any, all in the first term.
+  Offset getDynamicOffset(Bits recomputed, Bits flipped);
 
   const Buffer &buffer;
   Elements &elements;

@@ -90,20 +90,19 @@ WindowAccess::Places WindowAccess::getPlaces() {
 MemoryAccess WindowAccess::getAccess(Places &places, Bits first,
                                      unsigned size) {
   Bits place = rows ? first & ~view.shape.getMask(0) : first;
-  MemoryAccess access{window.getAddress(places.placed, place),
-                      size * view.elementBits,
-                      bounds.contains(places.placed, place)};
+  Int predicate = bounds.contains(places.placed, place);
+  std::optional<Int> distance;
   if (rows) {
     unsigned dim = window.countLeadingDims();
     Int row = emitter.toBits(rows->get(view.shape.unpack(first, 0))).extend();
-    access.address = emitter.advance(
-        access.address, row * (window.strides[dim] * (view.elementBits / 8)));
-    access.predicate = access.predicate & places.held.isElement(first) &
-                       (window.indices[dim] + row).ult(window.sizes[dim]);
+    distance = row * window.strides[dim];
+    predicate = predicate & places.held.isElement(first) &
+                (window.indices[dim] + row).ult(window.sizes[dim]);
   }
   if (mask)
-    access.predicate = access.predicate & emitter.wrap(mask->get(first));
-  return access;
+    predicate = predicate & emitter.wrap(mask->get(first));
+  return window.getAccess(places.placed, place, size * view.elementBits,
+                          predicate, distance);
 }
 
 SmallVector<Bits> WindowAccess::getVector(Bits first, unsigned size) const {
@@ -172,14 +171,50 @@ SmallVector<Value> WindowAccess::load(Value fill) {
       [&] { return fragment.pack(type); }, repair);
 }
 
-void WindowAccess::store(const Fragment &fragment) {
-  auto emit = [&](const MemoryAccess &access, ArrayRef<Bits> registers) {
+void WindowAccess::storeByte(Places &places, ArrayRef<Bits> registers,
+                             Int isActive, const Fragment &fragment) {
+  SmallVector<MemoryAccess, 4> parts;
+  for (Bits offset : registers)
+    parts.push_back(getAccess(places, offset, 1));
+  Int isWhole = parts.front().bitOffset.eq(0);
+  for (const MemoryAccess &part : parts)
+    isWhole = isWhole & part.predicate;
+  emitStore(emitter, {parts.front().address, 8, isActive & isWhole},
+            fragment.getWords(registers));
+  for (auto [part, offset] : llvm::zip_equal(parts, registers)) {
+    part.predicate = part.predicate & isActive & (isWhole ^ 1);
+    emitStore(emitter, part, fragment.getWords(offset));
+  }
+}
+
+void WindowAccess::storeVectors(const GlobalAccessPlan &plan,
+                                const Fragment &fragment) {
+  forEach(plan, [&](const MemoryAccess &access, ArrayRef<Bits> registers) {
     emitStore(emitter, access, fragment.getWords(registers));
-  };
+  });
+}
+
+void WindowAccess::storeElements(const Fragment &fragment) {
+  GlobalAccessPlan plan = planElements(Direction::Store);
+  unsigned perByte = 8 / view.elementBits;
+  if (!plan.usesAtomics || !view.contiguousDim ||
+      !holdsVectors(threads, *view.contiguousDim, perByte))
+    return storeVectors(plan, fragment);
+
+  Int isActive = emitter.isActive(plan.idleThreadBits);
+  Places places = getPlaces();
+  for (Bits first : plan.firsts)
+    if (view.shape.unpack(first, *view.contiguousDim) % perByte == 0)
+      storeByte(places, getVector(first, perByte), isActive, fragment);
+}
+
+void WindowAccess::store(const Fragment &fragment) {
   GlobalAccessPlan plan = planVectors(Direction::Store);
+  if (plan.vectorSize == 1)
+    return storeElements(fragment);
   emitter.emitIf(
-      isAligned(plan) & hasCleanEdges(plan), [&] { forEach(plan, emit); },
-      [&] { forEach(planElements(Direction::Store), emit); });
+      isAligned(plan) & hasCleanEdges(plan),
+      [&] { storeVectors(plan, fragment); }, [&] { storeElements(fragment); });
 }
 
 void WindowAccess::combine(const Fragment &fragment, StringRef reduction) {

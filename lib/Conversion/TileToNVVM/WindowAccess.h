@@ -46,6 +46,13 @@ private:
   SmallVector<mlir::Value> loadElements(ArrayRef<Bits> registers,
                                         mlir::Value fill);
 
+  void storeVectors(const GlobalAccessPlan &plan, const Fragment &fragment);
+  /// The store that works at any alignment and edge.
+  void storeElements(const Fragment &fragment);
+  /// Stores a byte's worth of sub-byte neighbours: at once if they turn out to
+  /// be one byte of the memref, and else each by atomics.
+  void storeByte(Places &places, ArrayRef<Bits> registers, Int isActive,
+                 const Fragment &fragment);
   /// Calls `visit` with each instruction of `plan` and its registers.
   void forEach(const GlobalAccessPlan &plan, Visitor visit);
 

@@ -107,37 +107,41 @@ bool Facts::join(const Facts &other) {
 // Roots
 //===----------------------------------------------------------------------===//
 
-/// The promise called `name`, if `value` is a function's argument that has it.
+/// The promise called `name`, if `value` is a function's argument that has it;
+/// else 0.
 static uint64_t getPromise(Value value, StringRef name) {
   auto argument = dyn_cast<BlockArgument>(value);
   if (!argument || !argument.getOwner()->isEntryBlock())
-    return 1;
+    return 0;
   auto function =
       dyn_cast<FunctionOpInterface>(argument.getOwner()->getParentOp());
   if (!function || argument.getArgNumber() >= function.getNumArguments())
-    return 1;
+    return 0;
   auto promise =
       function.getArgAttrOfType<IntegerAttr>(argument.getArgNumber(), name);
-  return promise ? promise.getValue().getLimitedValue() : 1;
+  return promise ? promise.getValue().getLimitedValue() : 0;
 }
 
 static KnownMemref getRootMemref(MemRefType type, uint64_t promise) {
   KnownMemref known;
   Type element = type.getElementType();
-  uint64_t elementBytes = element.isIntOrIndexOrFloat()
-                              ? llvm::divideCeil(getStorageBits(element), 8)
-                              : 1;
-  known.rootAlignment = std::max(elementBytes, promise & -promise);
-  known.offset = getStatic(0);
+  uint64_t elementBits =
+      element.isIntOrIndexOrFloat() ? getStorageBits(element) : 8;
+  // Large promises are cut, so that their bits can be counted.
+  uint64_t promised = std::min(promise & -promise, uint64_t(1) << 32);
+  known.rootAlignment = std::max(llvm::divideCeil(elementBits, 8), promised);
   known.sizes = llvm::map_to_vector<2>(type.getShape(), getStatic);
 
   SmallVector<int64_t> strides(type.getRank(), ShapedType::kDynamic);
+  int64_t offset = ShapedType::kDynamic;
   if (type.isStrided())
-    strides = type.getStridesAndOffset().first;
+    std::tie(strides, offset) = type.getStridesAndOffset();
+  // Only a promise keeps a sub-byte array from starting inside a byte.
+  known.offset = getStatic(elementBits < 8 && !promise ? offset : 0);
   known.strides = llvm::map_to_vector<2>(strides, getStatic);
 
   // The promise spares the unit stride, so that one must be known.
-  uint64_t factor = known.rootAlignment / elementBytes;
+  uint64_t factor = 8 * promised / elementBits;
   if (llvm::is_contained(strides, 1))
     for (KnownBits &stride : known.strides)
       addFactor(stride, factor);

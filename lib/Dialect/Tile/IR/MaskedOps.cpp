@@ -2,6 +2,8 @@
 
 #include "OpRules.h"
 
+#include "tile/Dialect/Tile/IR/Layouts.h"
+
 using namespace mlir;
 using namespace tile;
 using namespace tile::detail;
@@ -55,6 +57,9 @@ LogicalResult AtomicAddOp::verify() {
   Type element = getValue().getType().getElementType();
   if (element.isInteger() && element.getIntOrFloatBitWidth() < 32)
     return emitOpError("expected integers of at least 32 bits, got ")
+           << element << "; GPUs add no narrower ones, so widen the array";
+  if (getStorageBits(element) < 16)
+    return emitOpError("expected floats of at least 16 bits, got ")
            << element << "; GPUs add no narrower ones, so widen the array";
   return verifyMasked(*this);
 }

@@ -25,6 +25,9 @@ static int countDigits(unsigned bits) {
 static std::string getElementFormat(Type type) {
   if (auto floatType = dyn_cast<FloatType>(type)) {
     int digits = countDigits(floatType.getFPMantissaWidth()) + 1;
+    // Enough for every whole f8E5M2, up to 57344, to print exactly.
+    if (floatType.getWidth() == 8)
+      digits = 5;
     // Room for a sign, a point and an exponent.
     return formatv(" %{0}.{1}g", digits + 6, digits);
   }

@@ -9,21 +9,20 @@ using namespace mlir;
 using namespace tile;
 
 static Error verifyElementType(Type type) {
-  if (isa<IndexType, Float16Type, BFloat16Type, Float32Type, Float64Type>(type))
+  if (isa<IndexType, Float4E2M1FNType, Float8E4M3FNType, Float8E5M2Type,
+          Float8E8M0FNUType, Float16Type, BFloat16Type, Float32Type,
+          Float64Type>(type))
     return Error::success();
   if (type.isSignedInteger() || type.isUnsignedInteger())
     return makeError("expected signless integers, got {0}; write i{1}, and "
                      "choose the sign in each op",
                      type, type.getIntOrFloatBitWidth());
-  for (unsigned width : {1, 8, 16, 32, 64})
+  for (unsigned width : {1, 2, 4, 8, 16, 32, 64})
     if (type.isInteger(width))
       return Error::success();
-  if (type.isIntOrFloat() && type.getIntOrFloatBitWidth() <= 8)
-    return makeError("{0} elements are not supported yet; move their bytes as "
-                     "i8 and unpack them with arith ops",
-                     type);
-  return makeError("expected elements of i1, i8, i16, i32, i64, index, f16, "
-                   "bf16, f32 or f64, got {0}; use the next wider of these",
+  return makeError("expected elements of i1, i2, i4, i8, i16, i32, i64, index, "
+                   "f4E2M1FN, f8E4M3FN, f8E5M2, f8E8M0FNU, f16, bf16, f32 or "
+                   "f64, got {0}; use the next wider of these",
                    type);
 }
 

@@ -4,6 +4,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/CallInterfaces.h"
@@ -128,6 +129,23 @@ static LogicalResult checkIsSupported(Operation *op,
   return success();
 }
 
+/// Upstream's lowerings give each element of a memref at least a byte, so only
+/// the ops that are lowered here may address packed ones.
+static LogicalResult checkPackedMemrefs(Operation *op) {
+  if (isa_and_present<scf::SCFDialect>(op->getDialect()) ||
+      isa<memref::LoadOp, memref::StoreOp>(op) ||
+      (isMemoryEffectFree(op) && !isa<memref::AssumeAlignmentOp>(op)))
+    return success();
+  for (Type type : op->getOperandTypes())
+    if (auto memref = dyn_cast<BaseMemRefType>(type);
+        memref && isSubByte(memref.getElementType()))
+      return emitError(op->getLoc())
+             << "'" << op->getName() << "' would give each element of " << type
+             << " a byte, but they are packed; use tile ops, memref.load or "
+                "memref.store";
+  return success();
+}
+
 LogicalResult tile::detail::checkOpsAndTypes(FunctionOpInterface kernel) {
   if (failed(checkSignature(kernel)))
     return failure();
@@ -143,7 +161,7 @@ LogicalResult tile::detail::checkOpsAndTypes(FunctionOpInterface kernel) {
              << "expected only arith and math ops in a combiner, got '"
              << op->getName() << "'; compute its result outside";
     if (!involvesTiles(op))
-      return success();
+      return checkPackedMemrefs(op);
     if (failed(checkIsSupported(op, kernel)))
       return failure();
     // The type of each block argument is also that of an operand or a result.

@@ -9,7 +9,9 @@
 #include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Plan/Candidates.h"
+#include "tile/Plan/SharedAccess.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Format.h"
 
 using namespace mlir;
 using namespace tile;
@@ -29,6 +31,7 @@ private:
   void visitTma(GlobalAccessOp op);
   void visitTmaStore(GlobalAccessOp op, unsigned innerDim,
                      unsigned elementBits);
+  void visitLocalStore(LocalStoreOp op);
   void visitDot(DotOp op);
   bool isStridedInMemory(Value tile, unsigned dim) const;
 
@@ -41,10 +44,6 @@ private:
 void Remarks::emit(Operation *op, const std::string &text) {
   if (emitted[op->getLoc()].insert(text).second)
     emitRemark(op->getLoc(), text);
-}
-
-static std::string formatBytes(unsigned bits) {
-  return formatv("{0} byte{1}", bits / 8, bits == 8 ? "" : "s");
 }
 
 /// What would let `op` use wider vectors than `size` elements.
@@ -69,8 +68,8 @@ static std::string getArrayRemedy(GlobalAccessOp op, const GlobalView &view,
       return formatv("the stride of dimension {0} is {1} bytes, so pad it to a "
                      "multiple of 16",
                      numLeading + dim,
-                     stride.getConstant().getSExtValue() * view.elementBits /
-                         8);
+                     llvm::format("%.17g", stride.getConstant().getSExtValue() *
+                                               (view.elementBits / 8.0)));
   return "align the array to 16 bytes, and promise that with tile.align = 16";
 }
 
@@ -91,22 +90,26 @@ NarrowAccess tile::detail::explainWidth(GlobalAccessOp op,
             limit.refusal + "; " + getArrayRemedy(op, view, limit.vectorSize)};
   return {false,
           formatv("{0}; keep {1} side by side in each thread and in the buffer",
-                  plan.refusal, formatBytes(wantedBits))};
+                  plan.refusal, formatWidth(wantedBits))};
 }
 
 void Remarks::visitAccess(GlobalAccessOp op, const GlobalAccessPlan &plan) {
   GlobalView view = analysis.getGlobalView(op);
   unsigned bits = plan.vectorSize * view.elementBits;
   NarrowAccess narrow = explainWidth(op, view, plan, 2 * bits);
-  if (narrow.isLimitedByArray)
-    emit(op, formatv("each access moves {0} instead of 16, because {1}",
-                     formatBytes(bits), narrow.text));
+  if (plan.usesAtomics)
+    emit(op, "each element is stored with two atomics, which leave the rest of "
+             "its byte alone, because " +
+                 explainWidth(op, view, plan, 8).text);
+  else if (narrow.isLimitedByArray)
+    emit(op, formatv("each access moves {0} instead of 16{1}, because {2}",
+                     formatWidth(bits), bits < 8 ? " bytes" : "", narrow.text));
   if (plan.testsAlignment)
     emit(op, formatv("the window is not known to start at a multiple of {0}, "
                      "so the kernel tests that and falls back to single "
                      "elements; promise it with tile.multiple_of on the "
                      "arguments that the indices come from",
-                     formatBytes(bits)));
+                     formatWidth(bits)));
 }
 
 void Remarks::visitCopy(GlobalAccessOp op) {
@@ -156,6 +159,18 @@ void Remarks::visitTma(GlobalAccessOp op) {
              "indices come from");
 }
 
+void Remarks::visitLocalStore(LocalStoreOp op) {
+  std::optional<SharedView> view =
+      llvm::expectedToOptional(analysis.getSharedView(op.getBuffer()));
+  ThreadLayout threads = getThreadLayout(op.getValue().getType());
+  if (view && view->elementBits < 8 && threads.shape == view->window.shape &&
+      planPlainSharedAccess(threads, *view, Direction::Store).usesAtomics)
+    emit(op, "each element is stored with two atomics, which leave the rest of "
+             "its byte alone, because threads do not hold whole bytes of the "
+             "buffer; give each a byte of neighbours along the buffer's "
+             "contiguous dimension, and start rows and views on bytes");
+}
+
 /// Whether `tile` is known to come from memory that is not contiguous along
 /// its dimension `dim`.
 bool Remarks::isStridedInMemory(Value tile, unsigned dim) const {
@@ -200,6 +215,8 @@ void Remarks::visitDot(DotOp op) {
 void Remarks::visit(Operation *op) {
   if (auto dot = dyn_cast<DotOp>(op))
     return visitDot(dot);
+  if (auto store = dyn_cast<LocalStoreOp>(op))
+    return visitLocalStore(store);
   // A mask may narrow an access by itself, so the array is not to blame.
   auto masked = dyn_cast<MaskedAccessOp>(op);
   if (!isa<LoadOp, StoreOp, GatherOp, ScatterOp, AsyncCopyOp, AsyncStoreOp>(

@@ -66,9 +66,7 @@ SharedBudget::SharedBudget(Operation *kernel, const KernelAnalysis &analysis,
   for (auto [op, end] : ends) {
     auto allocation = cast<AllocOp>(op);
     int64_t bytes =
-        llvm::alignTo(getSharedLayout(allocation.getType()).getSize() *
-                          getElementBits(allocation) / 8,
-                      kLineBytes);
+        llvm::alignTo(getAllocationBytes(allocation.getType()), kLineBytes);
     freeBytes[positions.at(op).first] -= bytes;
     freeBytes[end + 1] += bytes;
   }

@@ -48,24 +48,24 @@ func.func @unsigned(%t: tensor<4xui8>) {
 
 // -----
 
-func.func @sub_byte(%t: tensor<4xi4>) {
-  // expected-error @below {{i4 elements are not supported yet}}
-  tile.print %t : tensor<4xi4>
+func.func @six_bits(%t: tensor<4xf6E2M3FN>) {
+  // expected-error @below {{or f64, got f6E2M3FN; use the next wider of these}}
+  tile.print %t : tensor<4xf6E2M3FN>
   return
 }
 
 // -----
 
-func.func @fp8(%t: tensor<4xf8E4M3FN>) {
-  // expected-error @below {{f8E4M3FN elements are not supported yet}}
-  tile.print %t : tensor<4xf8E4M3FN>
+func.func @narrow_atomic(%t: tensor<4xf8E5M2>, %m: memref<4xf8E5M2>, %i: index) {
+  // expected-error @below {{expected floats of at least 16 bits, got 'f8E5M2'}}
+  tile.atomic_add %t, %m[%i] : tensor<4xf8E5M2> -> memref<4xf8E5M2>
   return
 }
 
 // -----
 
 func.func @odd_width(%t: tensor<4xi24>) {
-  // expected-error @below {{expected elements of i1, i8, i16, i32, i64, index, f16, bf16, f32 or f64, got i24}}
+  // expected-error @below {{expected elements of i1, i2, i4, i8, i16, i32, i64, index, f4E2M1FN, f8E4M3FN, f8E5M2, f8E8M0FNU, f16, bf16, f32 or f64, got i24}}
   tile.print %t : tensor<4xi24>
   return
 }
@@ -103,8 +103,8 @@ func.func private @f(!tile.shared<?x4xf32>)
 
 // -----
 
-// expected-error @below {{invalid buffer: i4 elements are not supported yet}}
-func.func private @f(!tile.shared<4xi4>)
+// expected-error @below {{invalid buffer: expected elements of i1, i2, i4, i8}}
+func.func private @f(!tile.shared<4xi3>)
 
 // -----
 

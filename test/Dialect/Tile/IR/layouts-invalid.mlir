@@ -180,7 +180,7 @@
 
 // -----
 
-// expected-error @below {{expected elementBitWidth 4, 8, 16, 32 or 64, got 12}}
+// expected-error @below {{expected elementBitWidth 2, 4, 8, 16, 32 or 64, got 12}}
 #layout = #tile.nvmma_shared<{swizzlingByteWidth = 128, elementBitWidth = 12}>
 
 // -----

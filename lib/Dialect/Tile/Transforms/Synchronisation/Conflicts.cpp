@@ -103,8 +103,7 @@ std::optional<ThreadLayout> Conflicts::getOwners(Operation *op,
   std::optional<ThreadLayout> threads =
       copy && isShared ? getCopyThreads(copy, analysis) : getTileLayout(op);
   if (!threads || threads->getReplicaThreadBits() ||
-      threads->getWarpSize() != kWarpSize ||
-      getStorageBits(cast<ShapedType>(memory.getType()).getElementType()) < 8)
+      threads->getWarpSize() != kWarpSize)
     return std::nullopt;
 
   // A lane with only excess to load reads the first element instead.

@@ -19,10 +19,7 @@ using Place = Footprint::Place;
 using Span = Footprint::Span;
 
 int64_t ordering::getNumBytes(AllocOp allocation) {
-  SharedType type = allocation.getType();
-  return llvm::divideCeil(getSharedLayout(type).getSize() *
-                              getStorageBits(type.getElementType()),
-                          8);
+  return getAllocationBytes(allocation.getType());
 }
 
 bool ordering::isBranch(Operation *op) {
@@ -48,13 +45,6 @@ bool ordering::mayWrite(Operation *op, Value memory) {
   auto effects = dyn_cast<MemoryEffectOpInterface>(op);
   return !effects || isa<ScratchOp>(op) ||
          effects.getEffectOnValue<MemoryEffects::Write>(memory);
-}
-
-/// Neighbours among such elements share a byte, so windows do not separate
-/// them.
-static bool isPacked(Value memory) {
-  Type element = cast<ShapedType>(memory.getType()).getElementType();
-  return element.isIntOrFloat() && getStorageBits(element) < 8;
 }
 
 Footprints::Footprints(Operation *kernel, const KernelAnalysis &analysis)
@@ -127,9 +117,6 @@ Footprint Footprints::getOfBuffer(Operation *op, Value buffer) {
     for (BufferSource &source : analysis.getSources(buffer))
       footprint.places.push_back(
           {source.allocation, source.allocation, getSpans(source.window)});
-  if (isPacked(buffer))
-    for (Place &place : footprint.places)
-      place.spans.clear();
   if (footprint.places.empty())
     footprint.places.emplace_back();
   return footprint;
@@ -147,9 +134,8 @@ Footprint Footprints::getOfMemref(Operation *op, Value memref) {
     indices = store.getIndices();
   }
   SmallVector<Span, 3> spans;
-  if (!isPacked(memref))
-    for (Value index : indices)
-      spans.push_back({forms.get(index)});
+  for (Value index : indices)
+    spans.push_back({forms.get(index)});
   for (auto [span, extent] : llvm::zip(llvm::reverse(spans), reverse(shape)))
     span.count = extent;
   if (auto masked = dyn_cast<MaskedAccessOp>(op);
