@@ -97,6 +97,22 @@ static std::optional<std::string> extractField(StringRef line,
                  line.trim().rtrim(';').split(' ').second, 64 - distance);
 }
 
+/// A minimum and a maximum with zero, one after the other, are folded to zero
+/// whatever their signs, though an unsigned maximum with zero changes nothing.
+/// Any register may turn out to be zero, so `a + b - min(a, b)` stands in.
+static std::optional<std::string> replaceMaximum(StringRef line) {
+  auto [opcode, list] = line.trim().rtrim(';').split(' ');
+  if (opcode != "max.u32" && opcode != "max.u64")
+    return std::nullopt;
+  SmallVector<StringRef, 3> operands(llvm::split(list.trim(), ", "));
+  if (operands.size() != 3 ||
+      (!operands[2].starts_with("%") && operands[2] != "0"))
+    return std::nullopt;
+  return formatv("\t{{ .reg .b{0} least; min.u{0} least, {2}, {3}; "
+                 "sub.s{0} least, {2}, least; add.s{0} {1}, least, {3}; }",
+                 opcode.take_back(2), operands[0], operands[1], operands[2]);
+}
+
 std::string tile::avoidPtxasFaults(StringRef ptx) {
   uint64_t leftShifts = 0;
   for (StringRef line : llvm::split(ptx, '\n'))
@@ -109,6 +125,8 @@ std::string tile::avoidPtxasFaults(StringRef ptx) {
       rewritten = flipSign(line);
     if (!rewritten)
       rewritten = extractField(line, leftShifts);
+    if (!rewritten)
+      rewritten = replaceMaximum(line);
     result += rewritten ? StringRef(*rewritten) : line;
     result += '\n';
   }
