@@ -2,6 +2,7 @@
 
 #include "tile/Dialect/Tile/IR/TileDialect.h"
 
+#include "Bytecode.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -37,7 +38,7 @@ void TileDialect::initialize() {
 #define GET_OP_LIST
 #include "tile/Dialect/Tile/IR/TileOps.cpp.inc"
       >();
-  addInterfaces<TileInliner>();
+  addInterfaces<TileBytecodeInterface, TileInliner>();
 }
 
 Operation *TileDialect::materializeConstant(OpBuilder &builder, Attribute value,
