@@ -1,5 +1,6 @@
 //===- Lower.cpp - Running the pipeline on one kernel ---------------------===//
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "tile/Compiler/Compiler.h"
 #include "tile/Compiler/Pipeline.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
@@ -17,8 +18,12 @@ static OwningOpRef<ModuleOp> isolate(FunctionOpInterface kernel) {
   auto device = gpu::GPUModuleOp::create(builder, parent->getLoc(),
                                          source ? source.getName() : "kernels");
   builder.setInsertionPointToEnd(device.getBody());
-  for (auto global : kernel->getBlock()->getOps<LLVM::GlobalOp>())
-    builder.clone(*global);
+  for (Operation &op : *kernel->getBlock())
+    if (isa<LLVM::GlobalOp>(op) ||
+        (isa<memref::GlobalOp>(op) &&
+         !SymbolTable::symbolKnownUseEmpty(SymbolTable::getSymbolName(&op),
+                                           kernel)))
+      builder.clone(op);
 
   // A kernel without tile ops is lowered too.
   Operation *copy = builder.clone(*kernel);
@@ -41,7 +46,11 @@ runPipeline(FunctionOpInterface kernel, const Target &target,
 
 FailureOr<OwningOpRef<ModuleOp>> tile::prepareKernel(FunctionOpInterface kernel,
                                                      const Target &target) {
-  return runPipeline(kernel, target, buildPreparePipeline);
+  return runPipeline(kernel, target,
+                     [](OpPassManager &manager, StringRef name) {
+                       buildLayoutPipeline(manager, name);
+                       buildSchedulePipeline(manager);
+                     });
 }
 
 FailureOr<LoweredKernel> tile::lowerKernel(FunctionOpInterface kernel,

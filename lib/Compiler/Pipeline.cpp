@@ -9,7 +9,7 @@
 using namespace mlir;
 using namespace tile;
 
-void tile::buildPreparePipeline(OpPassManager &manager, StringRef target) {
+void tile::buildLayoutPipeline(OpPassManager &manager, StringRef target) {
   if (!target.empty())
     manager.addPass(createSetTargetPass({target.str()}));
   manager.addPass(createCheckKernelsPass());
@@ -29,6 +29,9 @@ void tile::buildPreparePipeline(OpPassManager &manager, StringRef target) {
   manager.addPass(createAssignLayoutsPass());
   manager.addPass(createLegalizeSlicesPass());
   manager.addPass(createRemoveConversionsPass());
+}
+
+void tile::buildSchedulePipeline(OpPassManager &manager) {
   manager.addPass(createSpecializeWarpsPass());
   manager.addPass(createPipelinePass());
   manager.addPass(createExpandConversionsPass());
@@ -39,10 +42,15 @@ void tile::buildPreparePipeline(OpPassManager &manager, StringRef target) {
   manager.addPass(createInsertBarriersPass());
 }
 
-void tile::buildLowerToNVVMPipeline(OpPassManager &manager, StringRef target) {
-  buildPreparePipeline(manager, target);
+void tile::buildCodegenPipeline(OpPassManager &manager) {
   manager.addPass(createConvertTileToNVVMPass());
   manager.addPass(createConvertKernelToLLVMPass());
+}
+
+void tile::buildLowerToNVVMPipeline(OpPassManager &manager, StringRef target) {
+  buildLayoutPipeline(manager, target);
+  buildSchedulePipeline(manager);
+  buildCodegenPipeline(manager);
 }
 
 namespace {

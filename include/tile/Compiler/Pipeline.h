@@ -9,12 +9,19 @@
 
 namespace tile {
 
-/// Adds the passes that make every choice, and leave a kernel with explicit
-/// layouts, offsets and barriers. An empty `target` keeps the module's own.
-void buildPreparePipeline(mlir::OpPassManager &manager, StringRef target);
-
-/// Adds `tile-lower-to-nvvm`: those passes, and then the conversions.
+/// Adds `tile-lower-to-nvvm`, which is the three stages below. An empty
+/// `target` keeps the module's own.
 void buildLowerToNVVMPipeline(mlir::OpPassManager &manager, StringRef target);
+
+/// Checks each kernel, and gives every tile, copy and buffer a layout.
+void buildLayoutPipeline(mlir::OpPassManager &manager, StringRef target);
+
+/// Pipelines loops, and makes scratch, waits, offsets and barriers explicit.
+/// After this, nothing may add or reorder accesses to memory.
+void buildSchedulePipeline(mlir::OpPassManager &manager);
+
+/// Turns each kernel into an `llvm.func` with a manifest.
+void buildCodegenPipeline(mlir::OpPassManager &manager);
 
 } // namespace tile
 

@@ -11,6 +11,7 @@ tile_add_library(TileToNVVM MLIR
   Elementwise.cpp
   Emitter.cpp
   ExactArithmetic.cpp
+  ForeignOps.cpp
   Fragment.cpp
   Frame.cpp
   GlobalMemory.cpp

@@ -5,6 +5,7 @@
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
+#include "mlir/Conversion/ConvertToLLVM/ToLLVMInterface.h"
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
@@ -19,6 +20,8 @@
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/IR/BuiltinDialect.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/Iterators.h"
 #include "mlir/Rewrite/PatternApplicator.h"
@@ -88,8 +91,50 @@ static void convertControlFlow(Operation *kernel) {
     (void)applicator.matchAndRewrite(op, rewriter);
 }
 
-static LogicalResult convertToLLVM(gpu::GPUFuncOp kernel) {
-  MLIRContext *context = kernel.getContext();
+/// Whether `op` is of a dialect that this pass has no patterns for.
+static bool isHostOp(Operation *op) {
+  return !isa_and_present<affine::AffineDialect, arith::ArithDialect,
+                          BuiltinDialect, cf::ControlFlowDialect,
+                          gpu::GPUDialect, LLVM::LLVMDialect, math::MathDialect,
+                          memref::MemRefDialect, NVVM::NVVMDialect,
+                          scf::SCFDialect, TileDialect, ub::UBDialect>(
+      op->getDialect());
+}
+
+/// How the dialect of such an op converts to LLVM, if it says.
+static ConvertToLLVMPatternInterface *findHostConversion(Operation *op) {
+  Dialect *dialect = op->getDialect();
+  if (!dialect || !isHostOp(op) ||
+      dialect->hasPromisedInterface(
+          dialect->getTypeID(),
+          ConvertToLLVMPatternInterface::getInterfaceID()))
+    return nullptr;
+  return dyn_cast<ConvertToLLVMPatternInterface>(dialect);
+}
+
+using Globals = llvm::SetVector<Operation *>;
+
+/// The `memref.global`s that only `kernels` use, and so may be converted.
+static Globals findOwnGlobals(ArrayRef<gpu::GPUFuncOp> kernels) {
+  Globals globals;
+  for (gpu::GPUFuncOp kernel : kernels)
+    kernel.walk([&](memref::GetGlobalOp op) {
+      globals.insert(
+          SymbolTable::lookupNearestSymbolFrom(op, op.getNameAttr()));
+    });
+  globals.remove_if([&](Operation *global) {
+    auto uses = SymbolTable::getSymbolUses(global, global->getParentOp());
+    return !uses || llvm::any_of(*uses, [&](SymbolTable::SymbolUse use) {
+      return !llvm::is_contained(
+          kernels, use.getUser()->getParentOfType<gpu::GPUFuncOp>());
+    });
+  });
+  return globals;
+}
+
+/// Converts a kernel or a global. What only a host compiler can convert stays.
+static LogicalResult convertToLLVM(Operation *root, const Globals &globals) {
+  MLIRContext *context = root->getContext();
   LLVMTypeConverter converter(context);
   configureGpuToNVVMTypeConverter(converter);
 
@@ -107,7 +152,21 @@ static LogicalResult convertToLLVM(gpu::GPUFuncOp kernel) {
   ConversionTarget target(*context);
   target.addLegalDialect<LLVM::LLVMDialect, NVVM::NVVMDialect>();
   target.addLegalOp<gpu::PrintfOp, UnrealizedConversionCastOp>();
-  return applyFullConversion(kernel, target, std::move(patterns));
+  target.addDynamicallyLegalOp<memref::GetGlobalOp>(
+      [&](memref::GetGlobalOp op) {
+        return !globals.contains(
+            SymbolTable::lookupNearestSymbolFrom(op, op.getNameAttr()));
+      });
+  target.markUnknownOpDynamicallyLegal(
+      [](Operation *op) { return isHostOp(op) && !findHostConversion(op); });
+  llvm::SmallPtrSet<Dialect *, 2> hostDialects;
+  root->walk([&](Operation *op) {
+    ConvertToLLVMPatternInterface *conversion = findHostConversion(op);
+    if (conversion && hostDialects.insert(op->getDialect()).second)
+      conversion->populateConvertToLLVMConversionPatterns(target, converter,
+                                                          patterns);
+  });
+  return applyFullConversion(root, target, std::move(patterns));
 }
 
 /// Makes the last parameters tensor maps, which TMA reads where the launch put
@@ -125,7 +184,8 @@ static void markTensorMaps(LLVM::LLVMFuncOp kernel, unsigned count) {
     kernel.setArgAttrs(map.getArgNumber(), attributes);
 }
 
-static LogicalResult convertKernel(gpu::GPUFuncOp kernel) {
+static LogicalResult convertKernel(gpu::GPUFuncOp kernel,
+                                   const Globals &globals) {
   FailureOr<Manifest> manifest = getManifest(kernel);
   if (failed(manifest))
     return failure();
@@ -138,7 +198,7 @@ static LogicalResult convertKernel(gpu::GPUFuncOp kernel) {
 
   Operation *module = kernel->getParentOp();
   StringAttr name = kernel.getNameAttr();
-  if (failed(convertToLLVM(kernel)))
+  if (failed(convertToLLVM(kernel, globals)))
     return failure();
   auto function =
       cast<LLVM::LLVMFuncOp>(SymbolTable::lookupSymbolIn(module, name));
@@ -160,8 +220,12 @@ struct ConvertKernelToLLVM
         kernels.push_back(kernel);
       return WalkResult::skip();
     });
+    Globals globals = findOwnGlobals(kernels);
     for (gpu::GPUFuncOp kernel : kernels)
-      if (failed(convertKernel(kernel)))
+      if (failed(convertKernel(kernel, globals)))
+        return signalPassFailure();
+    for (Operation *global : globals)
+      if (failed(convertToLLVM(global, {})))
         return signalPassFailure();
   }
 };

@@ -110,6 +110,10 @@ void populateTmaPatterns(LoweringPatterns &patterns);
 void populateWarpRolePatterns(LoweringPatterns &patterns);
 void populateWgmmaPatterns(LoweringPatterns &patterns);
 
+/// Adds the patterns of the dialects whose foreign ops `kernel` has.
+mlir::LogicalResult populateForeignPatterns(mlir::Operation *kernel,
+                                            LoweringPatterns &patterns);
+
 } // namespace tile
 
 #endif // TILE_LIB_CONVERSION_TILETONVVM_PATTERNS_H

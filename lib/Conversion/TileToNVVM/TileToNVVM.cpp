@@ -11,6 +11,7 @@
 #include "tile/Dialect/Tile/Analysis/PerThreadOps.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
+#include "tile/Dialect/Tile/IR/Verify.h"
 
 namespace tile {
 #define GEN_PASS_DEF_CONVERTTILETONVVMPASS
@@ -92,6 +93,24 @@ static void addTypeConversions(TypeConverter &converter) {
   });
 }
 
+/// The scalar accesses to global memory that the kernel's author wrote. Others,
+/// as to a host compiler's shared bytes, keep upstream's meaning.
+static DenseSet<Operation *>
+findScalarAccesses(Operation *kernel, const KernelAnalysis &analysis) {
+  DenseSet<Operation *> accesses;
+  auto add = [&](auto op) {
+    auto isOnStack = [](Value root) {
+      return isa_and_present<memref::AllocaOp>(root.getDefiningOp());
+    };
+    if (!errorToBool(verifyIsGlobal(op.getMemRefType())) &&
+        llvm::none_of(analysis.getRoots(op.getMemref()), isOnStack))
+      accesses.insert(op);
+  };
+  kernel->walk([&](memref::LoadOp op) { add(op); });
+  kernel->walk([&](memref::StoreOp op) { add(op); });
+  return accesses;
+}
+
 static LogicalResult convertBody(gpu::GPUFuncOp function,
                                  const KernelLowering &kernel) {
   MLIRContext *context = function.getContext();
@@ -101,7 +120,9 @@ static LogicalResult convertBody(gpu::GPUFuncOp function,
   ConversionTarget target(*context);
   target.addIllegalDialect<TileDialect>();
   target.addLegalOp<ProducerWarpOp>();
-  target.addIllegalOp<memref::LoadOp, memref::StoreOp>();
+  DenseSet<Operation *> scalars = findScalarAccesses(function, kernel.analysis);
+  target.addDynamicallyLegalOp<memref::LoadOp, memref::StoreOp>(
+      [&](Operation *op) { return !scalars.contains(op); });
   target.markUnknownOpDynamicallyLegal([](Operation *op) {
     auto isTile = llvm::IsaPred<TensorType, SharedType>;
     return llvm::none_of(op->getOperandTypes(), isTile) &&
@@ -122,6 +143,8 @@ static LogicalResult convertBody(gpu::GPUFuncOp function,
   populateTmaPatterns(patterns);
   populateWarpRolePatterns(patterns);
   populateWgmmaPatterns(patterns);
+  if (failed(populateForeignPatterns(function, patterns)))
+    return failure();
   scf::populateSCFStructuralTypeConversionsAndLegality(converter, patterns.set,
                                                        target);
 

@@ -1,5 +1,6 @@
 tile_add_library(TileAnalysis MLIR
   Facts.cpp
+  ForeignLayouts.cpp
   HostView.cpp
   KernelAnalysis.cpp
   Masks.cpp

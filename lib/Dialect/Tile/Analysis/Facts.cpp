@@ -275,6 +275,12 @@ Facts FactTable::evaluateBuffer(Operation *op) const {
 Facts FactTable::evaluate(OpResult result) const {
   Operation *op = result.getOwner();
   Facts facts = getRootFacts(result);
+  // An op that we do not know may return a view of any array that it takes.
+  if (isa<MemRefType>(result.getType()))
+    for (Value operand : op->getOperands())
+      for (Value root : lookup(operand).roots)
+        if (!llvm::is_contained(facts.roots, root))
+          facts.roots.push_back(root);
   if (op->getNumResults() != 1)
     return facts;
   if (auto select = dyn_cast<arith::SelectOp>(op)) {
@@ -302,6 +308,11 @@ Facts FactTable::evaluate(OpResult result) const {
       facts.memref.strides.push_back(
           KnownBits::mul(getIndex(step), source.strides[dim]));
     }
+  } else if (auto promise = dyn_cast<memref::AssumeAlignmentOp>(op)) {
+    facts = lookup(promise.getMemref());
+    if (facts.memref.offset.isZero())
+      facts.memref.rootAlignment = std::max<uint64_t>(
+          facts.memref.rootAlignment, promise.getAlignment());
   } else if (auto view = dyn_cast<ViewLikeOpInterface>(op)) {
     Facts source = lookup(view.getViewSource());
     if (isa<memref::CastOp>(op) && !source.roots.empty()) {

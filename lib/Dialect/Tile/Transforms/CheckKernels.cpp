@@ -8,6 +8,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Interfaces/CallInterfaces.h"
+#include "tile/Dialect/Tile/Analysis/ForeignLayouts.h"
 #include "tile/Dialect/Tile/IR/Clusters.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
@@ -104,12 +105,16 @@ static LogicalResult checkIsSupported(Operation *op,
   if (op->hasTrait<OpTrait::IsTerminator>())
     return success();
   if (!isa_and_present<TileDialect>(op->getDialect()) && !isElementwise(op) &&
-      !isStructured(op) && !isa<arith::ConstantOp, tensor::SplatOp>(op))
+      !isStructured(op) &&
+      !isa<arith::ConstantOp, tensor::SplatOp, ForeignOp>(op))
     return emitError(op->getLoc())
            << "'" << op->getName()
            << "' is not supported on tiles, buffers or tokens; use tile ops, "
               "elementwise arith and math ops, arith.constant, tensor.splat, "
-              "scf.for, scf.if or scf.while";
+              "scf.for, scf.if or scf.while, or implement tile::ForeignOp";
+  if (auto foreign = dyn_cast<ForeignOp>(op);
+      foreign && failed(checkForeignOp(foreign)))
+    return failure();
   if (auto constant = dyn_cast<arith::ConstantOp>(op);
       constant && !isa<DenseElementsAttr>(constant.getValue()))
     return emitError(op->getLoc())

@@ -7,6 +7,7 @@
 #include "TileConverter.h"
 #include "Wgmma/SelectWgmma.h"
 
+#include "tile/Dialect/Tile/Analysis/ForeignLayouts.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
 #include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
@@ -79,6 +80,7 @@ public:
 private:
   void convertOperand(OpOperand &use, const ThreadLayout &layout);
   void expandElementwise(Operation *op);
+  void expandForeign(ForeignOp op);
   void expandSlice(Operation *op);
   template <typename CombineOp>
   void expandCombine(CombineOp op);
@@ -98,16 +100,29 @@ void Expansion::convertOperand(OpOperand &use, const ThreadLayout &layout) {
 }
 
 /// Makes the op of `result` give `layout`, and converts that for its users.
-static void produce(OpResult result, const ThreadLayout &layout) {
-  if (haveSameRegisters(getLayout(result), layout))
-    return;
+static void produce(OpResult result, Attribute layout) {
   Type wanted = result.getType();
-  result.setType(
-      withLayout(wanted, getLayoutAttr(result.getContext(), layout)));
+  if (getLayoutAttr(wanted) == layout)
+    return;
+  result.setType(withLayout(wanted, layout));
   OpBuilder builder(result.getOwner()->getNextNode());
   auto conversion =
       ConvertLayoutOp::create(builder, result.getLoc(), wanted, result);
   result.replaceAllUsesExcept(conversion, conversion);
+}
+
+static void produce(OpResult result, const ThreadLayout &layout) {
+  if (!haveSameRegisters(getLayout(result), layout))
+    produce(result, getLayoutAttr(result.getContext(), layout));
+}
+
+/// A pattern counts on the order of registers, so only the very layout will do.
+void Expansion::expandForeign(ForeignOp op) {
+  for (const ForeignTile &tile : getForeignTiles(op))
+    if (tile.use)
+      converter.convert(*tile.use, tile.layout);
+    else
+      produce(cast<OpResult>(tile.value), tile.layout);
 }
 
 /// Most verifiers see to this, but not that of `math.fpowi`.
@@ -192,6 +207,7 @@ void Expansion::expand(Operation *op) {
   llvm::TypeSwitch<Operation *>(op)
       .Case<ExtractSliceOp, ConcatOp>([&](Operation *) { expandSlice(op); })
       .Case<ReduceOp, ScanOp>([&](auto combine) { expandCombine(combine); })
+      .Case([&](ForeignOp foreign) { expandForeign(foreign); })
       .Case([&](MaskedAccessOp access) { expandMaskedAccess(access); })
       .Case([&](DotOp dot) {
         if (usesWgmma(dot)) {

@@ -51,6 +51,15 @@ static void retarget(FunctionOpInterface kernel) {
     const LayoutSpec *spec = getLayoutSpec(layout);
     return spec ? getLayoutAttr(context, splitWarps(*spec)) : layout;
   });
+  // Another dialect's layout has a matrix, and so a spec, only on a shape.
+  replacer.addReplacement([&](RankedTensorType tile) -> std::optional<Type> {
+    Attribute layout = tile.getEncoding();
+    if (getLayoutSpec(layout) || !isa_and_present<ThreadLayoutAttr>(layout))
+      return std::nullopt;
+    auto threads =
+        llvm::expectedToOptional(getThreadLayout(layout, tile.getShape()));
+    return threads ? withLayout(tile, getLayoutAttr(context, *threads)) : tile;
+  });
   // The replacer does not look into the type of a constant.
   replacer.addReplacement([&](DenseElementsAttr value) -> Attribute {
     return value.reshape(cast<ShapedType>(replacer.replace(value.getType())));

@@ -6,6 +6,7 @@
 #include "../Slicing.h"
 #include "../TileConverter.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "tile/Dialect/Tile/Analysis/ForeignLayouts.h"
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -54,6 +55,7 @@ private:
                    int64_t weight);
   void define(Value tile, unsigned node, bool isComputed = false);
   void addCarriedValues(Operation *op);
+  void addForeignOp(ForeignOp op, int64_t weight);
   void addOp(Operation *op, int64_t weight);
   bool mayMerge(OpOperand &use, unsigned producer, unsigned consumer) const;
 
@@ -95,7 +97,33 @@ void GraphBuilder::addCarriedValues(Operation *op) {
   }
 }
 
+/// Each demand is a node, and so are all the other tiles together.
+void GraphBuilder::addForeignOp(ForeignOp op, int64_t weight) {
+  auto addNodeFor = [&](Value tile, Attribute layout) {
+    unsigned node = addNode(std::make_unique<Relation>(), tile, weight);
+    graph.nodes[node].op = op;
+    graph.nodes[node].written = layout;
+    return node;
+  };
+  std::optional<unsigned> common;
+  for (const ForeignTile &tile : getForeignTiles(op)) {
+    if (!tile.isDemanded && !common)
+      common = addNodeFor(tile.value, tile.layout);
+    unsigned node =
+        tile.isDemanded ? addNodeFor(tile.value, tile.layout) : *common;
+    Attribute written = getLayoutAttr(tile.value.getType());
+    if (tile.use)
+      graph.uses.push_back({tile.use, {node, 0}});
+    else
+      define(tile.value, written && written != tile.layout
+                             ? addNodeFor(tile.value, written)
+                             : node);
+  }
+}
+
 void GraphBuilder::addOp(Operation *op, int64_t weight) {
+  if (auto foreign = dyn_cast<ForeignOp>(op))
+    return addForeignOp(foreign, weight);
   auto isTileValue = [](Value value) { return isTile(value.getType()); };
   SmallVector<Value> tiles(
       llvm::make_filter_range(op->getResults(), isTileValue));
