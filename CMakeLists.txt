@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(TileLayout VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TILE_WERROR "Treat compiler warnings as errors" OFF)
+option(TILE_UNITY_BUILD "Compile sources in batches, for a quick first build" OFF)
 option(TILE_BUILD_TESTS "Build the unit tests and the check-tile target" ON)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -26,6 +27,8 @@ add_subdirectory(tools)
 # What a user needs: so far, all that the tests would run is the product.
 get_property(product GLOBAL PROPERTY TILE_TESTED_TARGETS)
 add_custom_target(tile-tools DEPENDS ${product})
+
+include(InstallTile)
 
 if(TILE_BUILD_TESTS)
   add_subdirectory(test)

@@ -1,4 +1,5 @@
 add_subdirectory(CAPI)
+add_subdirectory(CAPI/Dialect)
 add_subdirectory(Compiler)
 add_subdirectory(Conversion/TileToNVVM)
 add_subdirectory(Dialect/Tile)

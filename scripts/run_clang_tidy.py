@@ -21,7 +21,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
-CLANG_TIDY = ["clang-tidy-22", "--quiet", "-p", str(BUILD)]
+DATABASE = BUILD / "clang-tidy"
+CLANG_TIDY = ["clang-tidy-22", "--quiet", "-p", str(DATABASE)]
 INCLUDE = re.compile(rb'^\s*#\s*include\s*["<]([^">]+)[">]', re.MULTILINE)
 # The name that a line defines at file scope, as clang-format lays code out.
 DEFINITION = re.compile(
@@ -65,16 +66,34 @@ def compute_key(source: Path, command: str, version: bytes) -> str:
 
 
 def get_commands() -> dict[Path, str]:
-    entries = json.loads((BUILD / "compile_commands.json").read_text())
-    commands = {Path(entry["file"]).resolve(): entry["command"] for entry in entries}
-    return {file: commands[file] for file in commands if not file.is_relative_to(BUILD)}
+    """The command of each source, as if a unity build compiled it alone."""
+    commands = {}
+    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+        file = Path(entry["file"])
+        sources = [file]
+        if file.name.endswith(".unity.cpp"):
+            sources = [file.parent / n.decode() for n in INCLUDE.findall(read(file))]
+        for source in map(Path.resolve, sources):
+            if not source.is_relative_to(BUILD):
+                flags = entry["command"].partition(" -o ")[0]
+                commands[source] = f"{flags} -c {shlex.quote(str(source))}"
+    return commands
+
+
+def write_database(commands: dict[Path, str]) -> None:
+    entries = [
+        {"directory": str(BUILD), "file": str(file), "command": command}
+        for file, command in commands.items()
+    ]
+    DATABASE.mkdir(exist_ok=True)
+    (DATABASE / "compile_commands.json").write_text(json.dumps(entries))
 
 
 def form_batches(sources: list[Path], commands: dict[Path, str]) -> list[list[Path]]:
     """Groups files with one folder and one set of flags whose names do not clash."""
     batches: list[tuple[object, set[bytes], list[Path]]] = []
     for source in sources:
-        kind = source.parent, commands[source].partition(" -o ")[0]
+        kind = source.parent, commands[source].rpartition(" -c ")[0]
         names = {a or b for a, b in DEFINITION.findall(read(source))}
         for other_kind, taken, files in batches:
             if kind == other_kind and len(files) < MAX_BATCH and not names & taken:
@@ -115,6 +134,7 @@ def main() -> int:
     options.cache.mkdir(parents=True, exist_ok=True)
 
     commands = get_commands()
+    write_database(commands)
     version = subprocess.check_output([CLANG_TIDY[0], "--version"]).splitlines()[0]
     sources = [source.resolve() for source in options.sources] or sorted(commands)
     records = {

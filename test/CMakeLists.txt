@@ -1,5 +1,6 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
+add_subdirectory(Embedding)
 add_subdirectory(MockCuda)
 add_subdirectory(Unit)
 

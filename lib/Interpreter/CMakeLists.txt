@@ -1,3 +1,7 @@
+# A dot's inner loop is nearly all of a long run.
+set_source_files_properties(Dot.cpp PROPERTIES COMPILE_OPTIONS -O2
+  SKIP_PRECOMPILE_HEADERS ON)
+
 tile_add_library(TileInterpreter MLIR
   Accesses.cpp
   Block.cpp
@@ -12,6 +16,3 @@ tile_add_library(TileInterpreter MLIR
   USES
   TileDialect
 )
-# A dot's inner loop is nearly all of a long run.
-set_source_files_properties(Dot.cpp PROPERTIES COMPILE_OPTIONS -O2
-  SKIP_PRECOMPILE_HEADERS ON)
