@@ -230,7 +230,7 @@ static Lowered lowerMbarrierInit(MbarrierInitOp op,
     for (int64_t slot : llvm::seq(op.getMbarriers().getType().getNumElements()))
       emitter.create<NVVM::MBarrierInitOp>(
           getElementAddress(emitter, *buffer, emitter.i32(slot)),
-          Value(emitter.i32(1)), /*predicate=*/Value());
+          Value(emitter.i32(op.getArrivals())), /*predicate=*/Value());
   });
   return done();
 }
