@@ -14,7 +14,11 @@ using namespace tile::fuzz;
 std::string KernelWriter::getLiteral(ElementType element, Range range) {
   if (element.bitWidth == 1)
     return pick({"0", "1"});
-  if (range != Range::Any || chance(40))
+  if (element.bitWidth == 2)
+    return std::to_string(between(-2, 1));
+  if (element.name == "f8E8M0FNU")
+    return pick({"1.0", "2.0"});
+  if (range != Range::Any || isNarrowFloat(element) || chance(40))
     return std::to_string(between(-3, 3)) + (element.isFloat() ? ".0" : "");
   if (element.isFloat())
     return pick({"-0.0", "0.5", "-0.3", "1.0e-7", "100.25", "-60000.0"});
@@ -117,7 +121,11 @@ const Array &KernelWriter::addArray(const Type &type, ArrayNeeds needs,
 
   FuzzArgument argument{"", array.sizes, {}, needs.range != Range::Any};
   argument.placement.offset = unit * pick({0, 0, 1, 3});
-  bool mayBeDense = inner == rank - 1 && array.sizes[inner] % unit == 0 &&
+  // Only a memref with an offset can start inside a byte.
+  bool needsOffset =
+      argument.placement.offset * type.element.getStorageBits() % 8 != 0;
+  bool mayBeDense = !needsOffset && inner == rank - 1 &&
+                    array.sizes[inner] % unit == 0 &&
                     countElements(array.sizes) != 0;
   if (!mayBeDense || chance(50)) {
     array.strides.assign(rank, "?");
@@ -135,7 +143,7 @@ const Array &KernelWriter::addArray(const Type &type, ArrayNeeds needs,
   if (isPromised && inner >= numLeading)
     array.traits.fastDim = inner - numLeading;
   array.type = getMemrefType(array.sizes, array.hasStaticSizes, type.element,
-                             array.strides, chance(50));
+                             array.strides, chance(50) || needsOffset);
   array.name = addArgument(
       array.type + (isPromised ? " {tile.align = 16}" : ""), argument);
   return arrays.emplace_back(std::move(array));

@@ -11,13 +11,18 @@ using namespace tile::fuzz;
 
 ArrayRef<StringRef> tile::getGeneratorFeatures() {
   static constexpr StringRef kFeatures[] = {
-      "arith",      "blocks", "buffers",   "clusters", "concat",
-      "convert",    "copies", "dots",      "if",       "keep",
-      "lanes64",    "large",  "layouts",   "loops",    "masks",
-      "math",       "odd",    "pipelines", "print",    "ragged",
-      "reductions", "rings",  "scalars",   "shapes",   "shared-layouts",
-      "slices",     "split",  "strides",   "subviews", "tma",
-      "transpose",  "via",    "views"};
+      "arith",      "blocks",         "buffers",
+      "clusters",   "concat",         "convert",
+      "copies",     "dots",           "if",
+      "keep",       "lanes64",        "large",
+      "layouts",    "loops",          "masks",
+      "math",       "narrow",         "odd",
+      "pipelines",  "print",          "ragged",
+      "reductions", "rings",          "scalars",
+      "shapes",     "shared-layouts", "slices",
+      "split",      "strides",        "subviews",
+      "tma",        "transpose",      "via",
+      "views"};
   return kFeatures;
 }
 
@@ -70,6 +75,10 @@ ElementType fuzz::getElement(StringRef name) {
 
 int64_t fuzz::countElements(ArrayRef<int64_t> shape) {
   return llvm::product_of(shape);
+}
+
+bool fuzz::isNarrowFloat(ElementType element) {
+  return element.isFloat() && element.bitWidth <= 8;
 }
 
 int64_t fuzz::getChunk(ElementType element) {
@@ -152,6 +161,8 @@ Dims KernelWriter::pickOrder(size_t rank) {
 }
 
 ElementType KernelWriter::pickElement() {
+  if (narrowChance && wants("narrow", narrowChance))
+    return getElement(pick({"i2", "i4"}));
   return getElement(pick({"i1", "i8", "i8", "i16", "i32", "i32", "i64", "index",
                           "f16", "f16", "bf16", "bf16", "f32", "f32", "f64"}));
 }
@@ -233,6 +244,7 @@ KernelWriter::KernelWriter(uint64_t seed, const GeneratorOptions &options)
   layoutChance = pick({0, 30, 70, 100});
   oddChance = pick({0, 0, 30, 70});
   raggedChance = pick({0, 25, 60});
+  narrowChance = seed % 4 == 2 ? 75 : 0;
   isPipeline =
       seed % 8 == 5 && wants("pipelines") && wants("dots") && wants("loops");
   if (isPipeline)

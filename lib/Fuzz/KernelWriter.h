@@ -38,6 +38,9 @@ std::string substitute(StringRef pattern, std::initializer_list<Text> values);
 ElementType getElement(StringRef name);
 int64_t countElements(ArrayRef<int64_t> shape);
 
+/// Whether `element` is an 8-bit or 4-bit float.
+bool isNarrowFloat(ElementType element);
+
 /// The elements in 16 bytes, the unit of the fast copies.
 int64_t getChunk(ElementType element);
 
@@ -362,7 +365,7 @@ private:
   bool isLarge = false;
   bool isPipeline = false;
   /// The chances, in percent, that differ from kernel to kernel.
-  int layoutChance = 0, oddChance = 0, raggedChance = 0;
+  int layoutChance = 0, oddChance = 0, raggedChance = 0, narrowChance = 0;
 
   std::string body;
   Names parameters, attributes;

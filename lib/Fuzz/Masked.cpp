@@ -54,7 +54,8 @@ bool KernelWriter::writeMaskedLoad() {
 bool KernelWriter::writeMaskedStore() {
   Tile tile = pickTile();
   ElementType element = tile.type.element;
-  bool isAtomic = (element.isFloat() || element.bitWidth >= 32) && chance(50);
+  bool isAtomic =
+      element.bitWidth >= (element.isFloat() ? 16 : 32) && chance(50);
   bool hasRows = chance(50);
   // Float sums are exact in any order only while they stay small.
   bool addsFloats = isAtomic && element.isFloat();

@@ -184,6 +184,23 @@ static void markTensorMaps(LLVM::LLVMFuncOp kernel, unsigned count) {
     kernel.setArgAttrs(map.getArgNumber(), attributes);
 }
 
+/// PTX has no parameter under a byte, and LLVM widens only `i1`.
+static void widenParameters(LLVM::LLVMFuncOp kernel) {
+  auto builder = OpBuilder::atBlockBegin(&kernel.front());
+  for (BlockArgument argument : kernel.getArguments()) {
+    Type type = argument.getType();
+    if (!type.isInteger(2) && !type.isInteger(4))
+      continue;
+    argument.setType(builder.getI8Type());
+    auto narrow =
+        LLVM::TruncOp::create(builder, argument.getLoc(), type, argument);
+    argument.replaceAllUsesExcept(narrow, narrow);
+  }
+  kernel.setFunctionType(LLVM::LLVMFunctionType::get(
+      kernel.getFunctionType().getReturnType(),
+      llvm::to_vector(kernel.front().getArgumentTypes())));
+}
+
 static LogicalResult convertKernel(gpu::GPUFuncOp kernel,
                                    const Globals &globals) {
   FailureOr<Manifest> manifest = getManifest(kernel);
@@ -206,6 +223,7 @@ static LogicalResult convertKernel(gpu::GPUFuncOp kernel,
   SmallVector<UnrealizedConversionCastOp> casts;
   function->walk([&](UnrealizedConversionCastOp op) { casts.push_back(op); });
   reconcileUnrealizedCasts(casts);
+  widenParameters(function);
   removeRedundancy(function);
   return success();
 }
