@@ -46,8 +46,7 @@ Buffer KernelWriter::planBuffer(const Type &type, Range range, bool isStage) {
   };
   plan.fastDim = inner;
   plan.suitsTma = cantFail(Target::get(result.target)).hasTma() &&
-                  llvm::all_of(type.shape, suitsBoxes) && wants("tma") &&
-                  (!type.element.isPacked() || getenv("PK_TMA"));
+                  llvm::all_of(type.shape, suitsBoxes) && wants("tma");
   if (rank != 2 || !wants("shared-layouts", layoutChance))
     return plan;
   int64_t swizzle = pick({32, 64, 128});
