@@ -7,6 +7,7 @@
 #include "ScalarSlice.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/Matchers.h"
 #include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 
@@ -68,11 +69,24 @@ static bool isSameInCluster(const ScalarSlice &slice, Operation *kernel) {
   if (getBlocksPerCluster(kernel) == 1)
     return false;
   ArrayRef<int32_t> sizes = *cast<gpu::GPUFuncOp>(kernel).getKnownClusterSize();
-  return llvm::none_of(slice.getOps(), [&](Operation *op) {
-    return llvm::TypeSwitch<Operation *, bool>(op)
-        .Case<gpu::BlockIdOp, gpu::ClusterBlockIdOp>(
-            [&](auto id) { return sizes[unsigned(id.getDimension())] > 1; })
-        .Default(false);
+  // A block's index may take part only by way of the index of its cluster.
+  auto hides = [](Operation *user, int64_t size) {
+    APInt divisor;
+    return size == 1 ||
+           (isa<arith::DivUIOp, arith::DivSIOp>(user) &&
+            matchPattern(user->getOperand(1), m_ConstantInt(&divisor)) &&
+            divisor.urem(size) == 0);
+  };
+  return llvm::all_of(slice.getOps(), [&](Operation *op) {
+    auto id = dyn_cast<gpu::BlockIdOp>(op);
+    if (!id)
+      return !isa<gpu::ClusterBlockIdOp>(op);
+    return llvm::all_of(op->getUsers(), [&](Operation *user) {
+      // A terminator may pass the index on to the slice.
+      return hides(user, sizes[unsigned(id.getDimension())]) ||
+             (!slice.contains(user) &&
+              !user->hasTrait<OpTrait::IsTerminator>());
+    });
   });
 }
 

@@ -14,8 +14,9 @@ public:
   /// Adds `op` and what it needs, apart from allocations.
   void add(mlir::Operation *op);
 
-  /// The ops, each before those that were added only for its sake.
   ArrayRef<mlir::Operation *> getOps() const { return ops.getArrayRef(); }
+
+  bool contains(mlir::Operation *op) const { return ops.contains(op); }
 
   /// Clones the slice's part of `block`.
   void clone(mlir::OpBuilder &builder, mlir::Block &block,

@@ -248,10 +248,14 @@ static void specialize(FunctionOpInterface kernel,
     for (Batch &batch : channel.batches)
       builders.back().emitBatch(batch);
   }
-  for (Channel &channel : channels)
-    for (Batch &batch : channel.batches)
+  for (Channel &channel : channels) {
+    for (Batch &batch : channel.batches) {
       for (StagedCopy &staged : batch.copies)
         staged.copy.erase();
+      if (batch.loop && batch.loop.getOps<AsyncCopyOp>().empty())
+        batch.loop->removeAttr(kStagesAttrName);
+    }
+  }
   SmallVector<Value, 2> start = {arith::ConstantIntOp::create(prologue, 0, 32),
                                  arith::ConstantIntOp::create(prologue, 0, 1)};
   for (ChannelBuilder &builder : builders)
