@@ -33,7 +33,7 @@ MODULES = ["gemm", "attention", "transpose", "rows"]
 # Each of these prints Markdown. The arguments are those of a quick run.
 SCRIPTS: dict[str, list[str]] = {
     "conversions": ["--count=1"],
-    "compile_time": [],
+    "compile_time": ["--runs=1", "--groups=10"],
     "simulator": ["--runs=1"],
 }
 QUICK_VARIANTS = 2
