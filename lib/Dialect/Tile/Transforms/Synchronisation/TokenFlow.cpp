@@ -377,6 +377,10 @@ void TokenFlow::finishWrites(Operation *op, InFlight &state) {
   }
   if (!pending)
     return;
+  // One wait, and one barrier after it, then serves for a whole iteration.
+  for (const auto &[holding, age] : state)
+    if (holding.hasRead && holding.repeated)
+      pending = std::min(*pending, age);
   plan.waitsBefore[op].pendingWrites = pending;
   state.remove_if([&](const std::pair<Holding, unsigned> &entry) {
     return entry.first.hasRead && entry.second >= *pending;
