@@ -120,6 +120,15 @@ LogicalResult BlockRunner::dispatch(Operation *op) {
                            .slice(op.getOffsets(), getShape(op), op.getSteps());
         return define(op.getResult(), gather(getTile(op.getSource()), part));
       })
+      .Case([&](BitcastOp op) {
+        return define(op.getResult(),
+                      evaluateBitcast(op, getTile(op.getSource())));
+      })
+      .Case([&](DequantizeOp op) {
+        auto operands = llvm::map_to_vector(
+            op->getOperands(), [&](Value tile) { return &getTile(tile); });
+        return define(op.getResult(), evaluateDequantize(op, operands));
+      })
       .Case([&](AllocOp op) {
         return define(op.getResult(),
                       View{std::make_shared<Memory>(op), getRowMajor(op)});

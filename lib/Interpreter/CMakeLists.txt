@@ -5,6 +5,7 @@ set_source_files_properties(Dot.cpp PROPERTIES COMPILE_OPTIONS -O2
 tile_add_library(TileInterpreter MLIR
   Accesses.cpp
   Block.cpp
+  Casts.cpp
   Combine.cpp
   Dot.cpp
   Elementwise.cpp

@@ -62,11 +62,15 @@ static double roundToTf32(double value) {
   return std::bit_cast<float>((bits + 0x1000) & ~uint32_t(0x1fff));
 }
 
-static std::vector<double> toDoubles(const Tile &tile, Type type, bool isTf32) {
+static std::vector<double> toDoubles(const Tile &tile, Type type, bool isTf32,
+                                     bool isUnsigned = false) {
   Format format(type);
   std::vector<double> values(tile.bits.size());
   for (size_t i = 0; i < values.size(); ++i) {
-    double value = format.toDouble(tile.bits[i]);
+    uint64_t bits = tile.bits[i];
+    double value = format.isFloat() ? format.toDouble(bits)
+                   : isUnsigned     ? double(bits)
+                                    : double(format.toSigned(bits));
     values[i] = isTf32 ? roundToTf32(value) : value;
   }
   return values;
@@ -119,8 +123,10 @@ static double getError(const Line &row, const Line &column, double start,
 static Tile evaluateFloatDot(DotOp op, Sizes sizes, const Tile &a,
                              const Tile &b, const Tile &c, bool tracksErrors) {
   bool isTf32 = op.getPrecision() == "tf32";
-  std::vector<double> left = toDoubles(a, op.getA().getType(), isTf32);
-  std::vector<double> right = toDoubles(b, op.getB().getType(), isTf32);
+  std::vector<double> left =
+      toDoubles(a, op.getA().getType(), isTf32, op.getUnsignedA());
+  std::vector<double> right =
+      toDoubles(b, op.getB().getType(), isTf32, op.getUnsignedB());
   std::vector<double> sums = toDoubles(c, op.getType(), /*isTf32=*/false);
   multiply(sizes, left.data(), right.data(), sums.data());
 

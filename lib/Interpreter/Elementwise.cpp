@@ -65,23 +65,18 @@ static uint64_t toBits(const APFloat &value) {
   return value.bitcastToAPInt().getZExtValue();
 }
 
-static uint64_t convertToFloat(const Operands &x, bool isSigned) {
-  APFloat result(x.resultFormat.getSemantics());
-  result.convertFromAPInt(x.getAPInt(0), isSigned,
-                          APFloat::rmNearestTiesToEven);
-  return toBits(result);
-}
-
 /// APFloat saturates, and gives zero for a NaN.
 static uint64_t convertToInteger(const Operands &x, bool isSigned) {
   llvm::APSInt result(x.resultFormat.getWidth(), !isSigned);
   bool isExact = false;
-  x.getAPFloat(0).convertToInteger(result, APFloat::rmTowardZero, &isExact);
+  APFloat(x.f(0)).convertToInteger(result, APFloat::rmTowardZero, &isExact);
   return result.getZExtValue();
 }
 
-static llvm::RoundingMode getRoundingMode(arith::TruncFOp op) {
-  switch (op.getRoundingmode().value_or(arith::RoundingMode::to_nearest_even)) {
+static llvm::RoundingMode getRoundingMode(const Operands &x) {
+  auto op = cast<arith::ArithRoundingModeInterface>(x.result.getOwner());
+  arith::RoundingModeAttr mode = op.getRoundingModeAttr();
+  switch (mode ? mode.getValue() : arith::RoundingMode::to_nearest_even) {
   case arith::RoundingMode::downward:
     return APFloat::rmTowardNegative;
   case arith::RoundingMode::upward:
@@ -96,16 +91,25 @@ static llvm::RoundingMode getRoundingMode(arith::TruncFOp op) {
   return APFloat::rmNearestTiesToEven;
 }
 
-static uint64_t truncateFloat(const Operands &x) {
-  APFloat value = x.getAPFloat(0);
-  bool losesInfo = false;
-  value.convert(x.resultFormat.getSemantics(),
-                getRoundingMode(cast<arith::TruncFOp>(x.result.getOwner())),
-                &losesInfo);
-  return toBits(value);
+static double roundTo(Format format, double value) {
+  return format.toDouble(format.fromDouble(value));
+}
+
+/// The exponent of a scaling cast's scale, as a power of two in `format`.
+static double getScale(const Operands &x, Format format) {
+  Format exponent(Float8E8M0FNUType::get(x.result.getContext()));
+  return roundTo(format, exponent.toDouble(exponent.fromDouble(
+                             x.f(1), APFloat::rmTowardZero)));
+}
+
+static uint64_t scaleAndTruncate(const Operands &x) {
+  double quotient = roundTo(x.formats[0], x.f(0) / getScale(x, x.formats[0]));
+  return x.resultFormat.fromDouble(quotient, getRoundingMode(x));
 }
 
 static uint64_t fuseMultiplyAdd(const Operands &x) {
+  if (x.resultFormat.getWidth() <= 8)
+    return x.resultFormat.fromDouble(std::fma(x.f(0), x.f(1), x.f(2)));
   APFloat value = x.getAPFloat(0);
   value.fusedMultiplyAdd(x.getAPFloat(1), x.getAPFloat(2),
                          APFloat::rmNearestTiesToEven);
@@ -194,12 +198,18 @@ static const llvm::StringMap<Rule> &getRules() {
       {"arith.extsi", BITS(x.s(0))},
       {"arith.index_castui", BITS(x.u(0))},
       {"arith.index_cast", BITS(x.s(0))},
-      {"arith.uitofp", BITS(convertToFloat(x, /*isSigned=*/false))},
-      {"arith.sitofp", BITS(convertToFloat(x, /*isSigned=*/true))},
+      {"arith.uitofp",
+       BITS(x.resultFormat.fromInteger(x.getAPInt(0), /*isSigned=*/false))},
+      {"arith.sitofp",
+       BITS(x.resultFormat.fromInteger(x.getAPInt(0), /*isSigned=*/true))},
       {"arith.fptoui", BITS(convertToInteger(x, /*isSigned=*/false))},
       {"arith.fptosi", BITS(convertToInteger(x, /*isSigned=*/true))},
       {"arith.extf", VALUE(x.f(0))},
-      {"arith.truncf", BITS(truncateFloat(x))},
+      {"arith.truncf",
+       BITS(x.resultFormat.fromDouble(x.f(0), getRoundingMode(x)))},
+      {"arith.scaling_extf",
+       VALUE(roundTo(x.resultFormat, x.f(0)) * getScale(x, x.resultFormat))},
+      {"arith.scaling_truncf", BITS(scaleAndTruncate(x))},
 
       {"arith.addf", VALUE(x.f(0) + x.f(1))},
       {"arith.subf", VALUE(x.f(0) - x.f(1))},
@@ -345,13 +355,6 @@ static double propagateErrors(const Rule &rule, const Operands &exact,
   return result;
 }
 
-/// Whether every double rounds to something in `format`.
-static bool canRoundTo(Format format) {
-  return !format.isFloat() ||
-         (APFloat::semanticsHasNaN(format.getSemantics()) &&
-          APFloat::semanticsHasSignedRepr(format.getSemantics()));
-}
-
 bool tile::interpreter::isElementwise(Operation *op) {
   return getRules().contains(op->getName().getStringRef());
 }
@@ -361,10 +364,6 @@ FailureOr<Tile> tile::interpreter::evaluateElementwise(
   Operation *op = result.getOwner();
   const Rule &rule = getRules().at(op->getName().getStringRef());
   Operands x{result, Format(result.getType())};
-  if (!canRoundTo(x.resultFormat) &&
-      !isa<arith::BitcastOp, arith::SelectOp>(op))
-    return op->emitOpError("cannot be interpreted with a result of type ")
-           << result.getType() << "; compute in f16 or wider";
 
   size_t size = 1;
   bool hasErrors = false;

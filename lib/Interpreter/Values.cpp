@@ -35,7 +35,9 @@ double Format::toDouble(uint64_t bits) const {
     return std::bit_cast<double>(bits >> 15 << 63 | (bits & 0x7fff) << 42) *
            0x1p1008;
   }
-  return toAPFloat(bits).convertToDouble();
+  // APFloat would make an infinity of the NaN of E8M0, which has no payload.
+  APFloat number = toAPFloat(bits);
+  return number.isNaN() ? NAN : number.convertToDouble();
 }
 
 uint64_t Format::fromDouble(double value) const {
@@ -43,10 +45,43 @@ uint64_t Format::fromDouble(double value) const {
     return std::bit_cast<uint64_t>(value);
   if (semantics == &APFloat::IEEEsingle())
     return std::bit_cast<uint32_t>(float(value));
+  return fromDouble(value, APFloat::rmNearestTiesToEven);
+}
+
+/// The E8M0 of a magnitude. It has only the powers of two from 2^-127 on.
+static uint64_t roundToPowerOfTwo(double value, llvm::RoundingMode rounding) {
+  constexpr int kBias = 127, kNaN = 0xff;
+  if (std::isinf(value))
+    return kNaN;
+  value = std::max(value, std::ldexp(1.0, -kBias));
+  int exponent = std::ilogb(value);
+  double significand = std::ldexp(value, -exponent);
+  if (rounding == APFloat::rmTowardZero ||
+      rounding == APFloat::rmTowardNegative)
+    return std::min(exponent + kBias, kNaN - 1);
+  bool goesUp = rounding == APFloat::rmTowardPositive ? significand > 1
+                                                      : significand >= 1.5;
+  return std::min(exponent + goesUp + kBias, kNaN);
+}
+
+uint64_t Format::fromDouble(double value, llvm::RoundingMode rounding) const {
+  bool isSigned = APFloat::semanticsHasSignedRepr(*semantics);
+  if (width <= 8 && std::isnan(value))
+    return llvm::maxUIntN(width - isSigned);
+  if (!isSigned)
+    return roundToPowerOfTwo(std::abs(value), rounding);
   APFloat result(value);
+  if (result.isInfinity() && !APFloat::semanticsHasNaN(*semantics))
+    result = APFloat::getLargest(*semantics, result.isNegative());
   bool losesInfo = false;
-  result.convert(*semantics, APFloat::rmNearestTiesToEven, &losesInfo);
+  result.convert(*semantics, rounding, &losesInfo);
   return result.bitcastToAPInt().getZExtValue();
+}
+
+uint64_t Format::fromInteger(const APInt &value, bool isSigned) const {
+  APFloat result(width <= 8 ? APFloat::IEEEdouble() : *semantics);
+  result.convertFromAPInt(value, isSigned, APFloat::rmNearestTiesToEven);
+  return fromDouble(result.convertToDouble());
 }
 
 double Format::getUlp(double value) const {

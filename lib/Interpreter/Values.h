@@ -35,6 +35,10 @@ public:
 
   /// Rounds to nearest, ties to even.
   uint64_t fromDouble(double value) const;
+  uint64_t fromInteger(const llvm::APInt &value, bool isSigned) const;
+
+  /// Also says what a float of at most 8 bits makes of what it lacks.
+  uint64_t fromDouble(double value, llvm::RoundingMode rounding) const;
 
   /// At least the distance between the floats around `value`.
   double getUlp(double value) const;
@@ -78,6 +82,9 @@ bool isElementwise(mlir::Operation *op);
 mlir::FailureOr<Tile> evaluateElementwise(mlir::OpResult result,
                                           ArrayRef<const Tile *> operands,
                                           bool tracksErrors);
+
+Tile evaluateBitcast(BitcastOp op, const Tile &source);
+Tile evaluateDequantize(DequantizeOp op, ArrayRef<const Tile *> operands);
 
 Tile evaluateDot(DotOp op, const Tile &a, const Tile &b, const Tile &c,
                  bool tracksErrors);

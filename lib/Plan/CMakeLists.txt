@@ -1,4 +1,5 @@
 tile_add_library(TilePlan
+  Bitcast.cpp
   Candidates.cpp
   Conversion.cpp
   Copy.cpp

@@ -4,6 +4,7 @@ tile_add_library(TileSim MLIR
   CheckedMemory.cpp
   Cluster.cpp
   DecodeCluster.cpp
+  DecodeFp8.cpp
   DecodeMemory.cpp
   DecodeNVVM.cpp
   DecodeValues.cpp

@@ -170,6 +170,8 @@ struct AssemblyForm {
   /// A `Compute` is the lane function that has the mnemonic as its name.
   Opcode opcode;
   Space space = Space::Global;
+  /// What follows the operands.
+  StringRef ending = ";";
 };
 
 /// One instruction, as in `@$3 st.global.v2.b32 [$0], {$1, $2};`. Operands are
@@ -188,12 +190,14 @@ static constexpr AssemblyForm kAssemblyForms[] = {
     {"st.global", Opcode::Store, Space::Global},
     {"st.shared", Opcode::Store, Space::Shared},
     {"cvt.rna.tf32.f32", Opcode::Compute},
+    {"lop3.b32", Opcode::Compute, {}, ", 0x6a;"},
     {"mov.b32", Opcode::Compute},
     {"prmt.b32", Opcode::Compute},
 };
 
 static std::optional<Assembly> parseAssembly(StringRef text) {
   Assembly assembly;
+  text = text.rtrim();
   auto consume = [&](StringRef token) {
     text = text.ltrim();
     return text.consume_front(token);
@@ -206,7 +210,8 @@ static std::optional<Assembly> parseAssembly(StringRef text) {
   assembly.form = llvm::find_if(kAssemblyForms, [&](const AssemblyForm &form) {
     return consume(form.mnemonic);
   });
-  if (assembly.form == std::end(kAssemblyForms))
+  if (assembly.form == std::end(kAssemblyForms) ||
+      !text.consume_back(assembly.form->ending))
     return std::nullopt;
 
   bool isAccess = assembly.form->opcode != Opcode::Compute;
@@ -227,8 +232,7 @@ static std::optional<Assembly> parseAssembly(StringRef text) {
     }
     consume("}");
   } while (consume(","));
-  if (!consume(";") || !text.trim().empty() ||
-      isAccess != assembly.address.has_value() ||
+  if (!text.trim().empty() || isAccess != assembly.address.has_value() ||
       (isAccess && assembly.registers.size() != numWords))
     return std::nullopt;
   return assembly;

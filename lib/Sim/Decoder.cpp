@@ -231,8 +231,9 @@ LogicalResult Decoder::decodeOp(Operation *next) {
   for (auto group : {&Decoder::decodeRegrouping, &Decoder::decodeArithmetic,
                      &Decoder::decodeMemory, &Decoder::decodeControl,
                      &Decoder::decodeSpecialRegister, &Decoder::decodeWarpOp,
-                     &Decoder::decodeSynchronization, &Decoder::decodeCopy,
-                     &Decoder::decodeWarpgroupOp, &Decoder::decodeClusterOp})
+                     &Decoder::decodeFp8, &Decoder::decodeSynchronization,
+                     &Decoder::decodeCopy, &Decoder::decodeWarpgroupOp,
+                     &Decoder::decodeClusterOp})
     if (Outcome outcome = (this->*group)())
       return *outcome;
   return refuse("the simulator does not know this instruction");

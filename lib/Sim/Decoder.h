@@ -55,6 +55,9 @@ private:
   LogicalResult decodeAddress(LLVM::GEPOp address);
   Slots computeElementwise(LaneFunction function, mlir::Type resultType);
 
+  // DecodeFp8.cpp
+  Outcome decodeFp8();
+
   // DecodeMemory.cpp
   Outcome decodeMemory();
   LogicalResult decodeGlobal(LLVM::AddressOfOp address);

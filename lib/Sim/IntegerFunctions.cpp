@@ -146,6 +146,8 @@ LaneFunction sim::findIntegerFunction(StringRef name) {
        LANES(x.b ^ ((x.a ^ x.b) & llvm::maxIntN(x.width)))},
       {"cvt.rna.tf32.f32", LANES(roundToTF32(x.a))},
 
+      // Only the table 0x6a is decoded.
+      {"lop3.b32", LANES((x.a & x.b) ^ x.c)},
       {"mov.b32", LANES(x.a)},
       {"prmt.b32", LANES(permuteBytes(x.a, x.b, x.c))},
 

@@ -4,6 +4,7 @@ tile_tablegen(tile/Conversion/TileToNVVM/Passes.td
 tile_add_library(TileToNVVM MLIR
   Atomics.cpp
   Buffers.cpp
+  Casts.cpp
   Combine.cpp
   ConvertLayout.cpp
   CpAsync.cpp
@@ -12,6 +13,7 @@ tile_add_library(TileToNVVM MLIR
   Emitter.cpp
   ExactArithmetic.cpp
   ForeignOps.cpp
+  Fields.cpp
   Fragment.cpp
   Frame.cpp
   GlobalMemory.cpp
@@ -26,6 +28,7 @@ tile_add_library(TileToNVVM MLIR
   Shapes.cpp
   SharedMemory.cpp
   Slices.cpp
+  SmallFloats.cpp
   TensorMaps.cpp
   WindowAccess.cpp
   TileToNVVM.cpp

@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
+#include "tile/Dialect/Tile/IR/NarrowTypes.h"
 
 using namespace mlir;
 using namespace tile;
@@ -17,6 +18,9 @@ static Value convert(Emitter &emitter, Value number, Type type,
     Int bits = emitter.toBits(number);
     return emitter.fromBits(isUnsigned ? bits.resize(64) : bits.extend(), type);
   }
+  if (number.getType().isInteger())
+    return isUnsigned ? Value(emitter.create<arith::UIToFPOp>(type, number))
+                      : Value(emitter.create<arith::SIToFPOp>(type, number));
   // Between f16 and bf16 the way leads through f32.
   if (number.getType().getIntOrFloatBitWidth() == 16)
     return convert(
@@ -168,9 +172,18 @@ static NVVM::MMATypes getPtxType(MmaInput input, bool isUnsigned) {
   case MmaInput::I8:
     return isUnsigned ? NVVM::MMATypes::u8 : NVVM::MMATypes::s8;
   case MmaInput::FP8:
-    return NVVM::MMATypes::e4m3;
+    break;
   }
-  llvm_unreachable("unknown mma input");
+  llvm_unreachable("no type of nvvm.mma.sync");
+}
+
+/// `nvvm.mma.sync` lacks the fp8 types, but LLVM has them.
+static std::string getFp8Intrinsic(DotOp op) {
+  auto getName = [](ShapedType operand) {
+    return isa<Float8E4M3FNType>(operand.getElementType()) ? "e4m3" : "e5m2";
+  };
+  return formatv("llvm.nvvm.mma.m16n8k32.row.col.f32.{0}.{1}.f32",
+                 getName(op.getA().getType()), getName(op.getB().getType()));
 }
 
 SmallVector<Value> DotLowering::emitMma(Bits first, Bits firstSlot,
@@ -182,17 +195,25 @@ SmallVector<Value> DotLowering::emitMma(Bits first, Bits firstSlot,
     a.push_back(getWord(0, first ^ plan.vector[1], slot));
     b.push_back(getWord(1, first, slot));
   }
+  Type sums = getStructOf(partial.front().getType(), partial.size());
+  if (plan.mma == MmaInput::FP8) {
+    llvm::append_range(a, b);
+    llvm::append_range(a, partial);
+    StringAttr name = emitter.builder.getStringAttr(getFp8Intrinsic(op));
+    return getMembers(
+        emitter,
+        emitter.create<LLVM::CallIntrinsicOp>(sums, name, a).getResult(0));
+  }
   std::optional<NVVM::MMAIntOverflow> overflow;
   if (plan.mma == MmaInput::I8)
     overflow = NVVM::MMAIntOverflow::wrapped;
   return getMembers(
-      emitter,
-      emitter.create<NVVM::MmaOp>(
-          getStructOf(partial.front().getType(), partial.size()), a, b, partial,
-          ArrayRef<int64_t>{16, 8, 256 / bits}, /*b1Op=*/std::nullopt, overflow,
-          std::array{getPtxType(*plan.mma, op.getUnsignedA()),
-                     getPtxType(*plan.mma, op.getUnsignedB())},
-          std::array{NVVM::MMALayout::row, NVVM::MMALayout::col}));
+      emitter, emitter.create<NVVM::MmaOp>(
+                   sums, a, b, partial, ArrayRef<int64_t>{16, 8, 256 / bits},
+                   /*b1Op=*/std::nullopt, overflow,
+                   std::array{getPtxType(*plan.mma, op.getUnsignedA()),
+                              getPtxType(*plan.mma, op.getUnsignedB())},
+                   std::array{NVVM::MMALayout::row, NVVM::MMALayout::col}));
 }
 
 void DotLowering::emitMmas() {
@@ -229,6 +250,9 @@ static Lowered lowerDot(DotOp op, Operands<DotOp> operands, Emitter &emitter,
   if (isa<SharedType>(op.getA().getType()) ||
       isa<SharedType>(op.getB().getType()))
     return reportUnprepared(op, "an operand is a buffer", "tile-select-dots");
+  if (isSmallFloat(op.getType().getElementType()))
+    return reportUnprepared(op, "it sums floats of at most 8 bits",
+                            "tile-decompose-ops");
   DotPlan plan = planDot(op);
   if (!haveSameRegisters(plan.a, getThreadLayout(op.getA().getType())) ||
       !haveSameRegisters(plan.b, getThreadLayout(op.getB().getType())))

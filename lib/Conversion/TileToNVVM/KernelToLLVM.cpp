@@ -1,5 +1,6 @@
 //===- KernelToLLVM.cpp - Applies upstream's conversions to kernels -------===//
 
+#include "Casts.h"
 #include "ExactArithmetic.h"
 #include "Math.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
@@ -205,6 +206,11 @@ static LogicalResult convertKernel(gpu::GPUFuncOp kernel,
                                    const Globals &globals) {
   FailureOr<Manifest> manifest = getManifest(kernel);
   if (failed(manifest))
+    return failure();
+  Expected<Target> target = Target::get(manifest->target);
+  if (!target)
+    return emitError(kernel.getLoc(), toString(target.takeError()));
+  if (failed(lowerSmallFloats(kernel, *target)))
     return failure();
   expandOps(kernel);
   removeRedundancy(kernel);

@@ -1,5 +1,6 @@
 //===- TileToNVVM.cpp - Turns a kernel into the code of one thread --------===//
 
+#include "Casts.h"
 #include "Frame.h"
 #include "TensorMaps.h"
 #include "WarpRoles.h"
@@ -131,6 +132,7 @@ static LogicalResult convertBody(gpu::GPUFuncOp function,
 
   LoweringPatterns patterns{converter, kernel, RewritePatternSet(context)};
   populateBufferPatterns(patterns);
+  populateCastPatterns(patterns);
   populateCombinePatterns(patterns);
   populateConvertLayoutPatterns(patterns);
   populateCpAsyncPatterns(patterns);

@@ -4,6 +4,7 @@
 
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
+#include "tile/Dialect/Tile/IR/NarrowTypes.h"
 
 using namespace mlir;
 using namespace tile;
@@ -24,8 +25,15 @@ FailureOr<Target> tile::getTarget(Operation *op) {
 std::optional<MmaInput> tile::getMmaInput(DotOp op) {
   Type input = op.getA().getType().getElementType();
   Type sum = op.getType().getElementType();
-  if (input != op.getB().getType().getElementType() || sum.isIndex() ||
-      sum.getIntOrFloatBitWidth() > 32)
+  Type other = op.getB().getType().getElementType();
+  if (sum.isIndex() || sum.getIntOrFloatBitWidth() > 32)
+    return std::nullopt;
+  if (isFp8(input) && isFp8(other)) {
+    FailureOr<Target> target = getTarget(op);
+    if (succeeded(target) && target->hasFp8Mma())
+      return MmaInput::FP8;
+  }
+  if (input != other)
     return std::nullopt;
   if (input.isF16())
     return MmaInput::F16;

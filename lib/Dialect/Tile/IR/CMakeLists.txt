@@ -33,6 +33,7 @@ tile_add_library(TileDialect MLIR
   CombineOps.cpp
   DotOp.cpp
   MaskedOps.cpp
+  NarrowTypes.cpp
   ShapeOps.cpp
   GlobalOps.cpp
   Kernel.cpp

@@ -41,30 +41,48 @@ static Error verifyShapes(DotOp op) {
                              op.getType());
 }
 
-static Error verifyElementTypes(DotOp op) {
-  Type input = op.getA().getType().getElementType();
-  if (Error error =
-          verifySameElementType(op.getA().getType(), op.getB().getType()))
-    return error;
+/// Checks the type of one operand's elements against that of the sums.
+static Error verifyInput(Type input, Type sum, bool isFloatDot) {
   if (input.isIndex() || input.isInteger(1))
-    return makeError("expected operands of a float type or of i8 to i64, got "
+    return makeError("expected operands of a float type or of i2 to i64, got "
                      "{0}; cast them first",
                      input);
-  Type sum = op.getType().getElementType();
-  bool isWider = !sum.isIndex() && sum.isInteger() == input.isInteger() &&
+  bool isWider = !sum.isIndex() && sum.isInteger() != isFloatDot &&
                  sum.getIntOrFloatBitWidth() > input.getIntOrFloatBitWidth();
-  if (sum != input && !isWider)
-    return makeError("expected an accumulator of {0} or a wider {1} type, got "
-                     "{2}; cast the result instead",
-                     input, input.isInteger() ? "integer" : "float", sum);
-  if ((op.getUnsignedA() || op.getUnsignedB()) && !input.isInteger())
-    return makeError("expected integer operands with unsigned_a or unsigned_b, "
-                     "got {0}; drop the option",
-                     input);
-  if (op.getPrecision() == "tf32" && !input.isF32())
+  if (!isWider && (sum != input || sum.isInteger() == isFloatDot))
+    return makeError(
+        "expected an accumulator of {0}a wider {1} type, got "
+        "{2}; cast the result instead",
+        input.isInteger() == isFloatDot ? "" : formatv("{0} or ", input).str(),
+        isFloatDot ? "float" : "integer", sum);
+  return Error::success();
+}
+
+/// Whether the numbers of `narrow` may be multiplied by those of `other`.
+static bool isWidenedFor(Type narrow, Type other) {
+  return narrow.isIntOrFloat() && narrow.getIntOrFloatBitWidth() <= 8 &&
+         (narrow.isInteger() || !other.isInteger());
+}
+
+static Error verifyElementTypes(DotOp op) {
+  Type a = op.getA().getType().getElementType();
+  Type b = op.getB().getType().getElementType();
+  if (a != b && !isWidenedFor(a, b) && !isWidenedFor(b, a))
+    return verifySameElementType(op.getA().getType(), op.getB().getType());
+  for (auto [input, isUnsigned] :
+       {std::pair(a, op.getUnsignedA()), std::pair(b, op.getUnsignedB())}) {
+    if (Error error = verifyInput(input, op.getType().getElementType(),
+                                  isa<FloatType>(a) || isa<FloatType>(b)))
+      return error;
+    if (isUnsigned && !input.isInteger())
+      return makeError("expected integer operands with unsigned_a or "
+                       "unsigned_b, got {0}; drop the option",
+                       input);
+  }
+  if (op.getPrecision() == "tf32" && !a.isF32() && !b.isF32())
     return makeError("expected f32 operands with precision = \"tf32\", got "
                      "{0}; drop the option",
-                     input);
+                     a);
   return Error::success();
 }
 

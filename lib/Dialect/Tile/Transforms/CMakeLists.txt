@@ -12,6 +12,7 @@ tile_add_library(TileTransforms MLIR
   CheckKernels.cpp
   CheckLifetimes.cpp
   CheckUniformity.cpp
+  DecomposeNarrow.cpp
   DecomposeOps.cpp
   ExpandConversions.cpp
   ExpandPrints.cpp

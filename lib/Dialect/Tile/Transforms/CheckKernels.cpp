@@ -187,7 +187,7 @@ LogicalResult tile::detail::checkCanPlan(FunctionOpInterface kernel) {
            << "expected warps of " << kWarpSize << " lanes, got "
            << getWarpSize(kernel) << "; run tile-retarget-warps first";
   WalkResult result = kernel.walk([](Operation *op) -> WalkResult {
-    if (!isa<ExpandDimsOp, JoinOp, SplitOp>(op))
+    if (!isa<DequantizeOp, ExpandDimsOp, JoinOp, SplitOp>(op))
       return success();
     return emitError(op->getLoc()) << "expected no '" << op->getName()
                                    << "' here; run tile-decompose-ops first";

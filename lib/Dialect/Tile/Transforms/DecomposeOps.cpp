@@ -1,7 +1,10 @@
 //===- DecomposeOps.cpp - Ops that others can express ---------------------===//
 
+#include "DecomposeNarrow.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "tile/Dialect/Tile/Analysis/OpPlans.h"
 #include "tile/Dialect/Tile/IR/Clusters.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/TileOps.h"
@@ -88,15 +91,18 @@ namespace {
 struct DecomposeOps : tile::impl::DecomposeOpsPassBase<DecomposeOps> {
   void runOnOperation() override {
     for (FunctionOpInterface kernel : getKernels(getOperation())) {
-      if (failed(decomposeClusterOps(kernel)))
+      FailureOr<Target> target = getTarget(kernel);
+      if (failed(target) || failed(decomposeClusterOps(kernel)))
         return signalPassFailure();
-      kernel.walk([](Operation *op) {
+      kernel.walk([&](Operation *op) {
         SmallVector<Value> results = decompose(op);
-        if (results.empty())
-          return;
         for (Value result : results)
           result.getDefiningOp()->setDiscardableAttrs(
               op->getDiscardableAttrDictionary());
+        if (results.empty())
+          results = tile::detail::decomposeNarrowOp(op, *target);
+        if (results.empty())
+          return;
         op->replaceAllUsesWith(results);
         op->erase();
       });

@@ -12,6 +12,7 @@
 #include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
+#include "tile/Plan/Bitcast.h"
 #include "tile/Plan/Conversion.h"
 #include "tile/Plan/Reduction.h"
 #include "tile/Plan/Reshape.h"
@@ -81,6 +82,7 @@ private:
   void convertOperand(OpOperand &use, const ThreadLayout &layout);
   void expandElementwise(Operation *op);
   void expandForeign(ForeignOp op);
+  void expandBitcast(BitcastOp op);
   void expandSlice(Operation *op);
   template <typename CombineOp>
   void expandCombine(CombineOp op);
@@ -130,6 +132,17 @@ void Expansion::expandElementwise(Operation *op) {
   for (OpOperand &use : op->getOpOperands())
     if (isTile(use.get().getType()))
       converter.convert(use, getLayoutAttr(op->getResultTypes()[0]));
+}
+
+/// Converts the narrow elements, since not every layout of theirs will do.
+void Expansion::expandBitcast(BitcastOp op) {
+  ThreadLayout from = getLayout(op.getSource()), to = getLayout(op);
+  unsigned dim = op.getDim();
+  if (from.shape[dim] > to.shape[dim])
+    convertOperand(op.getSourceMutable(),
+                   getBitcastLayout(to, from.shape, dim));
+  else
+    produce(op->getResult(0), getBitcastLayout(from, to.shape, dim));
 }
 
 /// The cost of the conversions that put `op` on `route`.
@@ -224,6 +237,7 @@ void Expansion::expand(Operation *op) {
           produce(op->getResult(0), getLayout(transpose.getSource())
                                         .permute(transpose.getPermutation()));
       })
+      .Case([&](BitcastOp bitcast) { expandBitcast(bitcast); })
       .Case([&](BroadcastOp broadcast) {
         convertOperand(broadcast.getSourceMutable(),
                        getBroadcastSource(getLayout(broadcast),

@@ -13,9 +13,10 @@ def SplitDotPass : Pass<"tile-split-dot"> {
     1. Each piece of an operand is traced to its source. A buffer gives a
        `tile.subview`, and a `tile.local_load` a load of one, right before the
        piece's dot unless the buffer is written in between. Constants and
-       splats are cut, and so are elementwise ops, transposes and conversions
-       that nothing else uses. So is a `tile.load` whose pieces have whole
-       128-byte lines. Anything else gives a `tile.extract_slice`.
+       splats are cut, and so are elementwise ops, conversions and the changes
+       of shape that spread scales or unpack bytes, if nothing else uses them.
+       So is a `tile.load` whose pieces have whole 128-byte lines. Anything else
+       gives a `tile.extract_slice`.
     2. The pieces of a tile with a layout take the one in which they would be
        free slices of it.
     3. The copies into the cut buffers are cut alike, and the loops, branches

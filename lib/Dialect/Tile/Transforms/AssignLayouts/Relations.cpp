@@ -125,23 +125,31 @@ private:
   unsigned numWarps;
 };
 
-/// The width in memory of a dot's operand, if it is read with plain loads and
-/// then at most widened. Otherwise the order of K that ldmatrix gives is best.
-std::optional<unsigned> findPlainLoadBits(Value operand) {
-  constexpr unsigned kMaxSteps = 8;
-  Value source = operand;
-  Operation *op = source.getDefiningOp();
-  for (unsigned step = 0;
-       step < kMaxSteps && op && (isElementwise(op) || isa<TransposeOp>(op));
-       ++step) {
-    source = op->getOperand(0);
-    op = source.getDefiningOp();
+/// The neighbours along K that a thread should hold of a dot's `operand`, whose
+/// elements were `bits` wide on their way to it. That is 16 bytes of a plain
+/// load, and the word that ldmatrix gives of a buffer that is then widened.
+unsigned findRunAlongK(Value operand, unsigned bits, unsigned &budget) {
+  Operation *op = operand.getDefiningOp();
+  if (!op || budget == 0 || !isTile(operand.getType()))
+    return 1;
+  --budget;
+  if (isa<LoadOp, LocalLoadOp>(op))
+    return std::max((isa<LoadOp>(op) ? kMaxVectorBits : 32) / bits, 1u);
+  if (!isElementwise(op) &&
+      !isa<BitcastOp, ConcatOp, ReshapeOp, TransposeOp>(op))
+    return 1;
+  unsigned run = 1;
+  for (Value source : op->getOperands()) {
+    if (!isTile(source.getType()))
+      continue;
+    // Several elements may come from one, by a bitcast or by unpacking it.
+    int64_t sourceBits =
+        bits * getElementBits(source) * getTileShape(source).getNumElements() /
+        (getElementBits(operand) * getTileShape(operand).getNumElements());
+    run = std::max(
+        run, findRunAlongK(source, std::max<int64_t>(sourceBits, 1), budget));
   }
-  if (isa_and_present<LoadOp>(op) ||
-      (isa_and_present<LocalLoadOp>(op) &&
-       getElementBits(source) < getElementBits(operand)))
-    return getElementBits(source);
-  return std::nullopt;
+  return run;
 }
 
 /// The ports are the accumulator, A and B.
@@ -155,9 +163,12 @@ public:
       accumulators = getMmaAccumulators(getTileShape(op), numWarps);
     else
       accumulators = {getFmaAccumulator(getTileShape(op), numWarps)};
-    for (Value operand : op->getOperands().take_front(2))
-      if (std::optional<unsigned> bits = findPlainLoadBits(operand))
-        runAlongK = std::max(runAlongK, kMaxVectorBits / *bits);
+    for (Value operand : op->getOperands().take_front(2)) {
+      unsigned budget = 32, bits = getElementBits(operand);
+      unsigned run = findRunAlongK(operand, bits, budget);
+      if (run * bits > 32)
+        runAlongK = std::max(runAlongK, run);
+    }
   }
 
   unsigned getPort(OpOperand &operand) const override {

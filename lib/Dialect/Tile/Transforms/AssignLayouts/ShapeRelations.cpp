@@ -5,6 +5,7 @@
 #include "../KernelRules.h"
 #include "../SliceRoutes.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "tile/Plan/Bitcast.h"
 #include "tile/Plan/Candidates.h"
 #include "tile/Plan/Dot.h"
 #include "tile/Plan/Reduction.h"
@@ -14,6 +15,9 @@
 using namespace mlir;
 using namespace tile;
 using namespace tile::detail;
+
+/// What a conversion that a later pass adds is taken to cost.
+constexpr Cost kConversionsCostPerElement = 8;
 
 namespace {
 /// An op whose operands each have a port of their own.
@@ -78,6 +82,39 @@ private:
   TileShape shapes[2];
 };
 
+/// The wide elements lead, since each of their layouts has one of their parts.
+class BitcastRelation : public RearrangeRelation {
+public:
+  explicit BitcastRelation(BitcastOp op)
+      : shapes{getTileShape(op), getTileShape(op.getSource())},
+        dim(op.getDim()), widePort(shapes[1][dim] < shapes[0][dim]) {}
+
+  Proposals propose(unsigned port, const ThreadLayout &layout) const override {
+    PortLayouts layouts(2);
+    layouts[widePort] = port == widePort
+                            ? layout
+                            : getBitcastLayout(layout, shapes[widePort], dim);
+    layouts[1 - widePort] =
+        getBitcastLayout(*layouts[widePort], shapes[1 - widePort], dim);
+    Proposals proposals = {layouts};
+    // The result is then converted, which may suit its users or be written.
+    if (port == 0 && !haveSameRegisters(*layouts[0], layout))
+      proposals.push_back({layout, layouts[1]});
+    return proposals;
+  }
+
+  Cost getCost(const PortLayouts &layouts) const override {
+    return isFreeBitcast(*layouts[1], *layouts[0], dim)
+               ? 0
+               : kConversionsCostPerElement * layouts[0]->countLiveRegisters();
+  }
+
+private:
+  TileShape shapes[2];
+  unsigned dim;
+  unsigned widePort;
+};
+
 /// The result leads: it is the larger tile, and many of its layouts need the
 /// same source.
 class BroadcastRelation : public RearrangeRelation {
@@ -137,7 +174,6 @@ public:
   }
 
   Cost getCost(const PortLayouts &layouts) const override {
-    constexpr Cost kConversionsCostPerElement = 8;
     const ThreadLayout &layout = *layouts[sourcePort];
     Cost cost = plan(getSeparableLayout(layout, dim), dim, elementBits).cost;
     if (!isSeparable(layout, dim))
@@ -172,6 +208,9 @@ std::unique_ptr<Relation> tile::detail::createShapeRelation(Operation *op,
           [](Operation *slice) { return make_unique<SliceRelation>(slice); })
       .Case([](ReshapeOp reshape) {
         return make_unique<ReshapeRelation>(reshape);
+      })
+      .Case([](BitcastOp bitcast) {
+        return make_unique<BitcastRelation>(bitcast);
       })
       .Case([](BroadcastOp broadcast) {
         return make_unique<BroadcastRelation>(broadcast);

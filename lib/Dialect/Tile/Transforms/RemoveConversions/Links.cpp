@@ -7,6 +7,7 @@
 #include "../Slicing.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Plan/Bitcast.h"
 #include "tile/Plan/Dot.h"
 #include "tile/Plan/Reshape.h"
 
@@ -20,12 +21,20 @@ std::optional<unsigned> tile::detail::getMainPort(const Border &border) {
     return std::nullopt;
   if (auto reshape = dyn_cast<ReshapeOp>(op); reshape && !reshape.getScratch())
     return 1;
-  if (isa<ExtractSliceOp, TransposeOp>(op))
+  if (isa<BitcastOp, ExtractSliceOp, TransposeOp>(op))
     return 1;
   if (isa<ConcatOp, BroadcastOp, MaskedLoadOp, MaskedStoreOp, GatherOp,
           ScatterOp>(op))
     return 0;
   return std::nullopt;
+}
+
+/// The layout at the other end of `op` from `layout`, if no data need move.
+static std::optional<ThreadLayout>
+crossBitcast(BitcastOp op, const ThreadLayout &layout, const TileShape &shape) {
+  ThreadLayout other = getBitcastLayout(layout, shape, op.getDim());
+  return isFreeBitcast(layout, other, op.getDim()) ? std::optional(other)
+                                                   : std::nullopt;
 }
 
 /// Where `port` of a slice or a concatenation lies in the main tile.
@@ -43,6 +52,8 @@ std::optional<ThreadLayout> tile::detail::follow(const Border &link,
     return main.permute(transpose.getPermutation());
   if (isa<ReshapeOp>(link.op))
     return getReshapedLayout(main, shape);
+  if (auto bitcast = dyn_cast<BitcastOp>(link.op))
+    return crossBitcast(bitcast, main, shape);
   if (isa<BroadcastOp>(link.op))
     return getBroadcastSource(main, shape);
   return shape == main.shape ? main : getRowsLayout(main);
@@ -57,6 +68,8 @@ std::optional<ThreadLayout> tile::detail::precede(const Border &link,
     return layout.permute(invertPermutationVector(transpose.getPermutation()));
   if (isa<ReshapeOp>(link.op))
     return getReshapedLayout(layout, shape);
+  if (auto bitcast = dyn_cast<BitcastOp>(link.op))
+    return crossBitcast(bitcast, layout, shape);
   if (!isa<ExtractSliceOp, ConcatOp>(link.op))
     return layout.shape == shape ? std::optional(layout) : std::nullopt;
 

@@ -134,6 +134,81 @@ static bool isCutLikeItsResult(Operation *op) {
          });
 }
 
+/// The same elements as a window of the `source` of a reshape to `result`, if
+/// they are one.
+static std::optional<Piece> findReshapedPiece(const Piece &piece,
+                                              ArrayRef<int64_t> result,
+                                              ArrayRef<int64_t> source) {
+  // In row-major order a window is a nest of runs. Each has `size` indices from
+  // `offset` on, out of `extent`; a whole run merges with the one around it.
+  struct Run {
+    int64_t offset, size, extent;
+  };
+  SmallVector<Run> runs;
+  for (auto [offset, size, extent] :
+       llvm::zip_equal(piece.offsets, piece.shape, result)) {
+    if (runs.empty() || (size < extent && runs.back().size > 1)) {
+      runs.push_back({offset, size, extent});
+      continue;
+    }
+    Run &outer = runs.back();
+    outer = {outer.offset * extent + offset, outer.size * size,
+             outer.extent * extent};
+  }
+
+  Piece found = {Dims(source.size(), 0), Dims(source.size(), 1)};
+  for (size_t dim = source.size(); dim-- > 0;) {
+    int64_t extent = source[dim];
+    if (extent == 1)
+      continue;
+    Run &run = runs.back();
+    int64_t offset = run.offset % extent, size = std::min(run.size, extent);
+    if (run.extent % extent || run.size % size || offset + size > extent)
+      return std::nullopt;
+    found.offsets[dim] = offset;
+    found.shape[dim] = size;
+    run = {run.offset / extent, run.size / size, run.extent / extent};
+    if (run.extent == 1)
+      runs.pop_back();
+  }
+  return found;
+}
+
+/// The window of each tile that `op` takes from which the same op makes
+/// `piece`, if there is one.
+static std::optional<Piece> findSourcePiece(Operation *op, Piece piece) {
+  if (auto transpose = dyn_cast<TransposeOp>(op)) {
+    SmallVector<int64_t> back =
+        invertPermutationVector(transpose.getPermutation());
+    return Piece{Dims(applyPermutation(ArrayRef(piece.offsets), back)),
+                 Dims(applyPermutation(ArrayRef(piece.shape), back))};
+  }
+  if (!isa<BitcastOp, BroadcastOp, ConcatOp, ReshapeOp>(op))
+    return isCutLikeItsResult(op) ? std::optional(piece) : std::nullopt;
+
+  auto source = cast<ShapedType>(op->getOperand(0).getType()).getShape();
+  auto result = cast<ShapedType>(op->getResult(0).getType()).getShape();
+  if (auto reshape = dyn_cast<ReshapeOp>(op))
+    return reshape.getScratch() ? std::nullopt
+                                : findReshapedPiece(piece, result, source);
+  if (isa<ConcatOp>(op) && !llvm::all_equal(op->getOperandTypes()))
+    return std::nullopt;
+  for (auto [offset, size, from, to] :
+       llvm::zip_equal(piece.offsets, piece.shape, source, result)) {
+    if (from == to)
+      continue;
+    if (isa<BroadcastOp>(op)) {
+      std::tie(offset, size) = std::pair(0, 1);
+      continue;
+    }
+    if (isa<ConcatOp>(op) ? size != to : offset * from % to || size * from % to)
+      return std::nullopt;
+    offset = offset * from / to;
+    size = size * from / to;
+  }
+  return piece;
+}
+
 /// `piece` of the result of `op` from a smaller op, or null.
 Value OperandCutter::cutProducer(Operation *op, const Piece &piece,
                                  Operation *anchor, unsigned depth) {
@@ -164,17 +239,11 @@ Value OperandCutter::cutProducer(Operation *op, const Piece &piece,
     return {};
   if (auto load = dyn_cast<LoadOp>(op))
     return cutLoad(load, piece);
-  if (auto transpose = dyn_cast<TransposeOp>(op)) {
-    SmallVector<int64_t> back =
-        invertPermutationVector(transpose.getPermutation());
-    Piece source = {Dims(applyPermutation(ArrayRef(piece.offsets), back)),
-                    Dims(applyPermutation(ArrayRef(piece.shape), back))};
-    return remake(cut(transpose.getSource(), source, anchor, depth + 1));
-  }
-  if (!isCutLikeItsResult(op))
+  std::optional<Piece> source = findSourcePiece(op, piece);
+  if (!source)
     return {};
   return remake(llvm::map_to_vector(op->getOperands(), [&](Value operand) {
-    return isTile(operand.getType()) ? cut(operand, piece, anchor, depth + 1)
+    return isTile(operand.getType()) ? cut(operand, *source, anchor, depth + 1)
                                      : operand;
   }));
 }

@@ -1,0 +1,126 @@
+"""int4 weights times bf16, in groups of 128, beside Triton and PyTorch, in µs.
+
+Each contender gets the weights in the order that it likes, packed ahead of time.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import harness
+import torch
+import triton_int4
+from harness import Case, Variant
+from torch import Tensor
+from triton import cdiv
+
+SIZE = 8192
+GROUP = 128
+
+
+@dataclass(frozen=True)
+class Choice:
+    # Along N, M and K.
+    tile: tuple[int, int, int]
+    warps: int
+    stages: int
+    # How many warps of ours, or blocks of Triton's, share a tile along K.
+    parts: int = 1
+    # Triton's only: whether a group's scale multiplies its sums, not its weights.
+    scales_sums: bool = False
+
+    def __str__(self) -> str:
+        words = [
+            "x".join(map(str, self.tile)),
+            f"{self.warps} warps",
+            f"{self.stages} stages",
+            self.parts > 1 and f"{self.parts} parts",
+            self.scales_sums and "scaled sums",
+        ]
+        return ", ".join(word for word in words if word)
+
+
+TRITON_FEW_ROWS = [
+    Choice((64, 16, 128), 4, 4, parts=8),
+    Choice((64, 16, 256), 4, 4, parts=4, scales_sums=True),
+    Choice((64, 16, 256), 4, 4, parts=4),
+    Choice((64, 16, 128), 4, 4, parts=8, scales_sums=True),
+    Choice((64, 16, 128), 4, 6, parts=4),
+    Choice((128, 16, 128), 4, 4, parts=8),
+    Choice((128, 16, 256), 8, 4, parts=4, scales_sums=True),
+    Choice((32, 16, 256), 2, 4, parts=4),
+    Choice((32, 16, 512), 2, 4, parts=2, scales_sums=True),
+    Choice((32, 16, 512), 2, 5, scales_sums=True),
+]
+TRITON_MANY_ROWS = [
+    Choice((128, 128, 128), 8, 4, parts=2),
+    Choice((128, 128, 128), 4, 3, parts=4),
+    Choice((128, 128, 128), 8, 3, parts=4),
+    Choice((64, 128, 128), 4, 3, parts=2),
+    Choice((256, 128, 128), 8, 3, parts=4),
+    Choice((128, 64, 128), 8, 5),
+    Choice((128, 64, 128), 4, 4, parts=2),
+    Choice((64, 128, 128), 4, 5),
+]
+
+# The other orders of each array of weights, by its address.
+_repacked: dict[int, Mapping[str, Sequence[Tensor]]] = {}
+
+
+def pack(codes: Tensor) -> Tensor:
+    return codes[:, 0::2] | codes[:, 1::2] << 4
+
+
+def make_arrays(m: int) -> Sequence[Tensor]:
+    codes = torch.randint(16, (SIZE, SIZE), dtype=torch.uint8, device="cuda")
+    scales = (torch.rand(SIZE // GROUP, SIZE, device="cuda") + 0.5).bfloat16()
+    w = pack(codes)
+    offset = codes ^ 8
+    _repacked[w.data_ptr()] = {
+        "shuffled": [pack(codes.view(SIZE, -1, 4, 8).transpose(2, 3).flatten(1))],
+        "Triton": [triton_int4.pack(codes)],
+        "PyTorch": [
+            torch._convert_weight_to_int4pack(offset[:, ::2] << 4 | offset[:, 1::2], 8),
+            torch.stack([scales, torch.zeros_like(scales)], -1),
+        ],
+    }
+    x = torch.randn(m, SIZE, dtype=torch.bfloat16, device="cuda")
+    return [x, w, scales, torch.empty_like(x)]
+
+
+def get_reference(x: Tensor, w: Tensor, scales: Tensor, _: Tensor) -> Tensor:
+    signed = w.view(torch.int8)
+    weights = torch.stack([signed << 4 >> 4, signed >> 4], -1).view(SIZE, -1, GROUP)
+    return x.float() @ (weights * scales.T[:, :, None]).flatten(1).float().T
+
+
+def make_triton(choice: Choice) -> Variant:
+    run = triton_int4.make(
+        choice.tile, choice.warps, choice.stages, choice.parts, choice.scales_sums
+    )
+    return lambda x, w, *rest: run(x, *_repacked[w.data_ptr()]["Triton"], *rest)
+
+
+def run_pytorch(x: Tensor, w: Tensor, *_: Tensor) -> Tensor:
+    packed, scales = _repacked[w.data_ptr()]["PyTorch"]
+    return torch._weight_int4pack_mm(x, packed, GROUP, scales)
+
+
+def make_case(m: int) -> Case:
+    choices = TRITON_FEW_ROWS if m <= 16 else TRITON_MANY_ROWS
+    return Case(
+        "int4_gemm",
+        f"{m}x{SIZE}x{SIZE}",
+        "µs",
+        None,
+        lambda: make_arrays(m),
+        get_reference,
+        2**-6,
+        {
+            "Triton": {str(choice): make_triton(choice) for choice in choices},
+            "PyTorch": {"its own": run_pytorch},
+        },
+    )
+
+
+def get_cases() -> Iterator[Case]:
+    return map(make_case, [1, 16, 128])

@@ -1,0 +1,44 @@
+# RUN: %python %s
+"""Rounding to each narrow type: at, and next to, each of its numbers and ties."""
+
+import numpy as np
+from narrow_kernels import Kernel, generator, get_tile
+from number_tables import SMALL_FLOATS, decode, encode, get_table, get_width
+
+MODES = ["to_nearest_away", "toward_zero", "upward", "downward"]
+
+
+def get_hard_cases(source, result):
+    table = get_table(result)
+    steps = np.unique(np.abs(table[np.isfinite(table)]))
+    steps = np.append(steps, [2 * steps[-1] - steps[-2], 2 * steps[-1]])
+    ends = [0, 1e-42, 1e-300, 1e38, 1e300, np.inf, np.nan]
+    codes = encode([*steps, *(steps[1:] + steps[:-1]) / 2, *ends], source)
+    one = codes.dtype.type(1)
+    codes = np.concatenate([codes, codes + one, codes - one])
+    codes = np.concatenate([codes, codes ^ one << one * (get_width(source) - 1)])
+    return np.resize(codes, 1 << (len(codes) - 1).bit_length())
+
+
+for result in SMALL_FLOATS:
+    kernel = Kernel(num_warps=32)
+    for source in ["f16", "bf16", "f32", "f64"]:
+        codes = get_hard_cases(source, result)
+        tile = kernel.load(codes, source)
+        with np.errstate(invalid="ignore"):
+            numbers = decode(codes, source)
+        for mode in ["to_nearest_even", *MODES * (source == "f32")]:
+            cast = kernel.cast("truncf", tile, get_tile(codes.shape, result), mode)
+            kernel.expect(cast, encode(numbers, result, mode), result)
+    kernel.run()
+
+kernel = Kernel()
+for source in ["i8", "i16", "i32", "i64"]:
+    numbers = generator.integers(-(2**15), 2**15, 2048) >> np.arange(2048) % 16
+    codes = encode(numbers, source)
+    tile = kernel.load(codes, source)
+    for result in ["i2", "i4", *SMALL_FLOATS]:
+        op = "trunci" if result[0] == "i" else "sitofp"
+        cast = kernel.cast(op, tile, get_tile(codes.shape, result))
+        kernel.expect(cast, encode(decode(codes, source), result), result)
+kernel.run()
