@@ -1,5 +1,6 @@
 """What the extension asks of Python when it reads a launch's arguments."""
 
+import contextlib
 import operator
 import struct
 import sys
@@ -158,10 +159,11 @@ def _export_one(value: Any, stream: int | None) -> object:
             value = value.detach()
         # DLPack spells the default stream 1, and has the producer order it.
         order = {} if _find_gpu(value) is None else {"stream": stream or 1}
-        try:
-            return value.__dlpack__(max_version=(1, 3), copy=False, **order)
-        except TypeError:
-            return value.__dlpack__(**order)
+        # From version 1 on, JAX marks all its arrays read-only: no result could be one.
+        if not _is_from(value, "jax"):
+            with contextlib.suppress(TypeError):
+                return value.__dlpack__(max_version=(1, 3), copy=False, **order)
+        return value.__dlpack__(**order)
     elif isinstance(value, float):
         return float(value)
     elif hasattr(value, "__index__"):
