@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, NoReturn, TypeAlias
 
 from ._dtypes import i1, index
+from ._errors import CompileError
 from ._ir import (
     Handle,
     Region,
@@ -70,22 +71,29 @@ def _is_same(a: object, b: object) -> bool:
     return a is b or (is_plain and repr(a) == repr(b))
 
 
+def _is_scalar(thing: object) -> bool:
+    return is_number(thing) or (isinstance(thing, Value) and not thing.shape)
+
+
 def _unify(a: object, b: object) -> Type | None:
-    """The type that holds both, without converting what already has one."""
-    if is_number(a) and is_number(b):
-        return find_common_type(a, b)
+    """The type that holds both. Scalars may widen, but a tile keeps its type."""
+    if _is_scalar(a) and _is_scalar(b):
+        try:
+            common = find_common_type(a, b)
+        except CompileError:
+            return None
+        fits = all(isinstance(x, Value) or holds(common.dtype, x) for x in (a, b))
+        return common if fits else None
     first, other = (a, b) if isinstance(a, Handle) else (b, a)
     if not isinstance(first, Handle):
         return None
-    if not isinstance(other, Handle):
-        fits = (
-            isinstance(first, Value) and is_number(other) and holds(first.dtype, other)
-        )
-        return first._type if fits else None
     if isinstance(first, Value) and isinstance(other, Value):
-        is_alike = (first.dtype, first.shape) == (other.dtype, other.shape)
-        return first._type if is_alike else None
-    return first._type if first._type == other._type else None
+        fits = (first.dtype, first.shape) == (other.dtype, other.shape)
+    elif isinstance(first, Value):
+        fits = is_number(other) and holds(first.dtype, other)
+    else:
+        fits = isinstance(other, Handle) and first._type == other._type
+    return first._type if fits else None
 
 
 def _find_conflict(a: Any, b: Any, regions: Sequence[Region]) -> str | None:

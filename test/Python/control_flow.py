@@ -27,7 +27,7 @@ def branches(a: Any, b: Any) -> Any:
     kind = 0
     if a < 0:
         kind, sign = 1, -1
-    elif a > b or b == 1:
+    elif a > b and a or b == 1:
         sign = b
     else:
         kind, sign = 3, 0
