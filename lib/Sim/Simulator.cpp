@@ -172,12 +172,12 @@ static LogicalResult prepare(LLVM::LLVMFuncOp kernel,
 
 static GridResult runBlocks(Launch &launch, int64_t numBlocks,
                             unsigned numWorkers,
-                            const decltype(SimOptions::progress) &progress) {
+                            const decltype(SimOptions::progress) &progress,
+                            std::atomic<bool> &hasFailed) {
   GridResult result;
   result.counts.resize(launch.program.instructions.size());
   unsigned clusterSize = launch.getClusterSize();
   std::atomic<int64_t> nextCluster = 0;
-  std::atomic<bool> hasFailed = false;
   std::mutex mutex;
   int64_t numFinished = 0;
 
@@ -255,11 +255,14 @@ LogicalResult tile::simulate(LLVM::LLVMFuncOp kernel, const Manifest &manifest,
       llvm::hardware_concurrency(options.numThreads).compute_thread_count());
   if (launch.program.dependsOnBlockOrder)
     numWorkers = 1;
+  std::atomic<bool> ownStop = false;
+  std::atomic<bool> &stop = options.stop ? *options.stop : ownStop;
   GridResult result =
-      runBlocks(launch, numBlocks, numWorkers, options.progress);
+      runBlocks(launch, numBlocks, numWorkers, options.progress, stop);
   if (!result.fault.remarks.empty() && numWorkers > 1) {
     launch.memory.rollBack();
-    result = runBlocks(launch, numBlocks, /*numWorkers=*/1, nullptr);
+    stop = false;
+    result = runBlocks(launch, numBlocks, /*numWorkers=*/1, nullptr, stop);
   }
 
   raw_ostream &output = options.output ? *options.output : llvm::outs();
@@ -268,6 +271,8 @@ LogicalResult tile::simulate(LLVM::LLVMFuncOp kernel, const Manifest &manifest,
   output.flush();
   if (!result.fault.remarks.empty())
     return report(launch, result);
+  if (stop)
+    return emitError(kernel.getLoc(), "the simulation was stopped");
   if (statistics)
     *statistics = summarize(launch.program, result.counts);
   return success();

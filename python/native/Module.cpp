@@ -70,8 +70,17 @@ struct Program {
 
   void simulate(const Arguments &arguments, nb::handle grid) {
     TileBridgeLaunch launch = arguments.getLaunch(grid);
-    check("LaunchError",
-          [&] { return tileBridgeSimulate(handle.get(), &launch); });
+    auto runSignalHandlers = [] {
+      nb::gil_scoped_acquire acquire;
+      return PyErr_CheckSignals();
+    };
+    TileBridgeStatus status = withoutGil([&] {
+      return tileBridgeSimulate(handle.get(), &launch, runSignalHandlers);
+    });
+    if (PyErr_Occurred())
+      throw nb::python_error();
+    if (status == TileBridgeFailed)
+      raiseAnswer("LaunchError");
   }
 
   std::unique_ptr<TileBridgeProgram, void (*)(TileBridgeProgram *)> handle{

@@ -3,6 +3,7 @@
 
 import collections
 import itertools
+import signal
 import unittest
 from collections.abc import Callable
 from typing import Any
@@ -139,6 +140,21 @@ class ControlFlowTest(unittest.TestCase):
         add_rows.launch(src, dst, grid=2)
         np.testing.assert_array_equal(dst, src.sum(0))
         self.assertIn("tile.stages = 1", add_rows.specialize(src, dst).ir)
+
+    def test_an_endless_loop_can_be_interrupted(self) -> None:
+        @tl.kernel
+        def spin(dst: tl.Array, x: tl.Value) -> None:
+            while x != 1:
+                x = x * x % 7
+            tl.store(dst, tl.block_id(), x)
+
+        dst = np.zeros(2, "i4")
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        with self.assertRaises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_REAL, 0.3)
+            spin.launch(dst, 3, grid=2)
+        spin.launch(dst, 1, grid=2)
+        self.assertEqual(dst.tolist(), [1, 1])
 
     def test_constants_that_compare_equal_differ(self) -> None:
         @tl.kernel

@@ -15,6 +15,7 @@
 #include "tile/Runtime/Manifest.h"
 #include "llvm/ADT/MapVector.h"
 
+#include <atomic>
 #include <functional>
 #include <map>
 
@@ -34,6 +35,10 @@ struct SimOptions {
   /// The host threads to run blocks on; 0 is one for each core. Results,
   /// output and faults do not depend on it.
   unsigned numThreads = 0;
+
+  /// Another thread may set this to make the run fail soon. The simulator
+  /// writes it too, so it serves one run.
+  std::atomic<bool> *stop = nullptr;
 };
 
 /// What the executions of some instructions add up to.

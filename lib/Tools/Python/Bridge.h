@@ -99,9 +99,12 @@ void tileBridgeDestroyProgram(TileBridgeProgram *program);
 TileBridgeStatus tileBridgeAskProgram(TileBridgeProgram *program,
                                       const char *question);
 
-/// Runs the kernel on arrays in host memory.
+/// Runs the kernel on arrays in host memory. Meanwhile this thread keeps
+/// calling `isInterrupted`, until that gives other than 0, which makes the run
+/// fail.
 TileBridgeStatus tileBridgeSimulate(TileBridgeProgram *program,
-                                    const TileBridgeLaunch *launch);
+                                    const TileBridgeLaunch *launch,
+                                    int (*isInterrupted)(void));
 
 /// A negative `device` is the host, where a site only finds promises.
 TileBridgeSite *tileBridgeCreateSite(const TileBridgeProgram *program,

@@ -7,12 +7,14 @@
 
 #include <csignal>
 #include <cstring>
+#include <future>
 #include <mutex>
 
 using namespace tile;
 
 static constexpr unsigned kStackBytes = 64 << 20;
 static constexpr size_t kSignalStackBytes = 128 << 10;
+static constexpr std::chrono::milliseconds kPollPeriod(50);
 
 static thread_local std::string lastAnswer, lastLog, fatalReason;
 
@@ -68,11 +70,14 @@ private:
 };
 } // namespace
 
-Error python::runIsolated(function_ref<void()> action) {
+Error python::runIsolated(function_ref<void()> action,
+                          function_ref<void()> poll) {
   CrashHandlers handlers;
   std::unique_ptr<char[]> signalStack(new char[kSignalStackBytes]);
   std::string cause;
-  llvm::thread(std::optional<unsigned>(kStackBytes), [&] {
+  std::promise<void> end;
+  std::future<void> ended = end.get_future();
+  llvm::thread worker(std::optional<unsigned>(kStackBytes), [&] {
     stack_t stack = {.ss_sp = signalStack.get(), .ss_size = kSignalStackBytes};
     sigaltstack(&stack, nullptr);
     llvm::CrashRecoveryContext context;
@@ -80,7 +85,11 @@ Error python::runIsolated(function_ref<void()> action) {
     if (!context.RunSafely(action))
       cause =
           fatalReason.empty() ? strsignal(context.RetCode - 128) : fatalReason;
-  }).join();
+    end.set_value();
+  });
+  while (poll && ended.wait_for(kPollPeriod) == std::future_status::timeout)
+    poll();
+  worker.join();
   if (cause.empty())
     return Error::success();
   return makeError("error: the compiler stopped ({0}); flatten the input if it "

@@ -19,7 +19,10 @@ TileBridgeStatus reply(Error error);
 /// Runs `action` on a large stack, whatever the caller's. An overflow of that,
 /// a failed assertion or a fatal error of LLVM abandons the action, and is
 /// returned. What it was changing may then be neither used nor destroyed.
-Error runIsolated(function_ref<void()> action);
+///
+/// While it waits, the calling thread calls `poll` now and then.
+Error runIsolated(function_ref<void()> action,
+                  function_ref<void()> poll = nullptr);
 
 } // namespace tile::python
 

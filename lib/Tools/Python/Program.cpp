@@ -53,11 +53,12 @@ struct TileBridgeProgram {
   /// Runs `action`, and replies with its result or with the errors it emitted.
   /// `output` is the log if it is given, and else the remarks are.
   TileBridgeStatus run(llvm::function_ref<Answer()> action,
-                       const std::string *output = nullptr);
+                       const std::string *output = nullptr,
+                       llvm::function_ref<void()> poll = nullptr);
 
   Answer parse(StringRef source, const ProgramOptions &options);
   Answer ask(StringRef question);
-  Answer simulate(const TileBridgeLaunch &launch, raw_ostream &output);
+  Answer simulate(const TileBridgeLaunch &launch, const SimOptions &options);
 
   Manifest signature;
   /// Set once an action was abandoned, which leaves the rest in any state.
@@ -82,19 +83,22 @@ private:
 };
 
 TileBridgeStatus TileBridgeProgram::run(llvm::function_ref<Answer()> action,
-                                        const std::string *output) {
+                                        const std::string *output,
+                                        llvm::function_ref<void()> poll) {
   std::lock_guard lock(mutex);
   if (isBroken)
     return reply(makeError("error: the compiler has stopped on this kernel"));
   std::optional<std::string> answer;
   std::string errors;
   remarks.resize(numLoweringBytes);
-  Error crash = runIsolated([&] {
-    llvm::raw_string_ostream errorStream(errors), remarkStream(remarks);
-    SourceMgrDiagnosticHandler errorPrinter(sources, &context, errorStream);
-    RemarkPrinter remarkPrinter(sources, &context, remarkStream);
-    answer = action();
-  });
+  Error crash = runIsolated(
+      [&] {
+        llvm::raw_string_ostream errorStream(errors), remarkStream(remarks);
+        SourceMgrDiagnosticHandler errorPrinter(sources, &context, errorStream);
+        RemarkPrinter remarkPrinter(sources, &context, remarkStream);
+        answer = action();
+      },
+      poll);
   if (crash) {
     isBroken = true;
     return reply(std::move(crash));
@@ -235,7 +239,7 @@ copyWrittenArrays(const Manifest &signature,
 }
 
 Answer TileBridgeProgram::simulate(const TileBridgeLaunch &launch,
-                                   raw_ostream &output) {
+                                   const SimOptions &options) {
   SmallVector<Argument> arguments;
   if (Error error = convertValues(signature, launch, arguments))
     return fail(std::move(error));
@@ -250,7 +254,7 @@ Answer TileBridgeProgram::simulate(const TileBridgeLaunch &launch,
       return failure();
   }
   if (failed(tile::simulate(lowered->function, lowered->manifest, arguments,
-                            getGrid(launch), {&output})))
+                            getGrid(launch), options)))
     return failure();
   return std::string();
 }
@@ -288,8 +292,21 @@ TileBridgeStatus tileBridgeAskProgram(TileBridgeProgram *program,
 }
 
 TileBridgeStatus tileBridgeSimulate(TileBridgeProgram *program,
-                                    const TileBridgeLaunch *launch) {
+                                    const TileBridgeLaunch *launch,
+                                    int (*isInterrupted)()) {
   std::string printed;
   llvm::raw_string_ostream os(printed);
-  return program->run([&] { return program->simulate(*launch, os); }, &printed);
+  std::atomic<bool> stop = false;
+  bool wasInterrupted = false;
+  // The simulator clears `stop` when it repeats a run to explain a fault.
+  auto poll = [&] {
+    wasInterrupted = wasInterrupted || isInterrupted();
+    if (wasInterrupted)
+      stop = true;
+  };
+  return program->run(
+      [&] {
+        return program->simulate(*launch, {.output = &os, .stop = &stop});
+      },
+      &printed, poll);
 }
