@@ -222,19 +222,13 @@ class Kernel(Launcher):
     def _check(self) -> None:
         """Raises if no arguments could make the kernel compile."""
         try:
-            self._ask("ptx")
-        except CompileError:
+            self._ask("lower")
+        except CompileError as error:
             best = "".join(map(_find_best_promise, self._signature["parameters"]))
-            if self._lowers() or not self._lowers(best + "0"):
-                raise
-
-    def _lowers(self, promises: str = "") -> bool:
-        try:
-            kernel = self._get_variant(promises, "") if promises else self
-            kernel._program.ask("lower")
-        except CompileError:
-            return False
-        return True
+            try:
+                self._get_variant(best + "0", "")._ask("lower")
+            except CompileError:
+                raise error from None
 
 
 def _find_best_promise(parameter: Mapping[str, Any]) -> str:

@@ -26,7 +26,7 @@ def get_ptx(_: object = None) -> str:
 def die_in_mid_write() -> None:
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
     get_ptx()
 
 
@@ -39,7 +39,9 @@ class CacheTest(unittest.TestCase):
         )
 
     def list_entries(self) -> list[Path]:
-        return [path for path in self.folder.iterdir() if path.is_file()]
+        """Those that hold PTX."""
+        files = (path for path in self.folder.iterdir() if path.is_file())
+        return [path for path in files if b".entry" in path.read_bytes()]
 
     def test_serves_what_it_holds(self) -> None:
         get_ptx()
@@ -61,8 +63,8 @@ class CacheTest(unittest.TestCase):
         arrays = np.zeros((4, 64), "f4"), np.zeros(64, "f4")
         changes = [
             get_ptx,
-            lambda: tl.compile(SOURCE.replace("64xf32", "32xf32")),
-            lambda: tl.compile(SOURCE, "sm_80"),
+            lambda: tl.compile(SOURCE.replace("64xf32", "32xf32")).ptx,
+            lambda: tl.compile(SOURCE, "sm_80").ptx,
             lambda: tl.compile(SOURCE).specialize(*arrays, 1, 0, 0).ptx,
             lambda: tl.compile(SOURCE).specialize(*arrays, 2, 0, 0).ptx,
             lambda: tl.compile(SOURCE).specialize(arrays[0], arrays[0][0], 2, 0, 0).ptx,
@@ -98,7 +100,7 @@ class CacheTest(unittest.TestCase):
         process.join()
         self.assertEqual(process.exitcode, -signal.SIGXFSZ)
         (draft,) = (self.folder / "drafts").iterdir()
-        self.assertEqual((draft.stat().st_size, self.list_entries()), (100, []))
+        self.assertEqual((draft.stat().st_size, self.list_entries()), (10, []))
         os.utime(draft, (0, 0))
         self.assertIn(".entry k", get_ptx())
         self.assertEqual((draft.exists(), len(self.list_entries())), (False, 1))
