@@ -1,13 +1,10 @@
 """What the GPU benchmarks share: describing a case, compiling, checking, timing."""
 
 import functools
-import hashlib
 import json
 import math
-import os
 import re
 import statistics
-import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -19,11 +16,10 @@ from results import format_table
 from torch import Tensor
 
 ROOT = Path(__file__).resolve().parents[1]
-CACHE = ROOT / ".cache" / "bench"
 # A checkout has its package in its packed build.
 sys.path[:0] = [str(ROOT / "build/pack/tilelayout/python"), str(ROOT / "python")]
 
-from tilelayout._runtime import Kernel  # noqa: E402
+import tilelayout  # noqa: E402
 
 # Queues one run on the current stream. The argument counts the runs, so that a
 # contender can rotate its inputs.
@@ -62,14 +58,6 @@ class Case:
 
     def get_figure(self, seconds: float) -> float:
         return 1e6 * seconds if self.work is None else self.work / seconds
-
-
-def find_tool(name: str) -> Path:
-    """The tool of a packed build or of a checkout."""
-    for folder in ("bin", "build/bin"):
-        if (ROOT / folder / name).exists():
-            return ROOT / folder / name
-    sys.exit(f"error: found no {name} under {ROOT}; run scripts/build")
 
 
 def get_target() -> str:
@@ -113,40 +101,24 @@ def read_example(
 
 
 @functools.cache
-def identify_compiler() -> str:
-    """Changes whenever the compiler is rebuilt."""
-    tool = find_tool("tile-compile")
-    files = [tool, *sorted(tool.parents[1].glob("lib/*.so"))]
-    return str([(file.name, file.stat().st_mtime_ns) for file in files])
-
-
-@functools.cache
 def compile_kernel(
     source: str, may_spill: bool = False, target: str | None = None
-) -> Kernel:
-    """Compiles tile IR, by default for this GPU, through a cache on disk.
+) -> tilelayout.Kernel:
+    """Compiles tile IR, by default for this GPU, through the package's disk cache.
 
     A warning is an error, and so is a spill unless `may_spill`.
     """
-    options = ["--target", target or get_target(), "--emit", "bundle"]
-    key = repr((identify_compiler(), options, may_spill, source))
-    path = CACHE / f"{hashlib.sha256(key.encode()).hexdigest()}.bundle"
-    if not path.exists():
-        command = [str(find_tool("tile-compile")), "-", *options]
-        result = subprocess.run(command, input=source.encode(), capture_output=True)
-        faults = "error|warning" + ("" if may_spill else "|remark(?=.* spills)")
-        printed = result.stderr.decode(errors="replace")
-        if (fault := re.search(rf"\b({faults}): .*", printed)) or result.returncode:
-            raise RuntimeError(fault[0] if fault else printed)
-        CACHE.mkdir(parents=True, exist_ok=True)
-        partial = path.with_suffix(f".{os.getpid()}")
-        partial.write_bytes(result.stdout)
-        partial.replace(path)
-    return Kernel(path.read_bytes())
+    kernel = tilelayout.compile(source, target or get_target())
+    faults = "warning" + ("" if may_spill else "|remark(?=.* spills)")
+    if fault := re.search(rf"\b({faults}): .*", kernel.remarks):
+        raise RuntimeError(fault[0])
+    return kernel
 
 
-def launch(kernel: Kernel, *arguments: Tensor | float, grid: Sequence[int]) -> None:
-    kernel.launch(*arguments, grid=grid, stream=torch.cuda.current_stream())
+def launch(
+    kernel: tilelayout.Kernel, *arguments: Tensor | float, grid: Sequence[int]
+) -> None:
+    kernel.launch(*arguments, grid=grid)
 
 
 def copy(*arrays: Tensor) -> Tensor:

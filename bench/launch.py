@@ -36,13 +36,15 @@ def add(a: tl.Array, b: tl.Array, c: tl.Array, *, BLOCK: int = 256) -> None:
 
 
 @triton.jit  # type: ignore[untyped-decorator]
-def triton_add(a: Any, b: Any, c: Any, BLOCK: ttl.constexpr) -> None:
+def triton_add(
+    a: ttl.tensor, b: ttl.tensor, c: ttl.tensor, BLOCK: ttl.constexpr
+) -> None:
     at = ttl.program_id(0) * BLOCK + ttl.arange(0, BLOCK)
     ttl.store(c + at, ttl.load(a + at) + ttl.load(b + at))
 
 
-@triton.jit  # type: ignore[untyped-decorator]
-def triton_gemm(a: Any, b: Any, c: Any) -> None:
+@triton.jit
+def triton_gemm(a, b, c):  # type: ignore[no-untyped-def]
     c.store([0, 0], ttl.dot(a.load([0, 0]), b.load([0, 0]).T).to(ttl.bfloat16))
 
 

@@ -34,6 +34,7 @@ MODULES = ["gemm", "attention", "transpose", "rows"]
 SCRIPTS: dict[str, list[str]] = {
     "conversions": ["--count=1"],
     "compile_time": ["--runs=1", "--groups=10"],
+    "launch": ["--rounds=2"],
     "simulator": ["--runs=1"],
 }
 QUICK_VARIANTS = 2

@@ -37,7 +37,6 @@ config.substitutions += [
     ("%python", config.python),
     ("%plugin", os.path.join(config.tile_binary_dir, "lib", "TilePlugin.so")),
     ("%mock_cuda", f"env LD_LIBRARY_PATH={config.test_exec_root}/MockCuda"),
-    ("%runtime", os.path.join(config.tile_binary_dir, "lib", "libTileRuntime.so")),
     ("%examples", os.path.join(config.tile_source_dir, "examples")),
     ("%root", config.tile_source_dir),
 ]

@@ -1,74 +1,70 @@
 """Writes, compiles and launches tile kernels, and explains layouts."""
 
-import contextlib
-
-# A checkout has no extension, and there only `_runtime` works.
-with contextlib.suppress(ImportError):
-    from . import math
-    from ._autotune import TunedFunction, autotune
-    from ._dtypes import (
-        DType,
-        bf16,
-        f4E2M1FN,
-        f8E4M3FN,
-        f8E5M2,
-        f8E8M0FNU,
-        f16,
-        f32,
-        f64,
-        i1,
-        i2,
-        i4,
-        i8,
-        i16,
-        i32,
-        i64,
-        index,
-        u2,
-        u4,
-        u8,
-        u16,
-        u32,
-        u64,
-    )
-    from ._errors import CompileError, LaunchError, LayoutError
-    from ._flow import range
-    from ._function import KernelFunction, kernel
-    from ._kernel import Kernel, compile
-    from ._layout import CuteLayout, Layout
-    from ._memory import (
-        Array,
-        Buffer,
-        Token,
-        alloc,
-        async_copy,
-        async_store,
-        async_wait,
-        load,
-        local_load,
-        local_store,
-        no_token,
-        store,
-    )
-    from ._ops import (
-        block_id,
-        cdiv,
-        concat,
-        convert_layout,
-        dequantize,
-        dot,
-        full,
-        grid_dim,
-        iota,
-        join,
-        print,
-        reduce,
-        scan,
-        split,
-        static_range,
-        zeros,
-    )
-    from ._value import Value, maximum, minimum, where
+from . import math
+from ._autotune import TunedFunction, autotune
+from ._dtypes import (
+    DType,
+    bf16,
+    f4E2M1FN,
+    f8E4M3FN,
+    f8E5M2,
+    f8E8M0FNU,
+    f16,
+    f32,
+    f64,
+    i1,
+    i2,
+    i4,
+    i8,
+    i16,
+    i32,
+    i64,
+    index,
+    u2,
+    u4,
+    u8,
+    u16,
+    u32,
+    u64,
+)
+from ._errors import CompileError, LaunchError, LayoutError
+from ._flow import range
+from ._function import KernelFunction, kernel
+from ._kernel import Kernel, compile
+from ._layout import CuteLayout, Layout
+from ._memory import (
+    Array,
+    Buffer,
+    Token,
+    alloc,
+    async_copy,
+    async_store,
+    async_wait,
+    load,
+    local_load,
+    local_store,
+    no_token,
+    store,
+)
+from ._ops import (
+    block_id,
+    cdiv,
+    concat,
+    convert_layout,
+    dequantize,
+    dot,
+    full,
+    grid_dim,
+    iota,
+    join,
+    print,
+    reduce,
+    scan,
+    split,
+    static_range,
+    zeros,
+)
+from ._value import Value, maximum, minimum, where
 
 __all__ = [
     # Compiling and launching.

@@ -3,11 +3,14 @@
 """Launches on PyTorch's tensors, on a real GPU."""
 
 import functools
+import importlib.util
+import os
 import runpy
 import unittest
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 import torch
 
 import tilelayout as tl
@@ -98,6 +101,31 @@ class GpuTest(unittest.TestCase):
         src, dst = randn(65536, 128), torch.zeros(65536, 128, device="cuda")
         tuned.launch(src, dst, 1.0, grid=lambda constants: 65536 // constants["ROWS"])
         assert_equal(dst, src)
+
+    @unittest.skipUnless(importlib.util.find_spec("cupy"), "needs CuPy")
+    def test_takes_cupy_arrays_on_their_stream(self) -> None:
+        import cupy
+
+        src, dst = cupy.zeros((2, 8, 128), "f4")
+        accumulate.launch(src, dst, 1.0)
+        with cupy.cuda.Stream(non_blocking=True) as stream:
+            with torch.cuda.stream(torch.cuda.ExternalStream(stream.ptr)):
+                torch.cuda._sleep(100_000_000)
+            src.set(np.ones((8, 128), "f4"), stream)
+            accumulate.launch(src, dst, 2.0)
+            self.assertEqual(dst.get().sum(), 2 * dst.size)
+
+    @unittest.skipUnless(importlib.util.find_spec("jax"), "needs JAX")
+    def test_takes_jax_arrays(self) -> None:
+        os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
+        import jax
+
+        if jax.default_backend() != "gpu":
+            self.skipTest("JAX has no GPU")
+        src = np.arange(1024, dtype="f4").reshape(8, 128)
+        dst = jax.device_put(np.zeros_like(src))
+        accumulate.launch(jax.device_put(src) + 1, dst, 2.0)
+        np.testing.assert_array_equal(dst + 1, 2 * src + 3)
 
     def test_the_gemm_is_a_custom_op(self) -> None:
         runpy.run_path(str(EXAMPLES / "torch_gemm.py"), run_name="__main__")
