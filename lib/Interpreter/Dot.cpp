@@ -54,24 +54,21 @@ static Tile evaluateIntegerDot(DotOp op, Sizes sizes, Tile a, Tile b, Tile c) {
   return c;
 }
 
-/// Keeps 10 bits of an f32's fraction, rounding to nearest with ties away.
-static double roundToTf32(double value) {
-  if (std::isnan(value))
-    return value;
-  uint32_t bits = std::bit_cast<uint32_t>(float(value));
-  return std::bit_cast<float>((bits + 0x1000) & ~uint32_t(0x1fff));
-}
+/// The bits of an f32's fraction that tf32 lacks, and that are dropped.
+constexpr uint64_t kBeyondTf32 = 0x1fff;
+
+/// The bits of an f32's fraction that wgmma may lose in a sum of fp8 products.
+constexpr int kBitsLostInFp8Sums = 10;
 
 static std::vector<double> toDoubles(const Tile &tile, Type type, bool isTf32,
                                      bool isUnsigned = false) {
   Format format(type);
   std::vector<double> values(tile.bits.size());
   for (size_t i = 0; i < values.size(); ++i) {
-    uint64_t bits = tile.bits[i];
-    double value = format.isFloat() ? format.toDouble(bits)
-                   : isUnsigned     ? double(bits)
-                                    : double(format.toSigned(bits));
-    values[i] = isTf32 ? roundToTf32(value) : value;
+    uint64_t bits = tile.bits[i] & ~(isTf32 ? kBeyondTf32 : 0);
+    values[i] = format.isFloat() ? format.toDouble(bits)
+                : isUnsigned     ? double(bits)
+                                 : double(format.toSigned(bits));
   }
   return values;
 }
@@ -100,13 +97,14 @@ static std::vector<Line> getLines(const Tile &tile, ArrayRef<double> values,
 /// Bounds the error of `start` plus the `k` products of two lines, summed in
 /// any order. Sums of magnitudes are bounded by products of norms.
 static double getError(const Line &row, const Line &column, double start,
-                       double startError, int64_t k, Format format) {
+                       double startError, int64_t k, Format format,
+                       int bitsLost) {
   double inherited = startError;
   if (row.errorNorm != 0 || column.errorNorm != 0)
     inherited += row.errorNorm * (column.norm + column.errorNorm) +
                  row.norm * column.errorNorm;
   double greatestSum = std::abs(start) + row.norm * column.norm + inherited;
-  double ulp = format.getUlp(greatestSum);
+  double ulp = std::ldexp(format.getUlp(greatestSum), bitsLost);
   bool mayOverflow = std::ilogb(greatestSum) >=
                      APFloat::semanticsMaxExponent(format.getSemantics());
   if (mayOverflow)
@@ -137,13 +135,18 @@ static Tile evaluateFloatDot(DotOp op, Sizes sizes, const Tile &a,
   if (!tracksErrors)
     return result;
 
+  bool isCoarse =
+      op.getVia() == "wgmma" && op.getA().getType().getElementType().isFloat(8);
+  int bitsLost = isCoarse && op.getType().getElementType().isF32()
+                     ? kBitsLostInFp8Sums
+                     : 0;
   std::vector<Line> rows = getLines(a, left, sizes.k, 1, isTf32);
   std::vector<Line> columns = getLines(b, right, sizes.k, sizes.n, isTf32);
   for (auto [index, row] : llvm::enumerate(rows)) {
     const Line *column = &columns[index / sizes.m * sizes.n];
     for (size_t i = index * sizes.n; i < (index + 1) * sizes.n; ++i, ++column)
       result.setError(i, getError(row, *column, format.toDouble(c.bits[i]),
-                                  c.getError(i), sizes.k, format));
+                                  c.getError(i), sizes.k, format, bitsLost));
   }
   return result;
 }

@@ -1,6 +1,7 @@
 //===- Collect.cpp - From a kernel's ops to their plans -------------------===//
 
 #include "Collector.h"
+#include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
 
@@ -33,6 +34,10 @@ static void markAtomic(ReportedStep &step) {
       "A thread is not known to own whole bytes, so each store is two atomics "
       "on the word around it. Lanes that share a word take turns, which the "
       "figures leave out.");
+}
+
+static std::string describeSwizzle(unsigned bytes) {
+  return bytes ? formatv("a swizzle of {0} bytes", bytes).str() : "no swizzle";
 }
 
 static std::string getMmaName(MmaInput input) {
@@ -207,12 +212,9 @@ static std::string describe(const TmaPlan &plan, bool isStore) {
                                    return TileShape(grid.box).str();
                                  }),
                  " and ");
-  return formatv(
-      "{0} has TMA move {1} of {2}, with {3}.", issuer,
-      plan.isBulk ? "rows" : "boxes", boxes,
-      plan.swizzleBytes
-          ? formatv("a swizzle of {0} bytes", plan.swizzleBytes).str()
-          : "no swizzle");
+  return formatv("{0} has TMA move {1} of {2}, with {3}.", issuer,
+                 plan.isBulk ? "rows" : "boxes", boxes,
+                 describeSwizzle(plan.swizzleBytes));
 }
 
 void Collector::visitTma(GlobalAccessOp op) {
@@ -237,6 +239,30 @@ void Collector::visitDot(DotOp op) {
                                plan.numInstructions);
   if (!plan.refusal.empty())
     step.notes.push_back("Plain arithmetic, because " + plan.refusal + ".");
+}
+
+void Collector::visitWgmma(WgmmaOp op) {
+  WgmmaPlan plan = cantFail(planWgmma(op, analysis));
+  ReportedStep &step =
+      addStep(op,
+              formatv("wgmma.m64n{0}k{1}.{2}", plan.patches.front().numColumns,
+                      plan.termsPerStep,
+                      getWgmmaTypeName(op.getA().getType().getElementType(),
+                                       op.getUnsignedA())),
+              0, plan.numSteps * plan.patches.size());
+  for (OpOperand &operand : op->getOpOperands().take_front(2)) {
+    char name = "AB"[operand.getOperandNumber()];
+    if (!isa<SharedType>(operand.get().getType())) {
+      step.notes.push_back(formatv("{0} is in registers.", name));
+      continue;
+    }
+    WgmmaDescriptor descriptor =
+        cantFail(describeWgmmaOperand(operand, analysis));
+    step.notes.push_back(formatv("{0} is read from its buffer{1}, with {2}.",
+                                 name,
+                                 descriptor.isTransposed ? " transposed" : "",
+                                 describeSwizzle(descriptor.swizzleBytes)));
+  }
 }
 
 void Collector::visitAllocation(AllocOp op) {
@@ -272,6 +298,7 @@ void Collector::visit(Operation *op) {
       .Case([&](CpAsyncOp copy) { visitCpAsync(copy); })
       .Case<TmaLoadOp, TmaStoreOp>([&](auto copy) { visitTma(copy); })
       .Case([&](DotOp dot) { visitDot(dot); })
+      .Case([&](WgmmaOp dot) { visitWgmma(dot); })
       .Case([&](ConvertLayoutOp conversion) { visitConversion(conversion); })
       .Case([&](AllocOp allocation) { visitAllocation(allocation); });
 }

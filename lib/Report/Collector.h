@@ -40,6 +40,7 @@ private:
   void visitCpAsync(CpAsyncOp op);
   void visitTma(GlobalAccessOp op);
   void visitDot(DotOp op);
+  void visitWgmma(WgmmaOp op);
   void visitConversion(ConvertLayoutOp op);
   void visitCombine(mlir::Operation *op, mlir::TypeRange types, unsigned dim);
   void visitReshape(ReshapeOp op);

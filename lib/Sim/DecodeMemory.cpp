@@ -189,7 +189,6 @@ static constexpr AssemblyForm kAssemblyForms[] = {
     {"ld.shared", Opcode::Load, Space::Shared},
     {"st.global", Opcode::Store, Space::Global},
     {"st.shared", Opcode::Store, Space::Shared},
-    {"cvt.rna.tf32.f32", Opcode::Compute},
     {"lop3.b32", Opcode::Compute, {}, ", 0x6a;"},
     {"mov.b32", Opcode::Compute},
     {"prmt.b32", Opcode::Compute},

@@ -124,12 +124,6 @@ Decoder::Outcome Decoder::decodeWarpOp() {
     program.instructions.back().family = "prmt";
     return define({result});
   }
-  if (auto round = dyn_cast<NVVM::ConvertFloatToTF32Op>(op)) {
-    if (round.getRnd() != NVVM::FPRoundingMode::RNA || round.getRelu() ||
-        round.getSat() != NVVM::SaturationMode::NONE)
-      return refuse("only the rounding mode rna is supported, on its own");
-    return define({compute("cvt.rna.tf32.f32", 32, getSlot(round.getSrc()))});
-  }
   return std::nullopt;
 }
 

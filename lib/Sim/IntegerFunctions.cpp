@@ -75,14 +75,6 @@ static uint64_t permuteBytes(uint64_t low, uint64_t high, uint64_t selector) {
   return result;
 }
 
-/// `cvt.rna.tf32.f32`: to nearest, ties away from zero.
-static uint64_t roundToTF32(uint64_t bits) {
-  constexpr uint32_t kDropped = 0x1fff;
-  if (std::isnan(std::bit_cast<float>(uint32_t(bits))))
-    return 0x7fffffff & ~kDropped;
-  return (bits + (kDropped + 1) / 2) & ~kDropped;
-}
-
 LaneFunction sim::findIntegerFunction(StringRef name) {
   using Wide = __int128;
   using UnsignedWide = unsigned __int128;
@@ -144,7 +136,6 @@ LaneFunction sim::findIntegerFunction(StringRef name) {
       {"llvm.intr.fabs", LANES(x.a & llvm::maxIntN(x.width))},
       {"llvm.intr.copysign",
        LANES(x.b ^ ((x.a ^ x.b) & llvm::maxIntN(x.width)))},
-      {"cvt.rna.tf32.f32", LANES(roundToTF32(x.a))},
 
       // Only the table 0x6a is decoded.
       {"lop3.b32", LANES((x.a & x.b) ^ x.c)},

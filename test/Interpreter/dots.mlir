@@ -1,10 +1,10 @@
 // RUN: split-file %s %t
 
-// Operands of a tf32 dot round to nearest with ties away, with or without mma.
+// Operands of a tf32 dot round toward zero, with or without mma.
 // RUN: tile-run %t/tf32.mlir --device ref | FileCheck %s --check-prefix=TF32
 // RUN: tile-run %t/tf32.mlir --device sim | FileCheck %s --check-prefix=TF32
-// TF32: [  0] 2050 -2050 2048 2052
-// TF32: [  0] 2050 -2050 2048 2052
+// TF32: [  0] 2048 -2048 2048 2050
+// TF32: [  0] 2048 -2048 2048 2050
 
 // The error bounds admit another order of summation, also after further ops,
 // RUN: sed 's/%%FIRST/%%high/g; s/%%SECOND/%%low/g; s/SCALE/0.3/' %t/sum.mlir > %t/reversed.mlir

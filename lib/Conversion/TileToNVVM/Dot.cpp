@@ -32,11 +32,8 @@ static Value convert(Emitter &emitter, Value number, Type type,
   return emitter.create<arith::TruncFOp>(type, number);
 }
 
-/// The bits of an f32, rounded to tf32.
-static Value roundToTF32(Emitter &emitter, Value number) {
-  return emitter.create<NVVM::ConvertFloatToTF32Op>(
-      emitter.builder.getI32Type(), number, NVVM::FPRoundingMode::RNA);
-}
+/// The bits of an f32 that tensor cores read.
+constexpr int32_t kTF32Mask = -(1 << 13);
 
 namespace {
 class DotLowering {
@@ -95,8 +92,8 @@ Value DotLowering::getFactor(unsigned index, Bits offset, int64_t k) {
     return factor;
   factor = operands[index].get(getRegister(index, offset, k));
   if (op.getPrecision() == "tf32" && factor.getType().isF32())
-    factor = emitter.fromBits(emitter.wrap(roundToTF32(emitter, factor)),
-                              factor.getType());
+    factor =
+        emitter.fromBits(emitter.toBits(factor) & kTF32Mask, factor.getType());
   return factor = convert(emitter, factor, sum.getElementType(),
                           index ? op.getUnsignedB() : op.getUnsignedA());
 }
@@ -151,9 +148,7 @@ Value DotLowering::getWord(unsigned index, Bits offset, Bits firstSlot) {
                    isTerm(slot), emitter.i32(lowBits(bits) << position * bits),
                    emitter.i32(0)));
   }
-  word = plan.mma == MmaInput::TF32
-             ? roundToTF32(emitter, operands[index].get(registers.front()))
-             : operands[index].getWords(registers).front();
+  word = operands[index].getWords(registers).front();
   word = emitter.wrap(word) & mask;
   if (plan.mma == MmaInput::F16)
     word = emitter.create<LLVM::BitcastOp>(

@@ -167,7 +167,7 @@ void WgmmaLowering::gatherWords(const Fragment &a) {
         for (Bits row : {patch.corner, patch.corner ^ shape.pack(m, 8)})
           for (int64_t term : llvm::seq(k, k + perWord))
             offsets.push_back(getCoordinate(0, row, term));
-      four = pin(emitter, a.getWords(offsets));
+      four = a.getWords(offsets);
     }
   }
 }

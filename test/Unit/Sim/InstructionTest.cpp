@@ -159,18 +159,13 @@ TEST_F(Instructions, Shuffles) {
       "thread 0 shuffles from thread 1, which takes no part");
 }
 
-TEST_F(Instructions, ElectPermuteAndRound) {
+TEST_F(Instructions, ElectAndPermute) {
   manifest.numThreads = 64;
   check("%is = nvvm.elect.sync -> i1 %result = llvm.zext %is : i1 to i32",
         [](uint32_t thread) { return thread % 32 == 0; });
   check("%result = nvvm.prmt #nvvm.permute_mode<default> %c19520, %tid, %c129 "
         ": i32",
         [](uint32_t thread) { return 0x81ff8100 | thread; });
-  check(R"(
-    %bits = llvm.add %tid, %c1065357296 : i32
-    %real = llvm.bitcast %bits : i32 to f32
-    %result = nvvm.convert.float.to.tf32 %real {rnd = #nvvm.fp_rnd_mode<rna>})",
-        [](uint32_t thread) { return thread < 16 ? 0x3f800000 : 0x3f802000; });
 }
 
 TEST_F(Instructions, MatrixLoadsAndStores) {

@@ -272,8 +272,17 @@ FailureOr<bool> ChannelPlanner::chooseDepths() {
         allocations.push_back(staged.allocation);
       }
   }
-  spare +=
-      SharedBudget(kernel, analysis, target, allocations).getSpareBytes(kernel);
+  // What comes after the last read of a ring may reuse its bytes.
+  SharedBudget budget(kernel, analysis, target, allocations);
+  Block &body = kernel.getFunctionBody().front();
+  Operation *last = nullptr;
+  for (Channel &channel : channels)
+    for (Batch &batch : channel.batches)
+      last = getLater(last, body.findAncestorOpInBlock(*batch.lastRead));
+  int64_t least = target.sharedBytesPerBlock;
+  for (Operation *op = last; op; op = op->getPrevNode())
+    least = std::min(least, budget.getSpareBytes(op));
+  spare += least;
 
   for (auto [index, entry] : llvm::enumerate(loops)) {
     auto &[op, copies] = entry;
