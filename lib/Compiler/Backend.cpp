@@ -113,6 +113,7 @@ static FailureOr<std::string> emit(const LoweredKernel &kernel, bool wantsPTX) {
           llvm::unwrap(LLVMRunPasses(module, "default<O2>", machine, options)))
     return emitError(location, toString(std::move(error)));
   avoidBackendFaults(*translated);
+  copyWgmmaRegisters(*translated);
   if (!wantsPTX)
     return llvm::to_string(*translated);
 

@@ -7,6 +7,7 @@ tile_add_library(TileCompiler MLIR
   Pipeline.cpp
   Promises.cpp
   Ptxas.cpp
+  WgmmaRegisters.cpp
   Workarounds.cpp
 
   USES

@@ -3,7 +3,6 @@
 #include "Workarounds.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
@@ -114,38 +113,10 @@ static std::optional<std::string> replaceMaximum(StringRef line) {
                  opcode.take_back(2), operands[0], operands[1], operands[2]);
 }
 
-/// Adds the registers that `line` takes as operand A, if it is a wgmma.
-static void addRegistersOfA(StringRef line, llvm::StringSet<> &registers) {
-  if (!line.ltrim().starts_with("wgmma.mma_async"))
-    return;
-  StringRef list = line.split("}, {").second.split('}').first;
-  if (!list.empty())
-    registers.insert_range(llvm::split(list, ", "));
-}
-
-/// Before version 13.3, ptxas removes a move into a register of A, and then
-/// overwrites the source while the wgmma reads it or while it is still needed.
-/// It keeps an XOR with a zero that it does not know: no block has 16 MiB.
-static std::optional<std::string> hideMove(StringRef line,
-                                           const llvm::StringSet<> &registers) {
-  line = line.trim();
-  if (!line.consume_front("mov.b32"))
-    return std::nullopt;
-  auto [to, from] = line.ltrim().rtrim(';').split(", ");
-  if (!registers.contains(to) || !from.starts_with("%r"))
-    return std::nullopt;
-  return formatv("\t{{ .reg .b32 zero; mov.u32 zero, %dynamic_smem_size; "
-                 "shr.u32 zero, zero, 24; xor.b32 {0}, {1}, zero; }",
-                 to, from);
-}
-
 std::string tile::avoidPtxasFaults(StringRef ptx) {
   uint64_t leftShifts = 0;
-  llvm::StringSet<> registersOfA;
-  for (StringRef line : llvm::split(ptx, '\n')) {
+  for (StringRef line : llvm::split(ptx, '\n'))
     leftShifts |= uint64_t(1) << getShift(line, "shl.b64");
-    addRegistersOfA(line, registersOfA);
-  }
 
   std::string result;
   for (StringRef line : llvm::split(ptx.rtrim(), '\n')) {
@@ -156,8 +127,6 @@ std::string tile::avoidPtxasFaults(StringRef ptx) {
       rewritten = extractField(line, leftShifts);
     if (!rewritten)
       rewritten = replaceMaximum(line);
-    if (!rewritten)
-      rewritten = hideMove(line, registersOfA);
     result += rewritten ? StringRef(*rewritten) : line;
     result += '\n';
   }

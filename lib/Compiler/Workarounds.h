@@ -15,6 +15,10 @@ namespace tile {
 /// so this comes after that.
 void avoidBackendFaults(llvm::Module &module);
 
+/// Gives each wgmma registers of A that were written for it alone, where LLVM
+/// or ptxas would get others wrong. This too comes after the optimiser.
+void copyWgmmaRegisters(llvm::Module &module);
+
 /// `ptx` with the instructions that ptxas 13.0 gets wrong written another way.
 /// LLVM forms them late, from many sources, so they are caught in its output.
 std::string avoidPtxasFaults(StringRef ptx);
