@@ -104,6 +104,19 @@ static Lowered lowerSelect(arith::SelectOp op,
   return values;
 }
 
+/// Sub-byte tiles of one type take a bitwise op a word at a time.
+template <typename Op>
+static Lowered lowerBitwise(Op op, Operands<Op> operands, Emitter &emitter,
+                            const KernelLowering &) {
+  if (!isSubByte(getElementTypeOrSelf(op.getType())))
+    return failure();
+  SmallVector<Value> words;
+  for (auto [left, right] :
+       llvm::zip_equal(operands.getLhs(), operands.getRhs()))
+    words.push_back(emitter.create<Op>(left, right));
+  return words;
+}
+
 namespace {
 /// Repeats any elementwise op for each register.
 struct ElementwiseLowering : ConversionPattern {
@@ -158,6 +171,9 @@ struct ElementwiseLowering : ConversionPattern {
 } // namespace
 
 void tile::populateElementwisePatterns(LoweringPatterns &patterns) {
+  patterns.add(lowerBitwise<arith::AndIOp>);
+  patterns.add(lowerBitwise<arith::OrIOp>);
+  patterns.add(lowerBitwise<arith::XOrIOp>);
   patterns.add(lowerConstant);
   patterns.add(lowerSelect);
   patterns.add(lowerSplat);

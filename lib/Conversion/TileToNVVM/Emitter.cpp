@@ -187,10 +187,19 @@ Emitter::Values Emitter::emitChoice(Int condition, TypeRange types,
 }
 
 void Emitter::emitLoop(int64_t count, function_ref<void(Int)> body) {
+  emitLoop(count, {}, [&](Int counter, ValueRange) {
+    body(counter);
+    return Values();
+  });
+}
+
+Emitter::Values Emitter::emitLoop(int64_t count, ValueRange carried,
+                                  function_ref<Values(Int, ValueRange)> body) {
   if (count == 1)
-    return body(i32(0));
-  auto loop =
-      create<scf::ForOp>(Value(i32(0)), Value(i32(count)), Value(i32(1)));
+    return body(i32(0), carried);
+  auto loop = create<scf::ForOp>(
+      Value(i32(0)), Value(i32(count)), Value(i32(1)), carried,
+      [](OpBuilder &, Location, Value, ValueRange) {});
   MLIRContext *context = builder.getContext();
   auto rolled = LLVM::LoopUnrollAttr::get(
       context, /*disable=*/builder.getBoolAttr(true), {}, {}, {}, {}, {}, {});
@@ -199,7 +208,9 @@ void Emitter::emitLoop(int64_t count, function_ref<void(Int)> body) {
                                        {}, {}, {}, {}, {}, {}, {}, {}));
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPointToStart(loop.getBody());
-  body(wrap(loop.getInductionVar()));
+  create<scf::YieldOp>(
+      body(wrap(loop.getInductionVar()), loop.getRegionIterArgs()));
+  return loop.getResults();
 }
 
 //===----------------------------------------------------------------------===//

@@ -132,6 +132,9 @@ public:
 
   /// A loop over the i32s below `count` that stays rolled up, for cold code.
   void emitLoop(int64_t count, function_ref<void(Int)> body);
+  /// The same, with `carried` passing from each trip to the next.
+  Values emitLoop(int64_t count, mlir::ValueRange carried,
+                  function_ref<Values(Int, mlir::ValueRange)> body);
 
   mlir::OpBuilder &builder;
   mlir::Location location;

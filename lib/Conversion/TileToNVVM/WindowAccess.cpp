@@ -78,13 +78,29 @@ Int WindowAccess::hasCleanEdges(const GlobalAccessPlan &plan) {
   return ((bounds.low[dim] | bounds.count[dim]) & (plan.vectorSize - 1)).eq(0);
 }
 
+unsigned WindowAccess::getPartSize(const GlobalAccessPlan &plan) const {
+  return view.elementBits < 8 ? std::min(plan.vectorSize, 32 / view.elementBits)
+                              : plan.vectorSize;
+}
+
 WindowAccess::Places WindowAccess::getPlaces() {
-  Bits chosen = rows ? view.shape.getMask(0) : 0;
+  return getPlaces(threads.getThreads(), emitter.getThread());
+}
+
+WindowAccess::Places WindowAccess::getPlaces(const GlobalAccessPlan &plan,
+                                             Int part) {
   BitMatrix map = threads.getThreads();
-  Int thread = emitter.getThread();
-  return {{emitter, view.shape, map, thread},
+  Int index = emitter.getThread() | (part << map.size());
+  for (unsigned step = getPartSize(plan); step < plan.vectorSize; step *= 2)
+    map.append(view.shape.pack(*view.contiguousDim, step));
+  return getPlaces(map, index);
+}
+
+WindowAccess::Places WindowAccess::getPlaces(const BitMatrix &map, Int index) {
+  Bits chosen = rows ? view.shape.getMask(0) : 0;
+  return {{emitter, view.shape, map, index},
           {emitter, view.shape,
-           map.map([&](Bits column) { return column & ~chosen; }), thread}};
+           map.map([&](Bits column) { return column & ~chosen; }), index}};
 }
 
 MemoryAccess WindowAccess::getAccess(Places &places, Bits first,
@@ -122,15 +138,24 @@ void WindowAccess::forEach(const GlobalAccessPlan &plan, Visitor visit) {
   }
 }
 
-SmallVector<Value> WindowAccess::loadElements(ArrayRef<Bits> registers,
+SmallVector<Value> WindowAccess::loadElements(const GlobalAccessPlan &plan,
+                                              Bits first, ValueRange stale,
                                               Value fill) {
-  Fragment fragment(emitter, op.getMemref().getType().getElementType());
-  SmallVector<Value> outside = getFillWords(emitter, fill, view.elementBits);
-  Places places = getPlaces();
-  for (Bits offset : registers)
-    fragment.setWords(offset,
-                      emitLoad(emitter, getAccess(places, offset, 1), outside));
-  return fragment.getWords(registers);
+  SmallVector<Bits> registers = getVector(first, getPartSize(plan));
+  // Each part pushes the oldest words out of the vector.
+  auto loadPart = [&](Int part, ValueRange before) {
+    Fragment fragment(emitter, op.getMemref().getType().getElementType());
+    SmallVector<Value> outside = getFillWords(emitter, fill, view.elementBits);
+    Places places = getPlaces(plan, part);
+    for (Bits offset : registers)
+      fragment.setWords(
+          offset, emitLoad(emitter, getAccess(places, offset, 1), outside));
+    SmallVector<Value> words = fragment.getWords(registers);
+    SmallVector<Value> after = before.drop_front(words.size());
+    after.append(words);
+    return after;
+  };
+  return emitter.emitLoop(plan.vectorSize / registers.size(), stale, loadPart);
 }
 
 SmallVector<Value> WindowAccess::load(Value fill) {
@@ -158,11 +183,11 @@ SmallVector<Value> WindowAccess::load(Value fill) {
     for (auto [first, isDone] : llvm::zip_equal(plan.firsts, wasLoaded)) {
       SmallVector<Bits> registers = getVector(first, plan.vectorSize);
       SmallVector<Value> words = fragment.getWords(registers);
-      fragment.setWords(registers,
-                        emitter.emitChoice(
-                            isDone, ValueRange(words).getTypes(),
-                            [&] { return words; },
-                            [&] { return loadElements(registers, fill); }));
+      fragment.setWords(
+          registers,
+          emitter.emitChoice(
+              isDone, ValueRange(words).getTypes(), [&] { return words; },
+              [&] { return loadElements(plan, first, words, fill); }));
     }
     return fragment.pack(type);
   };
@@ -194,27 +219,46 @@ void WindowAccess::storeVectors(const GlobalAccessPlan &plan,
   });
 }
 
-void WindowAccess::storeElements(const Fragment &fragment) {
-  GlobalAccessPlan plan = planElements(Direction::Store);
+void WindowAccess::storePacked(const GlobalAccessPlan &plan,
+                               const Fragment &fragment) {
   unsigned perByte = 8 / view.elementBits;
-  if (!plan.usesAtomics || !view.contiguousDim ||
-      !holdsVectors(threads, *view.contiguousDim, perByte))
-    return storeVectors(plan, fragment);
-
+  unsigned partSize = std::max(getPartSize(plan), perByte);
+  unsigned size = std::max(plan.vectorSize, perByte);
   Int isActive = emitter.isActive(plan.idleThreadBits);
-  Places places = getPlaces();
-  for (Bits first : plan.firsts)
-    if (view.shape.unpack(first, *view.contiguousDim) % perByte == 0)
-      storeByte(places, getVector(first, perByte), isActive, fragment);
+  emitter.emitLoop(size / partSize, [&](Int part) {
+    Places places = getPlaces(plan, part);
+    for (Bits first : plan.firsts) {
+      if (view.shape.unpack(first, *view.contiguousDim) % size != 0)
+        continue;
+      SmallVector<Value> words = fragment.getWords(getVector(first, size));
+      Value word = words.front();
+      for (auto [index, next] : llvm::drop_begin(llvm::enumerate(words)))
+        word = emitter.select(part.eq(index), next, word);
+
+      SmallVector<Bits> registers = getVector(first, partSize);
+      Fragment chosen(emitter, fragment.getElementType());
+      chosen.setWords(registers, word);
+      for (unsigned index = 0; index < partSize; index += perByte)
+        storeByte(places, ArrayRef(registers).slice(index, perByte), isActive,
+                  chosen);
+    }
+  });
 }
 
 void WindowAccess::store(const Fragment &fragment) {
   GlobalAccessPlan plan = planVectors(Direction::Store);
+  auto storeAnywhere = [&] {
+    if (view.elementBits < 8 && view.contiguousDim &&
+        holdsVectors(threads, *view.contiguousDim, 8 / view.elementBits))
+      storePacked(plan, fragment);
+    else
+      storeVectors(planElements(Direction::Store), fragment);
+  };
   if (plan.vectorSize == 1)
-    return storeElements(fragment);
+    return storeAnywhere();
   emitter.emitIf(
       isAligned(plan) & hasCleanEdges(plan),
-      [&] { storeVectors(plan, fragment); }, [&] { storeElements(fragment); });
+      [&] { storeVectors(plan, fragment); }, storeAnywhere);
 }
 
 void WindowAccess::combine(const Fragment &fragment, StringRef reduction) {

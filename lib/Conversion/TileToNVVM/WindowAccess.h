@@ -34,6 +34,12 @@ private:
     Elements placed;
   };
   Places getPlaces();
+  /// A sub-byte vector has so many elements that the code which moves them one
+  /// by one loops over its parts, each a word. Any other vector is one part.
+  unsigned getPartSize(const GlobalAccessPlan &plan) const;
+  /// The places in which the first part of each vector stands for `part`.
+  Places getPlaces(const GlobalAccessPlan &plan, Int part);
+  Places getPlaces(const BitMatrix &map, Int index);
 
   /// The access of `size` elements from register `first` on, which takes place
   /// if that one does.
@@ -42,13 +48,15 @@ private:
   /// The registers of a vector of `size` elements.
   SmallVector<Bits> getVector(Bits first, unsigned size) const;
 
-  /// The words of a vector, read an element at a time.
-  SmallVector<mlir::Value> loadElements(ArrayRef<Bits> registers,
+  /// The words of a vector, read an element at a time to replace `stale`.
+  SmallVector<mlir::Value> loadElements(const GlobalAccessPlan &plan,
+                                        Bits first, mlir::ValueRange stale,
                                         mlir::Value fill);
 
   void storeVectors(const GlobalAccessPlan &plan, const Fragment &fragment);
-  /// The store that works at any alignment and edge.
-  void storeElements(const Fragment &fragment);
+  /// Stores sub-byte elements at any alignment and edge, if each thread holds
+  /// a byte's worth of neighbours.
+  void storePacked(const GlobalAccessPlan &plan, const Fragment &fragment);
   /// Stores a byte's worth of sub-byte neighbours: at once if they turn out to
   /// be one byte of the memref, and else each by atomics.
   void storeByte(Places &places, ArrayRef<Bits> registers, Int isActive,
