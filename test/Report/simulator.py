@@ -80,4 +80,9 @@ for buffer in 2 * BUFFERS:
     fields = {"first": first, "second": second, "options": options}
     kernel.write_text(KERNEL.format(type=element, buffer=buffer, **fields))
     families |= check(kernel, generator.choice(["sm_80", "sm_90a"]), ["64x64"])
-assert len(families) == 6, families
+for buffer, element in zip(BUFFERS, ["i4", "i2", "i4", "i2", "i4"], strict=True):
+    first, second = generator.sample(THREADS, 2)
+    fields = {"first": first, "second": second, "options": ""}
+    kernel.write_text(KERNEL.format(type=element, buffer=buffer, **fields))
+    families |= check(kernel, "sm_80", ["64x64"])
+assert len(families) == 7, families

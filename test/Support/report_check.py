@@ -13,7 +13,7 @@ from typing import Any
 
 from by_value import find_tool
 
-SHARED_FAMILY = re.compile(r"(ld|st)\.shared|(ld|st)matrix|cp\.async\.c[ag]")
+SHARED_FAMILY = re.compile(r"(ld|st|red)\.shared|(ld|st)matrix|cp\.async\.c[ag]")
 
 # Arrays for one block of each example, in which every window lies whole. The
 # report is of that path. A scalar is written "=VALUE".

@@ -51,7 +51,7 @@ TEST(Conversion, RandomPairs) {
     ThreadLayout destination =
         random.below(3) ? random.getLayout(shape, warpBits)
                         : random.scramble(source, source.registers.size() + 5);
-    unsigned elementBits = random.pick({4, 8, 8, 16, 16, 32, 64});
+    unsigned elementBits = random.pick({2, 4, 8, 8, 16, 16, 32, 64});
     Target target = Target::getAll()[random.below(Target::getAll().size())];
     check(source, destination, elementBits, target,
           random.pick({32768, 32768, 3000, 512, 0}));

@@ -139,9 +139,11 @@ static LogicalResult checkIsSupported(Operation *op,
 static LogicalResult checkPackedMemrefs(Operation *op) {
   if (isa_and_present<scf::SCFDialect>(op->getDialect()) ||
       isa<memref::LoadOp, memref::StoreOp>(op) ||
-      (isMemoryEffectFree(op) && !isa<memref::AssumeAlignmentOp>(op)))
+      (isMemoryEffectFree(op) &&
+       !isa<memref::AssumeAlignmentOp, memref::GetGlobalOp>(op)))
     return success();
-  for (Type type : op->getOperandTypes())
+  for (Type type : isa<memref::GetGlobalOp>(op) ? TypeRange(op->getResults())
+                                                : TypeRange(op->getOperands()))
     if (auto memref = dyn_cast<BaseMemRefType>(type);
         memref && isSubByte(memref.getElementType()))
       return emitError(op->getLoc())

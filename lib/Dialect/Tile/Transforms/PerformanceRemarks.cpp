@@ -171,10 +171,12 @@ void Remarks::visitLocalStore(LocalStoreOp op) {
              "contiguous dimension, and start rows and views on bytes");
 }
 
-/// Whether `tile` is known to come from memory that is not contiguous along
-/// its dimension `dim`.
+/// Whether `tile` is known to come from memory whose elements have at most 8
+/// bits and are not contiguous along its dimension `dim`.
 bool Remarks::isStridedInMemory(Value tile, unsigned dim) const {
   while (Operation *op = tile.getDefiningOp()) {
+    if (isa<LoadOp, LocalLoadOp>(op) && getElementBits(tile) > 8)
+      break;
     if (auto load = dyn_cast<LoadOp>(op))
       return analysis.getGlobalView(load).contiguousDim != dim;
     if (auto load = dyn_cast<LocalLoadOp>(op)) {
@@ -186,7 +188,7 @@ bool Remarks::isStridedInMemory(Value tile, unsigned dim) const {
     }
     if (auto transpose = dyn_cast<TransposeOp>(op))
       dim = transpose.getPermutation()[dim];
-    else if (!isa<ConvertLayoutOp, ExtractSliceOp>(op))
+    else if (!isa<CastOpInterface, ConvertLayoutOp, ExtractSliceOp>(op))
       break;
     tile = op->getOperand(0);
   }
@@ -201,7 +203,7 @@ void Remarks::visitDot(DotOp op) {
     emit(op, formatv("this dot uses plain multiplies and adds, because {0}; "
                      "leave the accumulator's layout out",
                      plan.refusal));
-  if (plan.mma != MmaInput::I8)
+  if (!plan.mma)
     return;
   for (unsigned index : {0, 1})
     if (isStridedInMemory(op->getOperand(index),

@@ -307,3 +307,11 @@ func.func @memory_of_one_thread() {
   %t = tile.load %own[%c0] : memref<64xf32> -> tensor<64xf32>
   return
 }
+
+// -----
+
+func.func @upstream_on_packed(%m: memref<8xi4>, %x: i4, %i: index) attributes {tile.num_warps = 1} {
+  // expected-error @+1 {{'memref.atomic_rmw' would give each element of 'memref<8xi4>' a byte, but they are packed}}
+  %old = memref.atomic_rmw addi %x, %m[%i] : (i4, memref<8xi4>) -> i4
+  return
+}
