@@ -35,12 +35,18 @@ static constexpr char kFeatures[] = "+ptx86";
 static constexpr unsigned kLongKernel = 8192;
 
 namespace {
-/// Skips those of the back end. They only tidy addresses, as ptxas does again.
-struct LongKernelGate : llvm::OptPassGate {
+/// Skips passes of the back end that only tidy addresses, as ptxas does again.
+struct BackendGate : llvm::OptPassGate {
   bool isEnabled() const override { return true; }
   bool shouldRunPass(StringRef name, StringRef) const override {
-    return name != "slsr" && name != "gvn" && name != "codegenprepare";
+    // It would give each address in a loop a counter and registers of its own.
+    if (name == "Loop Strength Reduction")
+      return false;
+    return !isLong ||
+           (name != "slsr" && name != "gvn" && name != "codegenprepare");
   }
+
+  bool isLong = false;
 };
 } // namespace
 
@@ -79,11 +85,30 @@ static std::unique_ptr<llvm::Module> translate(const LoweredKernel &kernel,
   return translateModuleToLLVMIR(*module, context, kernel.manifest.name);
 }
 
+/// A kernel is one function in which tiles are unrolled already, and ptxas
+/// optimises it again. So one round of what tidies scalars and loops, and pairs
+/// 16-bit arithmetic, does as well as -O2 in half the time. Functions from
+/// libdevice need the whole of that.
+static std::string getPasses(const llvm::Module &module, bool isLong) {
+  if (llvm::count_if(module, [](const llvm::Function &function) {
+        return !function.isDeclaration();
+      }) > 1)
+    return "default<O2>";
+  return formatv("function(nvvm-intr-range,simplifycfg,early-cse,{0},"
+                 "correlated-propagation,simplifycfg,reassociate,"
+                 "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm,"
+                 "simple-loop-unswitch),loop(indvars,loop-deletion),"
+                 "simplifycfg,early-cse<memssa>,bdce,{1}vector-combine,{0},"
+                 "loop-mssa(licm),div-rem-pairs,simplifycfg)",
+                 "instcombine<no-verify-fixpoint>",
+                 isLong ? "" : "slp-vectorizer,");
+}
+
 static FailureOr<std::string> emit(const LoweredKernel &kernel, bool wantsPTX) {
   Location location = kernel.function->getLoc();
   if (Error error = Target::get(kernel.manifest.target).takeError())
     return emitError(location, toString(std::move(error)));
-  LongKernelGate gate;
+  BackendGate gate;
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> translated = translate(kernel, context);
   if (!translated)
@@ -104,21 +129,20 @@ static FailureOr<std::string> emit(const LoweredKernel &kernel, bool wantsPTX) {
   if (Error error = linkLibdevice(*translated))
     return emitError(location, toString(std::move(error)));
 
-  // Tiles are unrolled already. Only their 16-bit arithmetic is left to pair.
   LLVMPassBuilderOptionsSetLoopUnrolling(options, false);
   LLVMPassBuilderOptionsSetLoopVectorization(options, false);
   bool isLong = translated->getInstructionCount() >= kLongKernel;
   LLVMPassBuilderOptionsSetSLPVectorization(options, !isLong);
-  if (Error error =
-          llvm::unwrap(LLVMRunPasses(module, "default<O2>", machine, options)))
+  if (Error error = llvm::unwrap(LLVMRunPasses(
+          module, getPasses(*translated, isLong).c_str(), machine, options)))
     return emitError(location, toString(std::move(error)));
   avoidBackendFaults(*translated);
   copyWgmmaRegisters(*translated);
   if (!wantsPTX)
     return llvm::to_string(*translated);
 
-  if (isLong)
-    context.setOptPassGate(gate);
+  gate.isLong = isLong;
+  context.setOptPassGate(gate);
   char *message = nullptr;
   LLVMMemoryBufferRef buffer = nullptr;
   if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMAssemblyFile,

@@ -310,9 +310,11 @@ LogicalResult Decoder::decodeAssembly(LLVM::InlineAsmOp assemblyOp) {
 Decoder::Outcome Decoder::decodePredicatedCopy(LLVM::InlineAsmOp assembly) {
   StringRef text = assembly.getAsmString();
   unsigned bytes = 0;
+  int64_t offset = 0;
   bool bypassesL1 = text.consume_front("@$3 cp.async.cg");
   if (!(bypassesL1 || text.consume_front("@$3 cp.async.ca")) ||
-      !text.consume_front(".shared.global [$0], [$1], ") ||
+      !text.consume_front(".shared.global [$0+") ||
+      text.consumeInteger(10, offset) || !text.consume_front("], [$1], ") ||
       text.consumeInteger(10, bytes) || text != ", $2;" ||
       !llvm::is_contained({4u, 8u, 16u}, bytes))
     return std::nullopt;
@@ -322,6 +324,10 @@ Decoder::Outcome Decoder::decodePredicatedCopy(LLVM::InlineAsmOp assembly) {
   SharedInstruction kind =
       bypassesL1 ? SharedInstruction::CpAsyncCg : SharedInstruction::CpAsyncCa;
   Slot predicate = operands.pop_back_val();
+  operands[0] = compute("llvm.add", 64, {operands[0], getConstant(offset)});
+  if (op->getOperand(2).getType().isInteger(1))
+    operands[2] = compute("llvm.select", 32,
+                          {operands[2], getConstant(0), getConstant(bytes)});
   Instruction &copy = emit(Opcode::CopyAsync, getMnemonic(kind), operands);
   copy.predicate = predicate;
   copy.bytes = bytes;

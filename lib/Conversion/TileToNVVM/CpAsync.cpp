@@ -18,9 +18,10 @@ using namespace tile;
 namespace {
 struct Copy {
   void emit(Int condition) const;
-  Value getSourceBytes(Elements &elements, Bits first) const;
-  void emitInstruction(Value destination, Value source, Int sourceBytes,
-                       Int predicate) const;
+  void emitVector(Elements &elements, Bits first, SharedAddresses &addresses,
+                  Int predicate) const;
+  Int isInside(Elements &elements, Bits first) const;
+  Value getBytesInside(Elements &elements, Bits first) const;
 
   unsigned getVectorBytes() const {
     return plan.access.vectorSize * buffer.view.elementBits / 8;
@@ -39,36 +40,61 @@ struct Copy {
 };
 } // namespace
 
-void Copy::emitInstruction(Value destination, Value source, Int sourceBytes,
-                           Int predicate) const {
-  Operation *copy = nullptr;
-  if (predicate.getConstant() == 1)
-    copy = emitter.create<NVVM::CpAsyncOp>(
-        destination, source, getVectorBytes(),
-        plan.bypassesL1 ? NVVM::LoadCacheModifierKind::CG
-                        : NVVM::LoadCacheModifierKind::CA,
-        sourceBytes.getConstant() == getVectorBytes() ? Value() : sourceBytes);
-  else
-    copy =
-        emitPTX(emitter, Type(),
-                formatv("@$3 cp.async.{0}.shared.global [$0], [$1], {1}, $2;",
-                        plan.bypassesL1 ? "cg" : "ca", getVectorBytes()),
-                "r,l,r,b", {destination, source, sourceBytes, predicate});
-  nameBuffer(copy, buffer.name);
+/// Whether the vector at `first` starts inside the memref.
+Int Copy::isInside(Elements &elements, Bits first) const {
+  Bits varying = 0;
+  for (Bits other : plan.access.firsts)
+    varying |= other;
+  Int result = bounds.hasLeading;
+  for (unsigned axis : llvm::seq(threads.shape.getRank())) {
+    // The bounds take long to compute, and pay only if many tests share them.
+    Int index = elements.getIndex(axis, first);
+    unsigned whole = window.countLeadingDims() + axis;
+    result =
+        result & (llvm::popcount(varying & threads.shape.getMask(axis)) <= 1
+                      ? (window.indices[whole] + index.resize(64))
+                            .ult(window.sizes[whole])
+                      : (index - bounds.low[axis]).ult(bounds.count[axis]));
+  }
+  return result;
 }
 
-Value Copy::getSourceBytes(Elements &elements, Bits first) const {
-  Value bytes = emitter.i32(getVectorBytes());
-  if (!endsWhole) {
-    // Vectors are aligned in the tile, so the one that is cut keeps the rest.
-    unsigned size = plan.access.vectorSize;
-    Int end = bounds.low[dim] + bounds.count[dim];
-    bytes = emitter.select(
-        (elements.getIndex(dim, first) + size).sle(end), bytes,
-        toByteOffset(emitter, end & (size - 1), buffer.view.elementBits));
-  }
-  return emitter.select(bounds.contains(elements, first), bytes,
-                        emitter.i32(0));
+/// How much of such a vector lies inside.
+Value Copy::getBytesInside(Elements &elements, Bits first) const {
+  Value all = emitter.i32(getVectorBytes());
+  if (endsWhole)
+    return all;
+  // Vectors are aligned in the tile, so the one that is cut keeps the rest.
+  unsigned size = plan.access.vectorSize;
+  Int end = bounds.low[dim] + bounds.count[dim];
+  return emitter.select(
+      (elements.getIndex(dim, first) + size).sle(end), all,
+      toByteOffset(emitter, end & (size - 1), buffer.view.elementBits));
+}
+
+void Copy::emitVector(Elements &elements, Bits first,
+                      SharedAddresses &addresses, Int predicate) const {
+  Value source = window.getAddress(elements, first);
+  Int inside = isInside(elements, first);
+  Value bytes =
+      emitter.select(inside, getBytesInside(elements, first), emitter.i32(0));
+  if (predicate.getConstant() == 1)
+    return nameBuffer(emitter.create<NVVM::CpAsyncOp>(
+                          addresses.get(first), source, getVectorBytes(),
+                          plan.bypassesL1 ? NVVM::LoadCacheModifierKind::CG
+                                          : NVVM::LoadCacheModifierKind::CA,
+                          bytes),
+                      buffer.name);
+
+  // In place of the bytes, a predicate may say to read none of them.
+  auto [base, offset] = addresses.getParts(first);
+  nameBuffer(
+      emitPTX(emitter, Type(),
+              formatv("@$3 cp.async.{0}.shared.global [$0+{1}], [$1], {2}, $2;",
+                      plan.bypassesL1 ? "cg" : "ca", offset, getVectorBytes()),
+              endsWhole ? "r,l,b,b" : "r,l,r,b",
+              {base, source, endsWhole ? Value(inside ^ 1) : bytes, predicate}),
+      buffer.name);
 }
 
 void Copy::emit(Int condition) const {
@@ -76,13 +102,9 @@ void Copy::emit(Int condition) const {
   Elements elements(emitter, threads.shape, threads.getThreads(),
                     emitter.getThread());
   SharedAddresses addresses(buffer, elements);
-  for (Bits first : plan.access.firsts) {
-    Value destination = addresses.get(first);
-    Value source = window.getAddress(elements, first);
-    Int sourceBytes = emitter.wrap(getSourceBytes(elements, first));
-    emitInstruction(destination, source, sourceBytes,
-                    condition & elements.isElement(first));
-  }
+  for (Bits first : plan.access.firsts)
+    emitVector(elements, first, addresses,
+               condition & elements.isElement(first));
 }
 
 static Lowered lowerCpAsync(CpAsyncOp op, Operands<CpAsyncOp> operands,

@@ -5,13 +5,15 @@
 
 // CHECK-LABEL: @ring
 // CHECK:      %[[RING:.*]] = tile.alloc : !tile.shared<3x128xf32>
-// CHECK:      %[[FIRST:.*]]:4 = scf.for %[[STAGE:.*]] = %c0 to %c2 step %c1
-// CHECK-NEXT:   tile.stage %[[RING]][%[[STAGE]]]
+// CHECK:      %[[FIRST:.*]]:4 = scf.for %{{.*}} = %c0_i32 to %c2_i32 step %c1_i32
+// CHECK:        tile.stage %[[RING]]
 // CHECK:        tile.async_copy
 // CHECK:      scf.for {{.*}} iter_args(%[[AHEAD:[a-z0-9]*]] = %[[FIRST]]#0, %[[EXISTS:[a-z0-9]*]] = %[[FIRST]]#1,
 // CHECK-SAME:     %[[OLDEST:[a-z0-9]*]] = %[[FIRST]]#2, {{.*}}#3, %[[READ:.*]] = %c0{{.*}}, %[[WRITE:.*]] = %c2
-// CHECK-NEXT:   %[[FREE:.*]] = tile.stage %[[RING]][%[[WRITE]]]
-// CHECK:        %[[FULL:.*]] = tile.stage %[[RING]][%[[READ]]]
+// CHECK-NEXT:   %[[LAST:.*]] = arith.index_castui %[[WRITE]]
+// CHECK-NEXT:   %[[FREE:.*]] = tile.stage %[[RING]][%[[LAST]]]
+// CHECK:        %[[THIS:.*]] = arith.index_castui %[[READ]]
+// CHECK-NEXT:   %[[FULL:.*]] = tile.stage %[[RING]][%[[THIS]]]
 // CHECK-NEXT:   tile.async_wait %[[OLDEST]]
 // CHECK-NEXT:   tile.async_copy %arg0[%[[AHEAD]]], %[[FREE]] if %[[EXISTS]]
 // CHECK-NEXT:   tile.print %[[FULL]]

@@ -61,8 +61,12 @@ private:
   void removeOriginals(Value stage);
   Operation *findLastWgmma();
 
-  Value getIndex(int64_t index) {
-    return arith::ConstantIndexOp::create(builder, index);
+  /// Stages are counted in 32 bits, which saves instructions.
+  Value getStage(int64_t stage) {
+    return arith::ConstantIntOp::create(builder, stage, 32);
+  }
+  Value toIndex(Value stage) {
+    return arith::IndexCastUIOp::create(builder, builder.getIndexType(), stage);
   }
 
   scf::ForOp loop;
@@ -181,12 +185,12 @@ Cursor LoopPipeliner::emitPrologue() {
   first.tokens.assign((numStages - 1) * copies.size(),
                       NoTokenOp::create(builder));
 
-  Value zero = getIndex(0), last = getIndex(numStages - 1), one = getIndex(1);
+  Value zero = getStage(0), last = getStage(numStages - 1), one = getStage(1);
   auto prologue = scf::ForOp::create(builder, zero, last, one, first.flatten());
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPointToStart(prologue.getBody());
   Cursor next = emitCopies(first.rebind(prologue.getRegionIterArgs()),
-                           prologue.getInductionVar());
+                           toIndex(prologue.getInductionVar()));
   scf::YieldOp::create(builder, next.flatten());
   return first.rebind(prologue.getResults());
 }
@@ -218,7 +222,7 @@ Operation *LoopPipeliner::findLastWgmma() {
 void LoopPipeliner::run() {
   Cursor first = emitPrologue();
   SmallVector<Value> inits = first.flatten();
-  inits.append({getIndex(0), getIndex(numStages - 1)});
+  inits.append({getStage(0), getStage(numStages - 1)});
   loop = addCarriedValues(loop, inits);
   loop->removeAttr(kStagesAttrName);
 
@@ -226,20 +230,20 @@ void LoopPipeliner::run() {
   Cursor cursor = first.rebind(arguments);
   Value read = arguments.drop_back().back(), write = arguments.back();
   builder.setInsertionPointToStart(loop.getBody());
-  Cursor next = emitCopies(cursor, write);
+  Cursor next = emitCopies(cursor, toIndex(write));
   Value wraps = arith::CmpIOp::create(builder, arith::CmpIPredicate::eq, read,
-                                      getIndex(numStages - 1));
-  Value after = arith::AddIOp::create(builder, read, getIndex(1));
+                                      getStage(numStages - 1));
+  Value after = arith::AddIOp::create(builder, read, getStage(1));
   SmallVector<Value> yielded = next.flatten();
   yielded.append(
-      {arith::SelectOp::create(builder, wraps, getIndex(0), after), read});
+      {arith::SelectOp::create(builder, wraps, getStage(0), after), read});
   setLastYields(loop, yielded);
 
   // The barrier that publishes this trip's stage also frees the one before.
   auto wait = AsyncWaitOp::create(
       builder, ArrayRef(cursor.tokens).take_front(copies.size()));
   builder.setInsertionPoint(wait);
-  removeOriginals(read);
+  removeOriginals(toIndex(read));
   for (Operation *op : llvm::reverse(slice.ops))
     if (isOpTriviallyDead(op))
       op->erase();
