@@ -64,7 +64,7 @@ endfunction()
 # Most of a file's time goes into headers and templates that its neighbours use
 # too. This replaces the list `sources` by files that each include a batch. With
 # CMake's own UNITY_BUILD their paths are absolute, which defeats ccache. A
-# source that already has options of its own stays apart.
+# source that already has SKIP_UNITY_BUILD_INCLUSION stays apart.
 function(tile_batch_sources name sources)
   list(LENGTH ${sources} count)
   if(NOT TILE_UNITY_BUILD OR count LESS 2)
@@ -74,8 +74,8 @@ function(tile_batch_sources name sources)
   set(index 0)
   set(files)
   foreach(source IN LISTS ${sources})
-    get_source_file_property(options ${source} COMPILE_OPTIONS)
-    if(options)
+    get_source_file_property(is_apart ${source} SKIP_UNITY_BUILD_INCLUSION)
+    if(is_apart)
       list(APPEND files ${source})
       continue()
     endif()

@@ -21,7 +21,7 @@ static bool remove(Operation *op) {
   for (OpResult result : op->getResults()) {
     if (result.use_empty())
       continue;
-    Type type = result.getType();
+    mlir::Type type = result.getType();
     auto operands = llvm::reverse(op->getOperands());
     auto operand = llvm::find_if(
         operands, [&](Value value) { return value.getType() == type; });

@@ -1,6 +1,6 @@
 # A dot's inner loop is nearly all of a long run.
 set_source_files_properties(Dot.cpp PROPERTIES COMPILE_OPTIONS -O2
-  SKIP_PRECOMPILE_HEADERS ON)
+  SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 
 tile_add_library(TileInterpreter MLIR
   Accesses.cpp

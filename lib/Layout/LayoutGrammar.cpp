@@ -1,5 +1,6 @@
 //===- LayoutGrammar.cpp - From tokens to a layout spec -------------------===//
 
+#include "ErrorAt.h"
 #include "SpecFields.h"
 #include "tile/Layout/LayoutText.h"
 
@@ -15,12 +16,6 @@ constexpr size_t kMaxListLength = 64;
 
 /// Triton up to 3.2 had one kind for both swizzled_shared and nvmma_shared.
 constexpr llvm::StringLiteral kOldSharedName = "shared";
-
-template <typename... Args>
-static Error errorAt(const char *position, const char *format, Args &&...args) {
-  return llvm::make_error<LayoutTextError>(
-      position, formatv(format, std::forward<Args>(args)...));
-}
 
 template <typename... Kinds>
 static SmallVector<LayoutSpec> getEachKind(const std::variant<Kinds...> &) {

@@ -2,15 +2,12 @@
 
 #include "tile/Layout/LayoutText.h"
 
+#include "ErrorAt.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace tile;
-
-static Error errorAt(const char *position, const Twine &message) {
-  return llvm::make_error<LayoutTextError>(position, message);
-}
 
 namespace {
 class StringTokens : public LayoutTokens {
@@ -84,32 +81,36 @@ Expected<LayoutSpec> StringTokens::lookUp(StringRef alias) {
   if (auto found = aliases.find(alias); found != aliases.end())
     return found->second;
   if (!resolve)
-    return errorAt(alias.data(), "unknown alias '#" + alias +
-                                     "'; write its definition in front, or "
-                                     "the layout in its place");
+    return errorAt(alias.data(),
+                   "unknown alias '#{0}'; write its definition in front, or "
+                   "the layout in its place",
+                   alias);
   Expected<LayoutSpec> spec = resolve(alias);
   if (spec || spec.errorIsA<LayoutTextError>())
     return spec;
-  return errorAt(alias.data(), llvm::toString(spec.takeError()));
+  return errorAt(alias.data(), "{0}", llvm::toString(spec.takeError()));
 }
 
 Expected<LayoutSpec> StringTokens::readLayout() {
   const char *position = getPosition();
   llvm::SaveAndRestore nested(depth, depth + 1);
   if (depth > kMaxLayoutNesting)
-    return errorAt(position, "expected layouts nested at most " +
-                                 Twine(kMaxLayoutNesting) + " deep, got more");
+    return errorAt(position,
+                   "expected layouts nested at most {0} deep, got more",
+                   kMaxLayoutNesting);
   bool hasHash = consume('#');
   StringRef name = readKeyword().value_or("");
   auto [dialect, kind] = name.split('.');
   if (kind.empty() && hasHash && !name.empty())
     return lookUp(name);
   if (kind.empty())
-    return errorAt(position, "expected a layout such as #tile.blocked<{...}>");
+    return errorAt(position, "expected a layout such as #tile.blocked<{{...}>");
   if (dialect != "tile" && dialect != "ttg" && dialect != "triton_gpu")
-    return errorAt(position, "unknown layout kind '" + name +
-                                 "'; expected one that starts with #tile., "
-                                 "#ttg. or #triton_gpu.");
+    return errorAt(
+        position,
+        "unknown layout kind '{0}'; expected one that starts with #tile., "
+        "#ttg. or #triton_gpu.",
+        name);
   return parseLayoutBody(kind, kind.data(), *this);
 }
 

@@ -5,9 +5,9 @@
 using namespace tile;
 using namespace tile::detail;
 
-ElementAccesses detail::countElementAccesses(
+ElementAccesses tile::detail::countElementAccesses(
     const ThreadLayout &threads, Direction direction, unsigned elementBits,
-    function_ref<std::optional<int64_t>(Bits)> locate) {
+    llvm::function_ref<std::optional<int64_t>(Bits)> locate) {
   bool stores = direction == Direction::Store;
   auto instruction =
       stores ? SharedInstruction::Store : SharedInstruction::Load;

@@ -12,13 +12,13 @@ using namespace tile;
 using namespace tile::sim;
 
 namespace {
-struct Range {
+struct LiveRange {
   ProgramCounter first = ~0u, last = 0;
 };
 } // namespace
 
 static void forEachSlot(Instruction &instruction,
-                        function_ref<void(Slot &)> visit) {
+                        llvm::function_ref<void(Slot &)> visit) {
   auto visitRegister = [&](Slot &slot) {
     if (!(slot & kConstantSlot))
       visit(slot);
@@ -28,9 +28,9 @@ static void forEachSlot(Instruction &instruction,
   llvm::for_each(instruction.results, visitRegister);
 }
 
-static std::vector<Range> computeLiveRanges(Program &program) {
-  std::vector<Range> ranges(program.numRegisters);
-  SmallVector<Range> loops;
+static std::vector<LiveRange> computeLiveRanges(Program &program) {
+  std::vector<LiveRange> ranges(program.numRegisters);
+  SmallVector<LiveRange> loops;
   for (auto [index, instruction] : llvm::enumerate(program.instructions)) {
     ProgramCounter pc = index;
     forEachSlot(instruction, [&](Slot slot) {
@@ -41,10 +41,10 @@ static std::vector<Range> computeLiveRanges(Program &program) {
   }
 
   // What is live where a loop starts stays so to its end.
-  llvm::sort(loops, [](Range a, Range b) { return a.first < b.first; });
-  for (Range &range : ranges) {
-    const Range *loop = llvm::partition_point(
-        loops, [&](Range other) { return other.first <= range.first; });
+  llvm::sort(loops, [](LiveRange a, LiveRange b) { return a.first < b.first; });
+  for (LiveRange &range : ranges) {
+    const LiveRange *loop = llvm::partition_point(
+        loops, [&](LiveRange other) { return other.first <= range.first; });
     for (; loop != loops.end() && loop->first <= range.last; ++loop)
       range.last = std::max(range.last, loop->last);
   }
@@ -53,7 +53,7 @@ static std::vector<Range> computeLiveRanges(Program &program) {
 
 void sim::shareSlots(Program &program) {
   constexpr Slot kUnassigned = ~Slot(0);
-  std::vector<Range> ranges = computeLiveRanges(program);
+  std::vector<LiveRange> ranges = computeLiveRanges(program);
   std::vector<Slot> assigned(ranges.size(), kUnassigned);
   std::vector<SmallVector<Slot, 2>> endingAt(program.instructions.size());
   SmallVector<Slot> available;

@@ -26,9 +26,10 @@ struct TileBridgeSite {
   Promises findPromises(ArrayRef<Argument> arguments) const;
 
   /// Calls `action` within the GPU's context, on the code that suits `launch`.
-  TileBridgeStatus withCode(
-      const TileBridgeLaunch &launch,
-      function_ref<Error(const GpuKernel &, ArrayRef<Argument>)> action) const;
+  TileBridgeStatus
+  withCode(const TileBridgeLaunch &launch,
+           llvm::function_ref<Error(const GpuKernel &, ArrayRef<Argument>)>
+               action) const;
 
   Manifest signature;
   std::optional<Gpu> gpu;
@@ -76,7 +77,8 @@ Promises TileBridgeSite::findPromises(ArrayRef<Argument> arguments) const {
 
 TileBridgeStatus TileBridgeSite::withCode(
     const TileBridgeLaunch &launch,
-    function_ref<Error(const GpuKernel &, ArrayRef<Argument>)> action) const {
+    llvm::function_ref<Error(const GpuKernel &, ArrayRef<Argument>)> action)
+    const {
   SmallVector<Argument, 8> arguments;
   if (Error error = convertValues(signature, launch, arguments))
     return reply(std::move(error));

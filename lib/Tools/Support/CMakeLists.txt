@@ -2,5 +2,5 @@ tile_add_library(TileToolSupport
   CommandLine.cpp
   Output.cpp
 )
-set_property(SOURCE CommandLine.cpp PROPERTY COMPILE_DEFINITIONS
+target_compile_definitions(TileToolSupport PRIVATE
   TILE_VERSION="${PROJECT_VERSION}")

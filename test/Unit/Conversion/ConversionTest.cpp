@@ -9,8 +9,6 @@ using namespace tile;
 using namespace tile::test;
 using llvm::cantFail;
 
-static Target getHopper() { return cantFail(Target::get("sm_90a")); }
-
 static ThreadLayout blocked(const TileShape &shape, const BlockedSpec &spec) {
   return cantFail(toThreadLayout(spec, shape));
 }

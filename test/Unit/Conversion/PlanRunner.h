@@ -17,6 +17,8 @@
 
 namespace tile::test {
 
+inline Target getHopper() { return llvm::cantFail(Target::get("sm_90a")); }
+
 class PlanRunner {
 public:
   PlanRunner(const ConversionPlan &plan, const ThreadLayout &source)

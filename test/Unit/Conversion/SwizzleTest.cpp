@@ -2,6 +2,7 @@
 
 #include "tile/Plan/Swizzle.h"
 
+#include "PlanRunner.h"
 #include "RandomLayouts.h"
 #include "tile/Layout/LayoutText.h"
 #include "tile/Plan/Copy.h"
@@ -12,8 +13,6 @@
 using namespace tile;
 using namespace tile::test;
 using llvm::cantFail;
-
-static Target getHopper() { return cantFail(Target::get("sm_90a")); }
 
 /// Four warps that copy 16 bytes a lane along `dim`, in rows that divide the
 /// tile.

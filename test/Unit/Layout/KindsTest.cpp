@@ -10,7 +10,7 @@ using namespace tile;
 using namespace tile::test;
 using llvm::cantFail;
 
-constexpr int kTrials = 1000;
+constexpr int kNumSpecs = 1000;
 
 static Dims toDims(const llvm::json::Array &array) {
   Dims dims;
@@ -85,7 +85,7 @@ TEST(Kinds, GiveTritonsBases) {
 
 TEST(Kinds, ThreadLayoutsRoundTrip) {
   RandomLayouts random(1);
-  for (int trial = 0; trial < kTrials; ++trial) {
+  for (int trial = 0; trial < kNumSpecs; ++trial) {
     TileShape shape = random.getShape(14);
     unsigned laneBits = random.pick({5, 5, 6});
     ThreadLayout layout = random.getLayout(shape, random.below(4), laneBits);
@@ -109,7 +109,7 @@ TEST(Kinds, TensorCoreLayoutsKeepTheirNames) {
 
 TEST(Kinds, SharedLayoutsAreOneToOneAndRoundTrip) {
   RandomLayouts random(2);
-  for (int trial = 0; trial < kTrials; ++trial) {
+  for (int trial = 0; trial < kNumSpecs; ++trial) {
     TileShape shape = random.getShape(11);
     SharedLayout layout = drawShared(random, shape);
     std::string text = printLayout(toSpec(layout, 16));
@@ -154,7 +154,7 @@ TEST(Kinds, StagesSuitTma) {
 
 TEST(Kinds, DamagedTextIsRefusedOrValid) {
   RandomLayouts random(3);
-  for (int trial = 0; trial < 5 * kTrials; ++trial) {
+  for (int trial = 0; trial < 5 * kNumSpecs; ++trial) {
     TileShape shape = random.getShape(10);
     std::string text =
         printLayout(random.below(2) ? toSpec(random.getLayout(shape, 2))

@@ -1,3 +1,6 @@
+# cuda.h and the mock declare the same functions differently.
+set_property(SOURCE CudaHeaderTest.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+
 tile_add_unit_test(RuntimeTests
   CudaHeaderTest.cpp
   GpuTest.cpp

@@ -80,24 +80,24 @@ static LogicalResult checkWaitedOnce(GlobalAccessOp copy,
 
 namespace {
 /// The indices that a window takes along one dimension of its allocation.
-struct Span {
+struct Reach {
   std::optional<int64_t> first;
   int64_t count = 1;
   int64_t step = 1;
 };
 } // namespace
 
-static Span getSpan(const Window &window, unsigned dim) {
-  Span span;
+static Reach getReach(const Window &window, unsigned dim) {
+  Reach reach;
   if (window.origin[dim].isConstant())
-    span.first = window.origin[dim].getConstant().getSExtValue();
+    reach.first = window.origin[dim].getConstant().getSExtValue();
   for (auto [viewDim, viewed] : llvm::enumerate(window.dims))
     if (viewed == dim)
-      span = {span.first, window.shape[viewDim], window.steps[viewDim]};
-  return span;
+      reach = {reach.first, window.shape[viewDim], window.steps[viewDim]};
+  return reach;
 }
 
-static bool mustOverlap(const Span &left, const Span &right, int64_t extent) {
+static bool mustOverlap(const Reach &left, const Reach &right, int64_t extent) {
   if (left.count == extent || right.count == extent)
     return true;
   if (!left.first || !right.first)
@@ -118,8 +118,8 @@ static bool mustOverlap(Value left, Value right,
     return false;
   SharedType type = lefts[0].allocation.getType();
   return llvm::all_of(llvm::seq(type.getRank()), [&](unsigned dim) {
-    return mustOverlap(getSpan(lefts[0].window, dim),
-                       getSpan(rights[0].window, dim), type.getDimSize(dim));
+    return mustOverlap(getReach(lefts[0].window, dim),
+                       getReach(rights[0].window, dim), type.getDimSize(dim));
   });
 }
 

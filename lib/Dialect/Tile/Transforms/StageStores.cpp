@@ -20,7 +20,7 @@ using namespace tile::detail;
 /// What four stages of 48 KiB leave, rounded down.
 constexpr int64_t kMaxStagingBytes = 32768;
 /// What mbarriers and the alignment of swizzled buffers may take.
-constexpr int64_t kSlackBytes = 2048;
+constexpr int64_t kHeadroomBytes = 2048;
 /// Threads store a smaller tile sooner themselves.
 constexpr int64_t kMinTileBytes = 4096;
 
@@ -74,7 +74,7 @@ static bool isCandidate(GlobalAccessOp op, const KernelAnalysis &analysis) {
 /// The shared memory that is left if all buffers are in use at once, and those
 /// in a loop become rings of its `tile.stages`, or of two.
 static int64_t countSpareBytes(Operation *kernel, const Target &target) {
-  int64_t bytes = target.sharedBytesPerBlock - kSlackBytes;
+  int64_t bytes = target.sharedBytesPerBlock - kHeadroomBytes;
   if (auto reserved = kernel->getAttrOfType<IntegerAttr>(kSharedBytesAttrName))
     bytes -= reserved.getInt();
   kernel->walk([&](AllocOp allocation) {

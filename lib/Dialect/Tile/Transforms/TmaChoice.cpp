@@ -82,7 +82,8 @@ TmaChoice::getLayouts(GlobalAccessOp copy, const BufferSource &source) const {
       });
 }
 
-static Expected<SharedView> getView(BufferSource source, Attribute attribute) {
+static Expected<SharedView> layOutView(BufferSource source,
+                                       Attribute attribute) {
   unsigned bits = getElementBits(source.allocation);
   Expected<SharedLayout> layout =
       getSharedLayout(attribute, source.allocation.getType().getShape(), bits);
@@ -107,7 +108,7 @@ bool TmaChoice::hasConflicts(AllocOp allocation, Attribute layout) const {
         threads.shape != source.window.shape)
       return false;
     SharedAccessPlan plan =
-        planSharedAccess(threads, cantFail(getView(source, layout)),
+        planSharedAccess(threads, cantFail(layOutView(source, layout)),
                          isLoad ? Direction::Load : Direction::Store, target);
     return plan.wavefronts > plan.idealWavefronts;
   });
@@ -142,7 +143,7 @@ Expected<bool> TmaChoice::narrow(GlobalAccessOp copy, bool isForced) {
     std::string refusal;
     bool isLegal = false;
     for (Attribute layout : getLayouts(copy, source)) {
-      Expected<SharedView> view = getView(source, layout);
+      Expected<SharedView> view = layOutView(source, layout);
       Expected<TmaPlan> plan =
           view ? planTma(copy, *view, analysis) : view.takeError();
       if (!plan) {

@@ -27,7 +27,7 @@ using namespace tile::detail;
 constexpr int64_t kMaxPieces = 1024;
 
 /// The longest chain of ops that is cut, which keeps the pass linear.
-constexpr unsigned kMaxDepth = 32;
+constexpr unsigned kMaxChainLength = 32;
 
 namespace {
 /// A window of an operand.
@@ -235,7 +235,7 @@ Value OperandCutter::cutProducer(Operation *op, const Piece &piece,
   }
 
   // Other ops would do their work twice if something else needs it too.
-  if (!whole.hasOneUse() || depth == kMaxDepth)
+  if (!whole.hasOneUse() || depth == kMaxChainLength)
     return {};
   if (auto load = dyn_cast<LoadOp>(op))
     return cutLoad(load, piece);

@@ -8,13 +8,11 @@ using namespace mlir;
 using namespace tile;
 using namespace tile::detail;
 
-static bool isToken(Value value) { return isa<TokenType>(value.getType()); }
-
 TokenBundles::TokenBundles(Operation *kernel) : kernel(kernel) {
   DenseSet<OpOperand *> passedOn;
   kernel->walk([&](Operation *op) {
     for (const CarriedValue &carried : getCarriedValues(op)) {
-      if (!isToken(carried.targets.front()))
+      if (!isa<TokenType>(carried.targets.front().getType()))
         continue;
       void *first = carried.targets.front().getAsOpaquePointer();
       for (Value target : carried.targets)
@@ -29,7 +27,7 @@ TokenBundles::TokenBundles(Operation *kernel) : kernel(kernel) {
   });
   kernel->walk([&](Operation *op) {
     for (OpOperand &use : op->getOpOperands())
-      if (isToken(use.get()) && !isa<AsyncWaitOp>(op) &&
+      if (isa<TokenType>(use.get().getType()) && !isa<AsyncWaitOp>(op) &&
           !passedOn.contains(&use))
         opaqueLeaders.insert(getLeader(use.get()));
   });

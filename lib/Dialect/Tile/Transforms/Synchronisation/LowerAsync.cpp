@@ -21,7 +21,7 @@ using namespace tile::ordering;
 
 static bool isToken(Value value) { return isa<TokenType>(value.getType()); }
 
-static bool isStructured(Operation *op) {
+static bool isBranchOrLoop(Operation *op) {
   return isBranch(op) || isa<scf::ForOp, scf::WhileOp>(op);
 }
 
@@ -48,7 +48,7 @@ static LogicalResult findTokenOps(FunctionOpInterface kernel,
     bool isKnown =
         op == kernel
             ? kernel.getFunctionBody().hasOneBlock()
-            : isStructured(op) ||
+            : isBranchOrLoop(op) ||
                   isa<AsyncCopyOp, AsyncStoreOp, AsyncWaitOp, NoTokenOp,
                       arith::SelectOp, scf::YieldOp, scf::ConditionOp>(op);
     if (!isKnown)
@@ -170,7 +170,7 @@ void AsyncLowering::lower(Block &block, Masks &masks) {
     if (!tokenOps.contains(&op))
       continue;
 
-    if (isStructured(&op))
+    if (isBranchOrLoop(&op))
       lowerStructured(&op, masks);
     else if (isa<AsyncCopyOp, AsyncStoreOp>(op))
       replacements.push_back({&op, {lowerCopy(&op, masks)}});
