@@ -15,9 +15,9 @@ BATCH, HEADS, LENGTH = 4, 32, 4096
 
 # By head size: the queries and keys of a tile, warps, and stages.
 CHOICES = {
-    128: [(128, 128, 8, 2), (128, 128, 8, 3), (128, 64, 8, 4), (64, 64, 4, 2)],
-    96: [(128, 128, 8, 2), (128, 128, 8, 3), (128, 192, 8, 2), (64, 64, 4, 3)],
-    64: [(128, 128, 8, 3), (128, 192, 8, 3), (256, 64, 16, 4), (64, 128, 4, 2)],
+    128: [(128, 128, 8, 2), (128, 128, 8, 3), (128, 160, 8, 2), (64, 64, 4, 2)],
+    96: [(128, 128, 8, 2), (128, 128, 8, 3), (128, 176, 8, 2), (64, 64, 4, 3)],
+    64: [(128, 128, 8, 2), (128, 128, 8, 3), (128, 192, 8, 2), (64, 64, 4, 2)],
 }
 
 
@@ -70,6 +70,8 @@ def make_case(size: int, is_causal: bool) -> Case:
     ours = {
         "{}x{}, {} warps, {} stages".format(*c): make_example(size, is_causal, *c)
         for c in CHOICES[size]
+        # The example masks one tile of keys, which must hold the whole diagonal.
+        if not is_causal or c[1] % c[0] == 0
     }
     return Case(
         "attention",

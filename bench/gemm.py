@@ -53,23 +53,34 @@ class Choice:
 # A quick run takes the first two of each list.
 PLAIN = [
     Choice((128, 256, 64), 8, 4, band=16),
-    Choice((128, 64, 64), 4, 8),
-    Choice((128, 256, 64), 8, 3),
-    Choice((256, 128, 64), 8, 4),
-    Choice((128, 128, 64), 4, 3),
-    Choice((128, 128, 64), 8, 5),
-    Choice((64, 128, 64), 4, 4),
     Choice((64, 128, 128), 4, 4),
+    Choice((128, 256, 64), 8, 4, band=16, cluster=2),
+    Choice((128, 64, 128), 4, 4),
+    Choice((128, 64, 128), 8, 4),
+    Choice((64, 128, 128), 4, 4, cluster=2),
+    Choice((64, 128, 64), 4, 8),
+    Choice((64, 128, 256), 4, 2),
 ]
 PERSISTENT = [
     Choice((128, 256, 64), 8, 4, cluster=2),
     Choice((128, 256, 64), 8, 4, band=16),
     Choice((128, 256, 64), 8, 3, cluster=2),
     Choice((128, 256, 64), 8, 3, band=16),
-    Choice((256, 128, 64), 8, 4, band=4, cluster=2),
-    Choice((128, 128, 64), 8, 6, cluster=2),
-    Choice((128, 192, 64), 8, 4, cluster=2),
-    Choice((64, 128, 128), 4, 4, cluster=2),
+    Choice((256, 176, 64), 8, 3, band=4, cluster=2),
+    Choice((256, 144, 64), 8, 4, band=4, cluster=2),
+    Choice((128, 208, 64), 8, 4, cluster=2),
+    Choice((128, 224, 64), 8, 4, cluster=2),
+]
+# Triton's extents are powers of two.
+TRITON_POINTERS = [
+    Choice((256, 128, 64), 8, 4),
+    Choice((128, 64, 64), 4, 8),
+    Choice((256, 128, 64), 8, 3),
+    Choice((128, 256, 64), 8, 4, band=16),
+    Choice((128, 256, 64), 8, 3),
+    Choice((128, 128, 64), 4, 3),
+    Choice((128, 64, 128), 4, 4),
+    Choice((64, 128, 128), 4, 4),
 ]
 TRITON_PERSISTENT = [
     Choice((128, 256, 64), 8, 4, stores_halves=True),
@@ -77,7 +88,7 @@ TRITON_PERSISTENT = [
     Choice((128, 256, 64), 8, 4, band=16, stores_halves=True),
     Choice((256, 128, 64), 8, 4, stores_halves=True),
     Choice((128, 128, 64), 4, 6),
-    Choice((128, 128, 128), 8, 3),
+    Choice((128, 64, 128), 4, 4),
     Choice((128, 64, 64), 4, 8),
     Choice((64, 128, 128), 4, 4),
 ]
@@ -86,7 +97,7 @@ MMA_SYNC = [
     Choice((128, 256, 64), 8, 3),
     Choice((128, 128, 32), 4, 4),
     Choice((128, 256, 32), 8, 4),
-    Choice((128, 256, 64), 8, 4, band=16),
+    Choice((128, 256, 64), 8, 3, band=16),
     Choice((256, 128, 32), 8, 4),
     Choice((256, 128, 64), 8, 3),
     Choice((64, 256, 32), 4, 4, band=16),
@@ -120,9 +131,13 @@ def count_tiles(c: Tensor, choice: Choice) -> tuple[int, int]:
 
 def make_plain(choice: Choice, target: str | None = None) -> Variant:
     source = read_gemm("gemm", choice)
+    if choice.cluster > 1:
+        size = f"known_cluster_size = array<i32: {choice.cluster}, 1, 1>, "
+        source = harness.edit(source, "(?=tile.num_warps)", size)
 
     def run(a: Tensor, b: Tensor, c: Tensor) -> Tensor:
         rows, columns = count_tiles(c, choice)
+        rows *= choice.cluster
         band = math.gcd(rows, choice.band)
         kernel = harness.compile_kernel(source, target=target)
         harness.launch(kernel, a, b, c, grid=(band, columns, rows // band))
@@ -217,7 +232,7 @@ def get_cases() -> Iterator[Case]:
     contenders = {
         "TileLayout": vary(make_plain, PLAIN if has_tma else MMA_SYNC),
         "TileLayout, persistent": vary(make_persistent, has_tma * PERSISTENT),
-        "Triton, pointers": vary(make_triton, PLAIN if has_tma else MMA_SYNC),
+        "Triton, pointers": vary(make_triton, TRITON_POINTERS if has_tma else MMA_SYNC),
         "Triton, TMA": vary(make_triton_persistent, has_tma * TRITON_PERSISTENT),
         "cuBLAS": {"its own": run_cublas},
     }

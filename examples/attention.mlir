@@ -30,6 +30,8 @@ gpu.module @kernels {
     %c1 = arith.constant 1 : index
     %tile_m = arith.constant 128 : index
     %tile_n = arith.constant 128 : index
+    %no_scores = arith.constant dense<0.0> : !scores
+    %no_output = arith.constant dense<0.0> : !output
     %length = memref.dim %k, %c1 : !array
 
     // The last queries come first, since a causal mask leaves them the most work.
@@ -39,93 +41,106 @@ gpu.module @kernels {
     %blocks_left = arith.subi %blocks, %x : index
     %m_end = arith.muli %blocks_left, %tile_m : index
     %m = arith.subi %m_end, %tile_m : index
+    %queries = tile.load %q[%head, %m, %c0] : !array -> !queries
 
-    // All of these queries see the keys before `%seen`, and none any from `%end` on.
+    // Only the last tile of keys that they see, at `%edge`, needs a mask. For a causal
+    // one that takes a `%tile_n` that is a multiple of `%tile_m`.
     %diagonal = arith.select %causal, %m, %length : index
-    %diagonal_end = arith.select %causal, %m_end, %length : index
-    %seen = arith.minsi %diagonal, %length : index
+    %diagonal_end = arith.addi %diagonal, %tile_m : index
     %end = arith.minsi %diagonal_end, %length : index
+    %last = arith.subi %end, %c1 : index
+    %last_in_tile = arith.remsi %last, %tile_n : index
+    %edge = arith.subi %last, %last_in_tile : index
+    %lead = arith.subi %diagonal, %edge : index
+    %lead32 = arith.index_cast %lead : index to i32
+    %last32 = arith.index_cast %last_in_tile : index to i32
+    %leads = tensor.splat %lead32 : !places
+    %lasts = tensor.splat %last32 : !places
+    %i = tile.iota along 0 : !places
+    %j = tile.iota along 1 : !places
+    %diagonals = arith.addi %i, %leads : !places
+    %limits = arith.minsi %diagonals, %lasts : !places
+    %visible = arith.cmpi sle, %j, %limits : !places
 
     // exp(scale * x) is exp2(rate * x).
     %log2e = arith.constant 1.44269504 : f32
     %rate = arith.mulf %scale, %log2e : f32
+    %minus_rate = arith.negf %rate : f32
     %rates = tensor.splat %rate : !scores
-    %row_rates = tensor.splat %rate : !rows
+    %minus_rates = tensor.splat %minus_rate : !rows
 
-    %queries = tile.load %q[%head, %m, %c0] : !array -> !queries
-    %no_scores = arith.constant dense<0.0> : !scores
-    %no_output = arith.constant dense<0.0> : !output
-    %no_sum = arith.constant dense<0.0> : !rows
-    %no_max = arith.constant dense<0xFF800000> : !rows
-    %all:3 = scf.for %n = %c0 to %end step %tile_n
-        iter_args(%output = %no_output, %max = %no_max, %sum = %no_sum)
-        -> (!output, !rows, !rows) {
+    // That tile comes first. Each row's powers are relative to its largest score.
+    %keys0 = tile.load %k[%head, %edge, %c0] : !array -> !keys
+    %keys_t0 = tile.transpose %keys0 : !keys -> !keys_t
+    %products = tile.dot %queries, %keys_t0, %no_scores : !queries, !keys_t -> !scores
+    %hidden = arith.constant dense<0xFF800000> : !scores
+    %scores0 = arith.select %visible, %products, %hidden : !mask, !scores
+    %max0 = tile.reduce %scores0 along 1 : !scores -> !rows {
+    ^bb0(%a: f32, %b: f32):
+      %larger = arith.maxnumf %a, %b : f32
+      tile.yield %larger : f32
+    }
+    %shift0 = arith.mulf %max0, %minus_rates : !rows
+    %shift_column0 = tile.expand_dims %shift0 along 1 : !rows -> !column
+    %shifts0 = tile.broadcast %shift_column0 : !column -> !scores
+    %exponents0 = math.fma %scores0, %rates, %shifts0 : !scores
+    %powers0 = math.exp2 %exponents0 fastmath<afn> : !scores
+    %sum0 = tile.reduce %powers0 along 1 : !scores -> !rows {
+    ^bb0(%a: f32, %b: f32):
+      %both = arith.addf %a, %b : f32
+      tile.yield %both : f32
+    }
+
+    // The others follow, backwards. A dot is awaited only where its result is used,
+    // so the product with the last tile's values runs during this tile's softmax.
+    %loop:4 = scf.for %done = %c0 to %edge step %tile_n
+        iter_args(%output = %no_output, %powers = %powers0, %max = %max0, %sum = %sum0)
+        -> (!output, !scores, !rows, !rows) {
+      %old_n = arith.subi %edge, %done : index
+      %n = arith.subi %old_n, %tile_n : index
+      %weights = arith.truncf %powers : !scores to !weights
       %keys = tile.load %k[%head, %n, %c0] : !array -> !keys
       %keys_t = tile.transpose %keys : !keys -> !keys_t
-      %products = tile.dot %queries, %keys_t, %no_scores : !queries, !keys_t -> !scores
+      %scores = tile.dot %queries, %keys_t, %no_scores : !queries, !keys_t -> !scores
+      %values = tile.load %v[%head, %old_n, %c0] : !array -> !keys
+      %more = tile.dot %weights, %values, %output : !weights, !keys -> !output
 
-      // Only the last blocks pay for a mask.
-      %n_end = arith.addi %n, %tile_n : index
-      %is_cut = arith.cmpi sgt, %n_end, %seen : index
-      %scores = scf.if %is_cut -> !scores {
-        %last_key = arith.subi %length, %c1 : index
-        %keys_left = arith.subi %last_key, %n : index
-        %lead = arith.subi %diagonal, %n : index
-        %keys_left32 = arith.index_cast %keys_left : index to i32
-        %lead32 = arith.index_cast %lead : index to i32
-        %ends = tensor.splat %keys_left32 : !places
-        %leads = tensor.splat %lead32 : !places
-        %i = tile.iota along 0 : !places
-        %j = tile.iota along 1 : !places
-        %diagonals = arith.addi %i, %leads : !places
-        %lasts = arith.minsi %diagonals, %ends : !places
-        %visible = arith.cmpi sle, %j, %lasts : !places
-        %hidden = arith.constant dense<0xFF800000> : !scores
-        %masked = arith.select %visible, %products, %hidden : !mask, !scores
-        scf.yield %masked : !scores
-      } else {
-        scf.yield %products : !scores
-      }
-
-      // The weights are relative to the largest score so far.
-      %block_max = tile.reduce %scores along 1 : !scores -> !rows {
+      %tile_max = tile.reduce %scores along 1 : !scores -> !rows {
       ^bb0(%a: f32, %b: f32):
         %larger = arith.maxnumf %a, %b : f32
         tile.yield %larger : f32
       }
-      %new_max = arith.maxnumf %max, %block_max : !rows
-      %top = arith.mulf %new_max, %row_rates : !rows
-      %shift = arith.negf %top : !rows
+      %new_max = arith.maxnumf %max, %tile_max : !rows
+      %shift = arith.mulf %new_max, %minus_rates : !rows
       %shift_column = tile.expand_dims %shift along 1 : !rows -> !column
       %shifts = tile.broadcast %shift_column : !column -> !scores
       %exponents = math.fma %scores, %rates, %shifts : !scores
-      %powers = math.exp2 %exponents fastmath<afn> : !scores
-      %block_sum = tile.reduce %powers along 1 : !scores -> !rows {
+      %new_powers = math.exp2 %exponents fastmath<afn> : !scores
+      %tile_sum = tile.reduce %new_powers along 1 : !scores -> !rows {
       ^bb0(%a: f32, %b: f32):
         %both = arith.addf %a, %b : f32
         tile.yield %both : f32
       }
-      %weights = arith.truncf %powers : !scores to !weights
 
       // What was summed relative to a smaller maximum shrinks.
-      %fall = arith.subf %max, %new_max : !rows
-      %exponent = arith.mulf %fall, %row_rates : !rows
+      %rise = arith.subf %new_max, %max : !rows
+      %exponent = arith.mulf %rise, %minus_rates : !rows
       %factor = math.exp2 %exponent fastmath<afn> : !rows
-      %new_sum = math.fma %sum, %factor, %block_sum : !rows
+      %new_sum = math.fma %sum, %factor, %tile_sum : !rows
       %factor_column = tile.expand_dims %factor along 1 : !rows -> !column
       %factors = tile.broadcast %factor_column : !column -> !output
-      %shrunk = arith.mulf %output, %factors : !output
-
-      %values = tile.load %v[%head, %n, %c0] : !array -> !keys
-      %new_output = tile.dot %weights, %values, %shrunk : !weights, !keys -> !output
-      scf.yield %new_output, %new_max, %new_sum : !output, !rows, !rows
+      %shrunk = arith.mulf %more, %factors : !output
+      scf.yield %shrunk, %new_powers, %new_max, %new_sum : !output, !scores, !rows, !rows
     }
 
+    %weights = arith.truncf %loop#1 : !scores to !weights
+    %values = tile.load %v[%head, %c0, %c0] : !array -> !keys
+    %total = tile.dot %weights, %values, %loop#0 : !weights, !keys -> !output
     %ones = arith.constant dense<1.0> : !rows
-    %share = arith.divf %ones, %all#2 fastmath<arcp> : !rows
+    %share = arith.divf %ones, %loop#3 fastmath<arcp> : !rows
     %share_column = tile.expand_dims %share along 1 : !rows -> !column
     %shares = tile.broadcast %share_column : !column -> !output
-    %mean = arith.mulf %all#0, %shares : !output
+    %mean = arith.mulf %total, %shares : !output
     %result = arith.truncf %mean : !output to !queries
     tile.store %result, %o[%head, %m, %c0] : !queries -> !array
     gpu.return

@@ -4,6 +4,9 @@
 // The matrices are as in gemm.mlir. Any even grid is right; a block for each
 // multiprocessor is fastest. The two blocks of a cluster take neighbouring rows
 // of tiles. They load the same tiles of B, which the compiler multicasts.
+//
+//   tile-run gemm_persistent.mlir --target sm_90a --grid 2 --check \
+//     --arg random:200x136 --arg random:264x136 --arg zeros:200x264
 
 !array = memref<?x?xbf16>
 !left = tensor<128x64xbf16>

@@ -1,4 +1,3 @@
-# UNSUPPORTED: true
 # RUN: %python %s
 """The persistent GEMM against NumPy, on integers so that it is exact."""
 
