@@ -12,6 +12,7 @@ set(public_headers
   tile/Compiler/Registration.h
   tile/Conversion/TileToNVVM/ForeignOps.h
   tile/Conversion/TileToNVVM/Passes.h
+  tile/Conversion/ToTile/Passes.h
   tile/Dialect/Tile/IR/Kernel.h
   tile/Dialect/Tile/IR/Layouts.h
   tile/Dialect/Tile/IR/TileAttrs.h

@@ -12,5 +12,7 @@ tile_add_library(TileCompiler MLIR
 
   USES
   TileToNVVM
+  TileToTile
+  TileTransformOps
   TileTransforms
 )

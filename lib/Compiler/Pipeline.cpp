@@ -4,6 +4,7 @@
 
 #include "mlir/Pass/PassRegistry.h"
 #include "tile/Conversion/TileToNVVM/Passes.h"
+#include "tile/Conversion/ToTile/Passes.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
 
 using namespace mlir;
@@ -65,6 +66,7 @@ struct LowerToNVVMOptions : PassPipelineOptions<LowerToNVVMOptions> {
 void tile::registerPasses() {
   registerTilePasses();
   registerTileToNVVMPasses();
+  registerToTilePasses();
   PassPipelineRegistration<LowerToNVVMOptions>(
       "tile-lower-to-nvvm", "Lowers each kernel to the llvm and nvvm dialects",
       [](OpPassManager &manager, const LowerToNVVMOptions &options) {

@@ -18,5 +18,6 @@ def _run(name: str) -> NoReturn:
 tile_compile = partial(_run, "tile-compile")
 tile_fuzz = partial(_run, "tile-fuzz")
 tile_layout = partial(_run, "tile-layout")
+tile_lsp_server = partial(_run, "tile-lsp-server")
 tile_opt = partial(_run, "tile-opt")
 tile_run = partial(_run, "tile-run")

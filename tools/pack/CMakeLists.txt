@@ -2,19 +2,20 @@
 # copy of LLVM and MLIR, and a launcher for each tool. It links the objects of
 # the ordinary build, so it costs one link.
 set(pack ${PROJECT_BINARY_DIR}/pack/tilelayout)
-set(tools Compile Fuzz Layout Opt Run)
+set(tools Compile Fuzz Layout LspServer Opt Run)
 
 # MLIR's CMake targets lead to its shared library, so name the archives by path.
 file(GLOB mlir_archives ${LLVM_LIBRARY_DIR}/libMLIR*.a)
 execute_process(COMMAND ${LLVM_TOOLS_BINARY_DIR}/llvm-config --link-static
-    --libfiles bitwriter frontendopenmp irreader linker nvptx passes
+    --libfiles bitwriter frontendopenmp irreader linker nvptx passes supportlsp
   OUTPUT_VARIABLE llvm_archives)
 separate_arguments(llvm_archives UNIX_COMMAND "${llvm_archives}")
 
 set(api TileCAPIRuntime TilePythonBridge)
 foreach(tool IN LISTS tools)
   list(APPEND api Tile${tool}Tool)
-  string(TOLOWER tile-${tool} name)
+  string(REGEX REPLACE "[A-Z]" "-\\0" name ${tool})
+  string(TOLOWER tile${name} name)
   add_executable(packed-${name} EXCLUDE_FROM_ALL Launcher.cpp)
   target_compile_definitions(packed-${name} PRIVATE
     TILE_TOOL_ENTRY=run${tool}Tool)
@@ -41,4 +42,5 @@ target_link_options(TileLayoutPacked PRIVATE LINKER:--build-id=sha1 -s -static-l
   -static-libstdc++ LINKER:-z,pack-relative-relocs)
 set_target_properties(TileLayoutPacked PROPERTIES OUTPUT_NAME TileLayout
   LIBRARY_OUTPUT_DIRECTORY ${pack}/lib EXCLUDE_FROM_ALL ON SKIP_BUILD_RPATH ON
-  LINK_LIBRARY_OVERRIDE_TileCompileTool WHOLE_ARCHIVE)
+  LINK_LIBRARY_OVERRIDE_TileCompileTool WHOLE_ARCHIVE
+  LINK_LIBRARY_OVERRIDE_TileOptTool WHOLE_ARCHIVE)

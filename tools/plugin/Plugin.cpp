@@ -4,6 +4,7 @@
 #include "mlir/Tools/Plugins/PassPlugin.h"
 #include "tile/Compiler/Pipeline.h"
 #include "tile/Dialect/Tile/IR/TileDialect.h"
+#include "tile/Dialect/Tile/TransformOps/Extension.h"
 
 using namespace mlir;
 
@@ -18,6 +19,7 @@ extern "C" DialectPluginLibraryInfo mlirGetDialectPluginInfo() {
   return {MLIR_PLUGIN_API_VERSION, "TileLayout", TILE_VERSION,
           [](DialectRegistry *registry) {
             registry->insert<tile::TileDialect>();
+            tile::registerTransformDialectExtension(*registry);
             registerPassesOnce();
           }};
 }

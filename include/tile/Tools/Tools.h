@@ -13,6 +13,7 @@ namespace tile {
 int runCompileTool(int argc, char **argv);
 int runFuzzTool(int argc, char **argv);
 int runLayoutTool(int argc, char **argv);
+int runLspServerTool(int argc, char **argv);
 int runOptTool(int argc, char **argv);
 int runRunTool(int argc, char **argv);
 

@@ -162,6 +162,12 @@ LogicalResult tile::detail::checkOpsAndTypes(FunctionOpInterface kernel) {
       return emitError(op->getLoc())
              << "a kernel cannot make calls; inline the callee first, for "
                 "example with --inline";
+    if (llvm::is_contained({"bufferization", "linalg", "vector"},
+                           op->getName().getDialectNamespace()))
+      return emitError(op->getLoc())
+             << "'" << op->getName()
+             << "' is not supported in a kernel; if the whole block holds its "
+                "values, run tile-opt --convert-to-tile first";
     if (isa<ReduceOp, ScanOp>(op->getParentOp()) && !isElementwise(op) &&
         !isa<arith::ConstantOp, YieldOp>(op))
       return emitError(op->getLoc())

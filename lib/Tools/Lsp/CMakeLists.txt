@@ -1,0 +1,7 @@
+tile_add_library(TileLspServerTool MLIR
+  LspServerTool.cpp
+
+  USES
+  TileOptTool
+  TileToolSupport
+)

@@ -1,0 +1,2 @@
+tile_add_executable(tile-lsp-server MLIR tile-lsp-server.cpp
+  USES TileLspServerTool)
