@@ -6,12 +6,10 @@ Each contender gets the weights in the order that it likes, packed ahead of time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-import harness
 import torch
 import triton_int4
 from harness import Case, Variant
 from torch import Tensor
-from triton import cdiv
 
 SIZE = 8192
 GROUP = 128

@@ -28,13 +28,18 @@ Dot KernelWriter::planDot(ArrayRef<int64_t> shapeOfA) {
                                                         {"i32", "i32"},
                                                         {"i32", "i64"},
                                                         {"i64", "i64"}});
+  if (narrowChance && wants("narrow", 40))
+    std::tie(inputName, sumName) = pick<Types>({{"i4", "i32"},
+                                                {"f4E2M1FN", "f32"},
+                                                {"f8E4M3FN", "f32"},
+                                                {"f8E5M2", "f32"}});
   // Too long a sum would not be exact in bf16.
   if (sumName == "bf16" && !shapeOfA.empty())
     sumName = "f32";
   ElementType input = getElement(inputName), sum = getElement(sumName);
   bool isTf32 = inputName == "f32" && chance(70);
   bool suitsMma =
-      sum.bitWidth <= 32 && (isTf32 || input.bitWidth == 8 ||
+      sum.bitWidth <= 32 && (isTf32 || input.bitWidth <= 8 ||
                              (input.isFloat() && input.bitWidth == 16));
 
   auto pickExtent = [&](int64_t most) {
@@ -55,6 +60,9 @@ Dot KernelWriter::planDot(ArrayRef<int64_t> shapeOfA) {
   Dot dot{{a, sum}, {a, input}, {a, input}};
   dot.sum.shape.back() = dot.b.shape.back() = n;
   dot.b.shape.end()[-2] = k;
+  if (narrowChance && wants("narrow", 40))
+    (chance(50) ? dot.a : dot.b).element =
+        getElement(input.isFloat() ? pick({"i4", "i8", "f4E2M1FN"}) : "i4");
 
   if (suitsMma && warpSize == 32 && wants("layouts", layoutChance)) {
     LayoutSpec mma = pickMma(a.size(), /*allowsVersion3=*/false);

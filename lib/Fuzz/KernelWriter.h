@@ -263,6 +263,8 @@ private:
   StringRef pickCombiner(const Tile &tile);
   Names combinePairs(ArrayRef<Tile> left, ArrayRef<Tile> right, bool isScan);
   bool writeReshape();
+  bool writeBitcast();
+  bool writeDequantize();
   bool writeJoin();
   bool writeCombination();
 

@@ -2,6 +2,8 @@
 
 #include "KernelWriter.h"
 
+#include <numeric>
+
 using namespace tile;
 using namespace tile::fuzz;
 
@@ -64,6 +66,51 @@ bool KernelWriter::writeReshape() {
   for (auto [factor, place] : llvm::zip_equal(factors, places))
     next[place] *= factor;
   add(reshape("reshape", tile, next));
+  return true;
+}
+
+bool KernelWriter::writeBitcast() {
+  Tile tile = pickTile();
+  ElementType from = tile.type.element;
+  ElementType to = getElement(pick({"i2", "i4", "i8", "i16", "i32", "i64"}));
+  Dims shape = tile.type.shape;
+  int64_t &extent = shape[between(0, shape.size() - 1)];
+  // A float could show the bits of a NaN.
+  if (from.isFloat() || from.name == "index" || from.bitWidth == 1 ||
+      from.bitWidth > 4 * to.bitWidth || extent * from.bitWidth % to.bitWidth ||
+      (from.bitWidth > to.bitWidth && countElements(shape) > 512))
+    return false;
+  extent = extent * from.bitWidth / to.bitWidth;
+  Type type{shape, to, pickLayout(shape)};
+  add({define("tile.bitcast $$ : $ -> $",
+              {use(tile), getAttributes(), tile.type.str(), type.str()}),
+       type});
+  return true;
+}
+
+bool KernelWriter::writeDequantize() {
+  Tile source = pickTile();
+  ElementType from = source.type.element;
+  if (from.name == "index")
+    return false;
+  Names names = {use(source)}, types = {source.type.str()};
+  auto addGroups = [&](ElementType element) {
+    Dims shape = source.type.shape;
+    for (int64_t &extent : shape)
+      extent = std::gcd(extent, pick<int64_t>({1, 2, 6, extent}));
+    Tile groups = getTile({shape, element, pickLayout(shape)});
+    names.push_back(use(groups));
+    types.push_back(groups.type.str());
+  };
+  addGroups(getElement(pick({"f16", "bf16", "f32"})));
+  if (chance(40))
+    addGroups(from);
+  Type type = deriveType(source.type, source.type.shape)
+                  .with(getElement(pick({"f16", "bf16", "f32"})));
+  Names options(!from.isFloat() && chance(40), "is_unsigned");
+  add({define("tile.dequantize $$ : $ -> $",
+              {names, getAttributes(options), types, type.str()}),
+       type});
   return true;
 }
 

@@ -11,8 +11,9 @@ using Index = HostArray::Index;
 static constexpr int64_t kMaxListed = 8;
 
 static double toDouble(uint64_t bits, ElementType type) {
-  return llvm::APFloat(*type.semantics, llvm::APInt(type.bitWidth, bits))
-      .convertToDouble();
+  llvm::APFloat number(*type.semantics, llvm::APInt(type.bitWidth, bits));
+  // The NaN of E8M0 would convert to an infinity.
+  return number.isNaN() ? NAN : number.convertToDouble();
 }
 
 static std::string formatElement(uint64_t bits, ElementType type) {

@@ -36,7 +36,11 @@ def check_dot(kernel, a_type, b_type, sum_type, shape, is_shared):
     m, n, k = shape
     a, b = make_operand((m, k), a_type), make_operand((n, k), b_type)
     fetch = kernel.copy if is_shared else kernel.load
-    signs = [f"unsigned_{x}" for x, t in zip("ab", (a_type, b_type)) if t[0] == "u"]
+    signs = [
+        f"unsigned_{x}"
+        for x, t in zip("ab", (a_type, b_type), strict=False)
+        if t[0] == "u"
+    ]
     product = decode(a, a_type) @ decode(b, b_type).T
     right = transpose(kernel, fetch(b, b_type))
     add_dot(kernel, fetch(a, a_type), right, product, sum_type, ", ".join(signs))
@@ -49,10 +53,12 @@ def dequantize(kernel, shape, groups, source, scale, zero, result):
     buffer = kernel.copy(codes[0], source)
     tiles = [kernel.apply("local_load", [buffer], get_tile(shape, source))]
     names = [source, scale, zero]
-    tiles += [kernel.load(c, name) for c, name in zip(codes[1:], names[1:])]
+    tiles += [
+        kernel.load(c, name) for c, name in zip(codes[1:], names[1:], strict=False)
+    ]
     numbers = [
         np.kron(decode(c, name), np.ones(np.floor_divide(shape, c.shape)))
-        for c, name in zip(codes, names)
+        for c, name in zip(codes, names, strict=False)
     ]
     weights = round_to(numbers[0] - numbers[2], result) if zero else numbers[0]
     options = "{is_unsigned}" if source[0] == "u" else ""
