@@ -185,7 +185,7 @@ func.func @dot_operand_types(%a: tensor<8x8xf16>, %b: tensor<8x8xbf16>, %c: tens
 // -----
 
 func.func @dot_of_booleans(%a: tensor<8x8xi1>, %b: tensor<8x8xi1>, %c: tensor<8x8xi32>) {
-  // expected-error @below {{expected operands of a float type or of i8 to i64, got i1}}
+  // expected-error @below {{expected operands of a float type or of i2 to i64, got i1}}
   %d = tile.dot %a, %b, %c : tensor<8x8xi1>, tensor<8x8xi1> -> tensor<8x8xi32>
   return
 }
