@@ -7,8 +7,6 @@
 
 #include "ExactArithmetic.h"
 
-#include "Emitter.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -45,12 +43,12 @@ static void guardShift(Operation *op, Emitter &emitter) {
         0, emitter.select(fits, op->getOperand(0), emitter.constant(type, 0)));
 }
 
-static Value getFloat(Emitter &emitter, Type type, double value) {
+Value tile::getFloat(Emitter &emitter, Type type, double value) {
   return emitter.create<arith::ConstantOp>(
       emitter.builder.getFloatAttr(type, value));
 }
 
-static Int compare(Emitter &emitter, Value left, Is predicate, Value right) {
+Int tile::compare(Emitter &emitter, Value left, Is predicate, Value right) {
   return emitter.wrap(emitter.create<arith::CmpFOp>(predicate, left, right));
 }
 

@@ -87,6 +87,12 @@ SmallVector<Field> tile::findFields(Emitter &emitter, const Fragment &fragment,
   return fields;
 }
 
+Int tile::permuteBytes(Emitter &emitter, Value low, Value high,
+                       Value selector) {
+  return emitter.wrap(emitter.create<NVVM::PermuteOp>(
+      low.getType(), low, high, selector, NVVM::PermuteMode::DEFAULT));
+}
+
 static Int shiftLeft(Int word, int distance) {
   return distance >= 0 ? word << distance : word >> -distance;
 }
@@ -102,9 +108,7 @@ struct Byte {
 
 static Int gatherBytes(Emitter &emitter, ArrayRef<Byte> bytes) {
   auto permute = [&](Value low, Value high, unsigned selector) {
-    return emitter.wrap(emitter.create<NVVM::PermuteOp>(
-        low.getType(), low, high, Value(emitter.i32(selector)),
-        NVVM::PermuteMode::DEFAULT));
+    return permuteBytes(emitter, low, high, emitter.i32(selector));
   };
   SmallVector<std::pair<Value, int>, 4> sources;
   unsigned selector = 0;
@@ -139,6 +143,12 @@ Int tile::gatherFields(Emitter &emitter, ArrayRef<Field> fields,
   }
   if (areInPlace)
     return shiftLeft(emitter.wrap(head.word), int(position) - int(head.first));
+  // The copies of a lone byte in a product do not overlap.
+  if (auto byte = head.word.getDefiningOp<arith::ExtUIOp>();
+      byte && byte.getIn().getType().isInteger(8) && laneBits == 16 &&
+      fields.back().word == head.word && head.first <= position)
+    return emitter.wrap(head.word) * (bit(position - head.first) |
+                                      bit(16 + position - fields.back().first));
   return gatherBytes(emitter, bytes);
 }
 

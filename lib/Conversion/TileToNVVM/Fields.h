@@ -31,6 +31,11 @@ SmallVector<Field> findFields(Emitter &emitter, const Fragment &fragment,
 Int gatherFields(Emitter &emitter, ArrayRef<Field> fields, unsigned laneBits,
                  unsigned position);
 
+/// Nibble i of `selector` says which of the eight bytes in `low` and `high` is
+/// byte i of the result.
+Int permuteBytes(Emitter &emitter, mlir::Value low, mlir::Value high,
+                 mlir::Value selector);
+
 /// The word that has `pattern` in each lane.
 uint32_t repeatInLanes(uint32_t pattern, unsigned laneBits);
 

@@ -2,7 +2,8 @@
 
 #include "Fragment.h"
 
-#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "Fields.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -72,14 +73,6 @@ Value Fragment::get(Bits offset) const {
         Value(emitter->i32(*slot.position)));
   return emitter->fromBits(emitter->wrap(slot.value) >> (*slot.position * bits),
                            elementType);
-}
-
-/// Nibble i of `selector` says which of the eight bytes in `low` and `high` is
-/// byte i of the result.
-static Value permuteBytes(Emitter &emitter, Value low, Value high,
-                          Value selector) {
-  return emitter.create<NVVM::PermuteOp>(low.getType(), low, high, selector,
-                                         NVVM::PermuteMode::DEFAULT);
 }
 
 bool Fragment::isWholeWord(ArrayRef<Bits> offsets) const {

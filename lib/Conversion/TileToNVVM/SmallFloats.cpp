@@ -2,6 +2,7 @@
 
 #include "SmallFloats.h"
 
+#include "ExactArithmetic.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "tile/Dialect/Tile/IR/NarrowTypes.h"
@@ -41,15 +42,6 @@ struct Format {
 };
 } // namespace
 
-static Value getFloat(Emitter &emitter, Type type, double number) {
-  return emitter.create<arith::ConstantOp>(
-      emitter.builder.getFloatAttr(type, number));
-}
-
-static Int compare(Emitter &emitter, Value left, Is predicate, Value right) {
-  return emitter.wrap(emitter.create<arith::CmpFOp>(predicate, left, right));
-}
-
 //===----------------------------------------------------------------------===//
 // Widening
 //===----------------------------------------------------------------------===//
@@ -84,6 +76,45 @@ static Int widenByShifting(Emitter &emitter, ArrayRef<Field> pair, Type from,
   return toWord(emitter, emitter.create<arith::MulFOp>(biased, factor));
 }
 
+/// Whether `fields` are the four nibbles of half a word, in order.
+static bool isHalfWord(ArrayRef<Field> fields) {
+  const Field &head = fields.front();
+  return fields.size() == 4 && head.first % 16 == 0 &&
+         llvm::all_of(llvm::enumerate(fields), [&](auto entry) {
+           return entry.value().word == head.word &&
+                  entry.value().first == head.first + 4 * entry.index();
+         });
+}
+
+/// Widens the half word of fp4 that starts at `head`. Its four codes are the
+/// selector of a prmt, which looks up one byte of each result.
+static SmallVector<Value, 2> widenByTable(Emitter &emitter, const Field &head,
+                                          FloatType to) {
+  uint64_t lowBytes = 0, highBytes = 0;
+  for (unsigned code : llvm::seq(8)) {
+    APFloat number(APFloat::Float4E2M1FN(), APInt(4, code));
+    bool losesInfo = false;
+    number.convert(to.getFloatSemantics(), APFloat::rmTowardZero, &losesInfo);
+    uint64_t bits = number.bitcastToAPInt().getZExtValue();
+    lowBytes |= (bits & 0xff) << 8 * code;
+    highBytes |= (bits >> 8) << 8 * code;
+  }
+
+  Int word = emitter.wrap(head.word);
+  Int codes = (word & 0x77777777) >> head.first;
+  auto lookUp = [&](uint64_t table) {
+    return table ? permuteBytes(emitter, emitter.i32(table),
+                                emitter.i32(table >> 32), codes)
+                 : emitter.i32(0);
+  };
+  Int signs = permuteBytes(emitter, word << 4, word,
+                           emitter.i32(head.first ? 0x7362 : 0x5140));
+  Int low = lookUp(lowBytes);
+  Int high = maskAndFlip(emitter, signs, 0x80808080, lookUp(highBytes));
+  return {permuteBytes(emitter, low, high, emitter.i32(0x5140)),
+          permuteBytes(emitter, low, high, emitter.i32(0x7362))};
+}
+
 /// E8M0 is the exponent of a bf16. Its least and its last code also need the
 /// top bit of the fraction, to be 2^-127 and a NaN.
 static Int widenExponents(Emitter &emitter, ArrayRef<Field> pair) {
@@ -115,9 +146,12 @@ static Fragment widen(Emitter &emitter, const Target &target,
 
   SmallVector<Field> fields = findFields(emitter, source, offsets);
   SmallVector<Value> words;
-  for (size_t first = 0; first < fields.size(); first += 2) {
-    ArrayRef<Field> pair = ArrayRef(fields).drop_front(first).take_front(2);
-    if (isExponent)
+  while (2 * words.size() < fields.size()) {
+    ArrayRef<Field> rest = ArrayRef(fields).drop_front(2 * words.size());
+    ArrayRef<Field> pair = rest.take_front(2);
+    if (isa<Float4E2M1FNType>(from) && isHalfWord(rest.take_front(4)))
+      words.append(widenByTable(emitter, rest.front(), cast<FloatType>(to)));
+    else if (isExponent)
       words.push_back(widenExponents(emitter, pair));
     else if (isa<Float8E4M3FNType>(from) && target.hasFp8Mma())
       words.push_back(widenByCvt(emitter, pair, from));

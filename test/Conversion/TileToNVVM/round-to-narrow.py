@@ -32,7 +32,18 @@ for result in SMALL_FLOATS:
             kernel.expect(cast, encode(numbers, result, mode), result)
     kernel.run()
 
+# Constants, which upstream's folders would get wrong.
 kernel = Kernel()
+for op, source, bits, result, number in [
+    ("extf", "f8E8M0FNU", "0xFF", "f32", np.nan),
+    ("truncf", "f32", "0x7FC00000", "f4E2M1FN", 6),
+    ("truncf", "f32", "0xFF800000", "f4E2M1FN", -6),
+]:
+    tile = get_tile([8], source)
+    constant = kernel.add(f"arith.constant dense<{bits}> : {tile}", tile)
+    cast = kernel.cast(op, constant, get_tile([8], result))
+    kernel.expect(cast, encode([number] * 8, result), result)
+
 for source in ["i8", "i16", "i32", "i64"]:
     numbers = generator.integers(-(2**15), 2**15, 2048) >> np.arange(2048) % 16
     codes = encode(numbers, source)

@@ -197,6 +197,11 @@ KnownBits FactTable::evaluateInteger(Operation *op) const {
   KnownBits right = lookup(op->getOperands().back()).bits;
   bool shifts = right.getMaxValue().ult(width);
   bool divides = right.isStrictlyPositive();
+  // A division by a power of two keeps the low bits, as of a group's index.
+  std::optional<KnownBits> exponent;
+  if (right.isConstant() && right.getConstant().isPowerOf2())
+    exponent = KnownBits::makeConstant(
+        APInt(right.getBitWidth(), right.countMinTrailingZeros()));
   return TypeSwitch<Operation *, KnownBits>(op)
       .Case([&](arith::AddIOp) { return KnownBits::add(left, right); })
       .Case([&](arith::SubIOp) { return KnownBits::sub(left, right); })
@@ -214,7 +219,15 @@ KnownBits FactTable::evaluateInteger(Operation *op) const {
         return shifts ? KnownBits::ashr(left, right) : unknown;
       })
       .Case([&](arith::DivUIOp) {
+        if (exponent)
+          return KnownBits::lshr(left, *exponent);
         return divides ? KnownBits::udiv(left, right) : unknown;
+      })
+      .Case([&](arith::DivSIOp) {
+        bool isExact =
+            exponent && right.isStrictlyPositive() &&
+            left.countMinTrailingZeros() >= right.countMinTrailingZeros();
+        return isExact ? KnownBits::ashr(left, *exponent) : unknown;
       })
       .Case([&](arith::RemUIOp) {
         return divides ? KnownBits::urem(left, right) : unknown;

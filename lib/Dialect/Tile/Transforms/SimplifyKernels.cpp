@@ -1,6 +1,8 @@
 //===- SimplifyKernels.cpp - Folding and CSE within kernels ---------------===//
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Dominance.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/CSE.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
@@ -15,13 +17,35 @@ namespace tile {
 using namespace mlir;
 using namespace tile;
 
+/// APFloat makes a zero of a NaN or an infinity that fp4 lacks, and an infinity
+/// of the NaN of E8M0.
+static bool foldsWrongly(Operation *op) {
+  return isa<arith::ExtFOp, arith::TruncFOp>(op) &&
+         (isa<Float8E8M0FNUType>(getElementTypeOrSelf(op->getOperand(0))) ||
+          isa<Float4E2M1FNType>(getElementTypeOrSelf(op->getResult(0))));
+}
+
+/// Without patterns the driver only folds. It need not converge.
+static void fold(FunctionOpInterface kernel) {
+  SmallVector<Operation *> ops;
+  kernel.getFunctionBody().walk([&](Operation *op) { ops.push_back(op); });
+  if (llvm::none_of(ops, foldsWrongly)) {
+    (void)applyPatternsGreedily(kernel, FrozenRewritePatternSet());
+    return;
+  }
+  llvm::erase_if(ops, foldsWrongly);
+  (void)applyOpPatternsGreedily(
+      ops, FrozenRewritePatternSet(),
+      GreedyRewriteConfig().setStrictness(
+          GreedyRewriteStrictness::ExistingAndNewOps));
+}
+
 namespace {
 struct SimplifyKernels : tile::impl::SimplifyKernelsPassBase<SimplifyKernels> {
   void runOnOperation() override {
     for (FunctionOpInterface kernel : getKernels(getOperation())) {
       splitSteppedSubviews(kernel);
-      // Without patterns the driver only folds. It need not converge.
-      (void)applyPatternsGreedily(kernel, FrozenRewritePatternSet());
+      fold(kernel);
       IRRewriter rewriter(&getContext());
       DominanceInfo dominance(kernel);
       eliminateCommonSubExpressions(rewriter, dominance, kernel);
