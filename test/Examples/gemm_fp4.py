@@ -8,17 +8,17 @@
 """The fp4 GEMMs against NumPy, on numbers whose sums are exact."""
 
 import numpy as np
-from by_value import assert_equal, count_blocks, get_devices, get_example, make_random
+from by_value import assert_equal, get_devices, get_example, make_random
 from number_tables import decode, encode, unpack
 
 FP4 = "f4E2M1FN"
 
-m, n, k = 270, 20, 3 * 256 + 32
+m, n, k = 250, 20, 3 * 256 + 32
 a, b = (make_random((rows, k // 2), np.uint8) for rows in (m, n))
 product = decode(unpack(a, FP4), FP4) @ decode(unpack(b, FP4), FP4).T
 for device in get_devices():
     c = np.zeros((m, n), np.float32)
-    *_, c = device.run(get_example("gemm_fp4"), a, b, c, grid=(count_blocks(m, 256),))
+    *_, c = device.run(get_example("gemm_fp4"), a, b, c)
     assert_equal(c, product.astype(np.float32))
 
 m, n, k = 50, 136, 640

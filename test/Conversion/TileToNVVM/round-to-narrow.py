@@ -14,9 +14,9 @@ def get_hard_cases(source, result):
     steps = np.append(steps, [2 * steps[-1] - steps[-2], 2 * steps[-1]])
     ends = [0, 1e-42, 1e-300, 1e38, 1e300, np.inf, np.nan]
     codes = encode([*steps, *(steps[1:] + steps[:-1]) / 2, *ends], source)
-    one = codes.dtype.type(1)
+    one, sign = np.array([1, 1 << get_width(source) - 1], codes.dtype)
     codes = np.concatenate([codes, codes + one, codes - one])
-    codes = np.concatenate([codes, codes ^ one << one * (get_width(source) - 1)])
+    codes = np.concatenate([codes, codes ^ sign])
     return np.resize(codes, 1 << (len(codes) - 1).bit_length())
 
 
