@@ -108,10 +108,12 @@ int64_t tile::detail::countScratchBytes(ScratchOp op, unsigned maxBytes,
     return llvm::map_to_vector(tiles, getElementBits);
   };
   if (auto reduce = dyn_cast<ReduceOp>(*op))
-    return planReduce(layout, reduce.getDim(), getWidths(reduce.getSources()))
+    return planReduce(getSeparableLayout(layout, reduce.getDim()),
+                      reduce.getDim(), getWidths(reduce.getSources()))
         .scratchBytes;
   if (auto scan = dyn_cast<ScanOp>(*op))
-    return planScan(layout, scan.getDim(), getWidths(scan.getSources()))
+    return planScan(getSeparableLayout(layout, scan.getDim()), scan.getDim(),
+                    getWidths(scan.getSources()))
         .scratchBytes;
   if (auto reshape = dyn_cast<ReshapeOp>(*op))
     return getReshapedLayout(layout, getTileShape(reshape))

@@ -33,6 +33,9 @@ TmaChoice::TmaChoice(Operation *kernel, const KernelAnalysis &analysis,
     for (Operation *op = dot; op != kernel; op = op->getParentOp())
       if (isa<LoopLikeOpInterface>(op))
         loopsWithDots.insert(op);
+    if (dot.getVia() == "mma_sync" &&
+        isa<LoopLikeOpInterface>(dot->getParentOp()))
+      loopsWithMmaSync.insert(dot->getParentOp());
   });
   kernel->walk([&](Operation *op) { survey(op); });
   kernel->walk([&](GlobalAccessOp copy) {
@@ -172,6 +175,10 @@ Expected<bool> TmaChoice::choose(GlobalAccessOp copy) {
         return allocations.at(source.allocation).feedsDot;
       });
   if (isa<AsyncCopyOp>(copy) && !feedsDot && countBytes(copy) < kMinLoadBytes)
+    return false;
+  // cp.async mixes with the dot's instructions, where TMA's fence and branches
+  // would hold them up.
+  if (isa<AsyncCopyOp>(copy) && loopsWithMmaSync.contains(copy->getParentOp()))
     return false;
   if (Error error = checkTmaSource(copy, analysis))
     return error;

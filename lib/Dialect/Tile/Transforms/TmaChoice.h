@@ -40,7 +40,7 @@ private:
 
   const KernelAnalysis &analysis;
   Target target;
-  llvm::DenseSet<mlir::Operation *> loopsWithDots;
+  llvm::DenseSet<mlir::Operation *> loopsWithDots, loopsWithMmaSync;
   llvm::DenseMap<mlir::Operation *, Allocation> allocations;
 };
 

@@ -13,10 +13,13 @@
 !sum = tensor<64x64xf32>
 
 gpu.module @kernels {
-  // One index is carried, and the other is read from memory. A trip past the
-  // end would read more than the 5 indices and 10 rows that are counted here.
+  // One index is carried, and the other is read from memory. No trip past the
+  // end reads anything: the block copies 10 rows, and each thread loads 5 indices.
   // REDEFINE: %{arguments} = --kernel indices --arg random:40x128 --arg iota:9 --arg zeros:128 --arg 5
   // RUN: %{check}
+  // RUN: tile-run %s --device sim --target sm_80 %{arguments} --stats | FileCheck %s --check-prefix BYTES
+  // BYTES: cp.async.cg {{.*}} 5120
+  // BYTES: ld.global {{.*}} 2560
   // CHECK-LABEL: @indices
   // CHECK-COUNT-2: tile.alloc : !tile.shared<4x128xi32>
   // CHECK: scf.if

@@ -6,6 +6,8 @@
 // RUN:   --tile-allocate-shared --tile-insert-barriers \
 // RUN:   | grep -vE 'arith|subview|transpose|stage|commit' | FileCheck %s
 // RUN: tile-compile %examples/gemm.mlir --target sm_80 | FileCheck %s --check-prefix PTX
+// RUN: sed 's/%%sum : !left/%%sum {via = "mma_sync"} : !left/' %examples/gemm.mlir \
+// RUN:   | tile-compile - --target sm_90a | FileCheck %s --check-prefix PTX
 
 // CHECK:      scf.for
 // CHECK:      scf.for

@@ -114,3 +114,19 @@ func.func @aliased(%m: !array {tile.align = 16}, %out: !array, %n: index) attrib
   } {tile.stages = 2}
   return
 }
+
+// The budget takes a reduction whose layout is yet to be repaired.
+#tangled = #tile.linear<{register = [], lane = [[1, 1], [0, 2], [0, 4], [0, 8], [0, 16]], warp = [[0, 1], [2, 0]], block = []}>
+// CHECK-LABEL: @tangled_reduction
+// CHECK: tile.async_copy
+func.func @tangled_reduction(%m: !array {tile.align = 16}, %i: index) {
+  %a = tile.load %m[%i, %i] : !array -> !tile
+  %d = tile.dot %a, %a, %a : !tile, !tile -> !tile
+  %t = tile.load %m[%i, %i] : !array -> tensor<4x32xf16, #tangled>
+  %r = tile.reduce %t along 1 : tensor<4x32xf16, #tangled> -> tensor<4xf16, #tile.slice<{dim = 1, parent = #rows}>> {
+  ^bb0(%x: f16, %y: f16):
+    %z = arith.addf %x, %y : f16
+    tile.yield %z : f16
+  }
+  return
+}

@@ -56,6 +56,7 @@ def SelectCopiesPass : Pass<"tile-select-copies"> {
       or into boxes of at least 512 bytes, and also serves the buffer's other
       copies by TMA;
     - it is a store, feeds a dot in a loop, or moves at least 2 KiB;
+    - its loop has no dot with `via = "mma_sync"`, which cp.async serves better;
     - unless it feeds a dot, that layout has no bank conflicts that a free
       swizzle could avoid.
 

@@ -83,6 +83,8 @@ std::optional<Obstacle> Lookahead::findWrite(Operation *read, Value memref) {
   Footprint window = footprints->get(read, memref);
   Operation *place = loop.getBody()->findAncestorOpInBlock(*read);
   for (auto [write, memory] : writes) {
+    if (isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(write))
+      return Obstacle{write, "this may order it after another block's writes"};
     Footprint written = footprints->get(write, memory);
     auto meets = [&](const Lag &lag) {
       return footprints->mayOverlap(written, window, lag);

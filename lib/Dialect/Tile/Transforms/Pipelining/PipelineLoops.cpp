@@ -59,6 +59,7 @@ private:
   Cursor emitCopies(const Cursor &cursor, Value stage);
   void emitScalarOp(Operation *op, Value exists, IRMapping &mapping);
   void removeOriginals(Value stage);
+  void sinkReads();
   Operation *findLastWgmma();
 
   /// Stages are counted in 32 bits, which saves instructions.
@@ -209,6 +210,18 @@ void LoopPipeliner::removeOriginals(Value stage) {
   }
 }
 
+/// Reads each operand right before its dot, so that it can stream through
+/// registers instead of living across a barrier.
+void LoopPipeliner::sinkReads() {
+  for (DotOp dot : loop.getOps<DotOp>())
+    for (Value operand : dot->getOperands())
+      if (auto read = operand.getDefiningOp<LocalLoadOp>();
+          read && read->hasOneUse() && read->getBlock() == dot->getBlock() &&
+          llvm::is_contained(llvm::make_second_range(rings),
+                             skipViews(read.getBuffer())))
+        read->moveBefore(dot);
+}
+
 /// The last op of the body that is or holds a wgmma dot, if there is one.
 Operation *LoopPipeliner::findLastWgmma() {
   Operation *last = nullptr;
@@ -247,6 +260,7 @@ void LoopPipeliner::run() {
   for (Operation *op : llvm::reverse(slice.ops))
     if (isOpTriviallyDead(op))
       op->erase();
+  sinkReads();
 
   // Two stages leave no trip to spare for a wgmma that is still in flight.
   Operation *wgmma = numStages > 2 ? findLastWgmma() : nullptr;

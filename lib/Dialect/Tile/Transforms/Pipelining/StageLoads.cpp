@@ -285,13 +285,14 @@ static void sinkAllocations(scf::ForOp loop, const KernelAnalysis &analysis) {
 void tile::detail::stageLoads(FunctionOpInterface kernel,
                               const Target &target) {
   SmallVector<scf::ForOp> loops;
-  bool hasDots = false;
+  bool hasDots = false, hasLoads = false;
   kernel.walk([&](Operation *op) {
     hasDots |= isa<DotOp>(op);
+    hasLoads |= isa<LoadOp>(op);
     if (auto loop = dyn_cast<scf::ForOp>(op); loop && wantsStages(loop))
       loops.push_back(loop);
   });
-  if (!hasDots && loops.empty())
+  if (!(hasDots && hasLoads) && loops.empty())
     return;
 
   KernelAnalysis analysis(kernel);
