@@ -76,20 +76,10 @@ static Int widenByShifting(Emitter &emitter, ArrayRef<Field> pair, Type from,
   return toWord(emitter, emitter.create<arith::MulFOp>(biased, factor));
 }
 
-/// Whether `fields` are the four nibbles of half a word, in order.
-static bool isHalfWord(ArrayRef<Field> fields) {
-  const Field &head = fields.front();
-  return fields.size() == 4 && head.first % 16 == 0 &&
-         llvm::all_of(llvm::enumerate(fields), [&](auto entry) {
-           return entry.value().word == head.word &&
-                  entry.value().first == head.first + 4 * entry.index();
-         });
-}
-
 /// Widens the half word of fp4 that starts at `head`. Its four codes are the
 /// selector of a prmt, which looks up one byte of each result.
-static SmallVector<Value, 2> widenByTable(Emitter &emitter, const Field &head,
-                                          FloatType to) {
+static std::array<Value, 2> widenByTable(Emitter &emitter, const Field &head,
+                                         FloatType to) {
   uint64_t lowBytes = 0, highBytes = 0;
   for (unsigned code : llvm::seq(8)) {
     APFloat number(APFloat::Float4E2M1FN(), APInt(4, code));
@@ -113,6 +103,34 @@ static SmallVector<Value, 2> widenByTable(Emitter &emitter, const Field &head,
   Int high = maskAndFlip(emitter, signs, 0x80808080, lookUp(highBytes));
   return {permuteBytes(emitter, low, high, emitter.i32(0x5140)),
           permuteBytes(emitter, low, high, emitter.i32(0x7362))};
+}
+
+/// The word and the first bit of each of two fields.
+using Places = std::tuple<Value, unsigned, Value, unsigned>;
+
+static Places getPlaces(ArrayRef<Field> pair) {
+  return {pair.front().word, pair.front().first, pair.back().word,
+          pair.back().first};
+}
+
+/// Widens those pairs of fp4 `fields` that fill half a word with another pair.
+/// For no others does a table pay.
+static DenseMap<Places, Value>
+widenHalfWords(Emitter &emitter, ArrayRef<Field> fields, FloatType to) {
+  DenseSet<Places> pairs;
+  DenseMap<Places, Value> results;
+  for (; fields.size() >= 2; fields = fields.drop_front(2)) {
+    pairs.insert(getPlaces(fields.take_front(2)));
+    Field head = {fields[0].word, fields[0].first / 16 * 16, fields[0].width};
+    Places low = {head.word, head.first, head.word, head.first + 4};
+    Places high = {head.word, head.first + 8, head.word, head.first + 12};
+    if (!pairs.contains(low) || !pairs.contains(high) || results.contains(low))
+      continue;
+    std::array<Value, 2> words = widenByTable(emitter, head, to);
+    results[low] = words[0];
+    results[high] = words[1];
+  }
+  return results;
 }
 
 /// E8M0 is the exponent of a bf16. Its least and its last code also need the
@@ -145,12 +163,14 @@ static Fragment widen(Emitter &emitter, const Target &target,
     to = emitter.builder.getBF16Type();
 
   SmallVector<Field> fields = findFields(emitter, source, offsets);
+  DenseMap<Places, Value> lookedUp;
+  if (isa<Float4E2M1FNType>(from))
+    lookedUp = widenHalfWords(emitter, fields, cast<FloatType>(to));
   SmallVector<Value> words;
-  while (2 * words.size() < fields.size()) {
-    ArrayRef<Field> rest = ArrayRef(fields).drop_front(2 * words.size());
-    ArrayRef<Field> pair = rest.take_front(2);
-    if (isa<Float4E2M1FNType>(from) && isHalfWord(rest.take_front(4)))
-      words.append(widenByTable(emitter, rest.front(), cast<FloatType>(to)));
+  for (size_t first = 0; first < fields.size(); first += 2) {
+    ArrayRef<Field> pair = ArrayRef(fields).drop_front(first).take_front(2);
+    if (Value known = lookedUp.lookup(getPlaces(pair)))
+      words.push_back(known);
     else if (isExponent)
       words.push_back(widenExponents(emitter, pair));
     else if (isa<Float8E4M3FNType>(from) && target.hasFp8Mma())
