@@ -33,7 +33,9 @@ TmaChoice::TmaChoice(Operation *kernel, const KernelAnalysis &analysis,
     for (Operation *op = dot; op != kernel; op = op->getParentOp())
       if (isa<LoopLikeOpInterface>(op))
         loopsWithDots.insert(op);
-    if (dot.getVia() == "mma_sync" &&
+    // A producer warp takes the fence and the branches out of the loop.
+    auto wish = kernel->getAttrOfType<BoolAttr>(kSpecializeWarpsAttrName);
+    if (dot.getVia() == "mma_sync" && !(wish && wish.getValue()) &&
         isa<LoopLikeOpInterface>(dot->getParentOp()))
       loopsWithMmaSync.insert(dot->getParentOp());
   });

@@ -152,6 +152,19 @@ unsigned findRunAlongK(Value operand, unsigned bits, unsigned &budget) {
   return run;
 }
 
+/// `accumulator` with its rows (`index` 0) or columns (1) dealt out so that
+/// lanes 0 and 4 of that operand are four apart, not one. Under TMA's swizzles
+/// they can then read 16 bytes each without a conflict.
+ThreadLayout partNeighbours(ThreadLayout accumulator, unsigned index) {
+  const TileShape &shape = accumulator.shape;
+  unsigned dim = shape.getRank() - 2 + index;
+  Bits one = shape.pack(dim, 1), four = shape.pack(dim, 4);
+  return projectLayout(accumulator, shape, [&](Bits column) {
+    return four && (column == one || column == four) ? column ^ one ^ four
+                                                     : column;
+  });
+}
+
 /// The ports are the accumulator, A and B.
 class DotRelation : public Relation {
 public:
@@ -163,12 +176,17 @@ public:
       accumulators = getMmaAccumulators(getTileShape(op), numWarps);
     else
       accumulators = {getFmaAccumulator(getTileShape(op), numWarps)};
-    for (Value operand : op->getOperands().take_front(2)) {
+    unsigned runs[2];
+    for (auto [run, operand] : llvm::zip(runs, op->getOperands())) {
       unsigned budget = 32, bits = getElementBits(operand);
-      unsigned run = findRunAlongK(operand, bits, budget);
+      run = findRunAlongK(operand, bits, budget);
       if (run * bits > 32)
         runAlongK = std::max(runAlongK, run);
     }
+    if (input && runAlongK > 1 && runs[0] != runs[1] &&
+        !op.getType().getEncoding())
+      accumulators.push_back(
+          partNeighbours(accumulators.front(), runs[1] < runs[0]));
   }
 
   unsigned getPort(OpOperand &operand) const override {
