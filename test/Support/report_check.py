@@ -25,6 +25,7 @@ EXAMPLE_SHAPES = {
     "gemm_fp4": ["256x1024", "128x1024", "256x128"],
     "gemm_mxfp4": ["64x1024", "128x1024", "128x32", "64x128"],
     "gemm_split_k": ["128x256", "128x256", "128x128"],
+    "gemm_strided_store": ["128x256", "128x256", "8x2x8x128"],
     "gemm_tma": ["128x256", "128x256", "128x128"],
     "layer_norm": ["1x4096"] * 4,
     "ldmatrix": ["16x16", "16x16"],
@@ -33,6 +34,7 @@ EXAMPLE_SHAPES = {
     "slice_registers": ["256x128", "256x128"],
     "slice_registers_32": ["256x128", "256x128"],
     "softmax": ["1x4096", "1x4096"],
+    "strided_store": ["4x4", "4x4"],
     "transpose": ["64x64", "64x64"],
     "wavefronts": ["64x256", "64x256", "64x64"],
 }

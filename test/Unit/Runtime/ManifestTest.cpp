@@ -64,6 +64,8 @@ TEST(Manifest, RefusesWhatIsMalformed) {
       {"[64, 16]", "[128, 16]", "more than the swizzle's 128"},
       {"[1, 2]", "[1, 9]", "an element stride is 9"},
       {"_bytes\": 2", "_bytes\": 3", "an element has 3 bytes"},
+      {"128}", "128, \"format\": \"signed\"}", "no element of 2 bytes"},
+      {"128}", "128, \"format\": \"octal\"}", "or \"bfloat\""},
       {"128}", "16}", "the swizzle spans 16"},
   };
   for (auto [from, to, message] : cases)

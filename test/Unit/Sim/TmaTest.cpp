@@ -122,6 +122,42 @@ TEST_F(Tma, StoresAreClippedToWholeChunks) {
                "whole chunks of 16 bytes");
 }
 
+TEST_F(Tma, BulkCopiesMoveAlignedChunks) {
+  auto copy = [&](StringRef bytes, StringRef source) {
+    return run(
+        start() +
+        first("nvvm.mbarrier.arrive.expect_tx %shared4096, " + bytes +
+              " : !shared, i32 nvvm.cp.async.bulk.shared.cluster.global "
+              "%shared16, " +
+              source + ", %shared4096, " + bytes + " : !shared, !global") +
+        wait(0) +
+        first("nvvm.cp.async.bulk.global.shared.cta %out32, %shared16, " +
+              bytes + " : !global, !shared nvvm.cp.async.bulk.commit.group") +
+        drain);
+  };
+  ASSERT_EQ(copy("%c48", "%in16"), "");
+  for (unsigned word = 0; word < 32; ++word)
+    EXPECT_EQ(out[word], word >= 8 && word < 20 ? word - 4 : 0);
+  EXPECT_FAULT(copy("%c40", "%in16"), "it moves 40 bytes");
+  EXPECT_FAULT(copy("%c48", "%in8"), "misaligned access");
+}
+
+TEST_F(Tma, ReducingStoresAreAtomic) {
+  auto reduce = [&](StringRef kind) {
+    return first(
+        "nvvm.cp.async.bulk.tensor.reduce %map, %shared, box[%c0, %c0] "
+        "{redKind = #nvvm.tma_redux_kind<" +
+        kind + ">} : !llvm.ptr, !shared nvvm.cp.async.bulk.commit.group");
+  };
+  std::string fill = write + fence + barrier;
+  setMap(1, 32, 32);
+  ASSERT_EQ(run(fill + reduce("add") + reduce("add") + drainReads), "");
+  EXPECT_EQ(out[100], 200u);
+  EXPECT_FAULT(run(fill + reduce("add") + store() + drain), "missing wait");
+  setMap(1, 32, 32).format = TensorMap::Format::Float;
+  EXPECT_FAULT(run(fill + reduce("min") + drain), "lacks this reduction");
+}
+
 TEST_F(Tma, IllegalCopies) {
   EXPECT_FAULT(dump("%c1, %c0"), "inner coordinate 1 is at byte 4");
   EXPECT_FAULT(dump("%c0, %c0", "%shared64"), "64 past a multiple of 128");

@@ -68,7 +68,13 @@ static Error checkChunks(const KnownBits &elements, unsigned elementBits,
 static Error checkArray(const KnownMemref &memref, unsigned inner,
                         unsigned elementBits) {
   constexpr StringRef kPromise = "promise it with tile.align = 16";
-  for (auto [dim, stride] : llvm::enumerate(memref.strides)) {
+  for (auto [dim, size, stride] :
+       llvm::enumerate(memref.sizes, memref.strides)) {
+    int64_t perByte = dim == inner ? std::max(1u, 8 / elementBits) : 1;
+    if (size.getSignedMinValue().sge((int64_t(INT32_MAX) + 1) * perByte))
+      return makeError("dimension {0} is too long for its 32-bit indices; take "
+                       "a shorter memref.subview, or add a dimension",
+                       dim);
     if (dim == inner)
       continue;
     if (stride.isNegative() || stride.isZero())

@@ -28,10 +28,14 @@ static Error verifyReduction(GlobalAccessOp op) {
   auto name = op->getAttrOfType<StringAttr>("reduce");
   if (!name || !isa<AtomicReduceOp, AsyncStoreOp, TmaStoreOp>(op))
     return Error::success();
-  if (Error error = verifyChoice(
-          "reduce", name.getValue(),
-          {"add", "min", "max", "umin", "umax", "and", "or", "xor"}))
-    return error;
+  constexpr StringRef kNames[] = {"add",  "min", "max", "umin",
+                                  "umax", "and", "or",  "xor"};
+  if (!llvm::is_contained(kNames, name.getValue()))
+    return makeError(
+        "expected reduce to be \"{0}\" or \"{1}\", got \"{2}\"; use "
+        "one of those",
+        llvm::join(ArrayRef(kNames).drop_back(), "\", \""),
+        ArrayRef(kNames).back(), name.getValue());
   Type element = op.getMemref().getType().getElementType();
   bool takesFloats = name == "add" || name == "min" || name == "max";
   if (element.isIndex() || element.isInteger(32) || element.isInteger(64) ||

@@ -215,3 +215,27 @@ func.func @local_store_window(%t: tensor<16x8xf32>, %b: !tile.shared<8x8xf32>) {
   tile.local_store %t from [9, 0], %b : tensor<16x8xf32> -> !tile.shared<8x8xf32>
   return
 }
+
+// -----
+
+func.func @unknown_reduction(%b: !tile.shared<8xi32>, %m: memref<?xi32>, %i: index) {
+  // expected-error @+1 {{expected reduce to be "add", "min", "max", "umin", "umax", "and", "or" or "xor", got "mul"}}
+  %k = tile.async_store %b, %m[%i] {reduce = "mul"} : !tile.shared<8xi32> -> memref<?xi32>
+  return
+}
+
+// -----
+
+func.func @bitwise_floats(%t: tensor<8xf32>, %m: memref<?xf32>, %i: index) {
+  // expected-error @+1 {{expected elements of i32, i64 or index for reduce = "xor", got f32}}
+  tile.atomic_reduce %t, %m[%i] {reduce = "xor"} : tensor<8xf32> -> memref<?xf32>
+  return
+}
+
+// -----
+
+func.func @read_of_a_load() {
+  // expected-error @+1 {{expected 'read' only on a wait for tma_store}}
+  tile.wait_group cp_async 0 read
+  return
+}

@@ -67,6 +67,10 @@ func.func @explicit_copies(%m: memref<?xf16>, %b: !tile.shared<64xf16>, %bars: !
   tile.cp_async %m[%i], %b : memref<?xf16> -> !tile.shared<64xf16>
   // CHECK: tile.commit_group cp_async
   tile.commit_group cp_async
+  // CHECK: tile.wait_group tma_store 2 read
+  tile.wait_group tma_store 2 read
+  // CHECK: tile.warpgroup_barrier
+  tile.warpgroup_barrier
   // CHECK: tile.wait_group cp_async 1 for %arg1
   tile.wait_group cp_async 1 for %b : !tile.shared<64xf16>
   // CHECK: tile.mbarrier_init %arg2

@@ -30,7 +30,6 @@ func.func @long_dot() {
 
 !array = memref<?x?xf16>
 #columns = #tile.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [0, 1]}>
-#padded = #tile.padded_shared<[64:+8] {order = [1, 0], shape = [64, 64]}>
 
 // expected-note @+1 {{the array is declared here}}
 func.func @no_promise(%m: !array, %i: index) {
@@ -57,9 +56,9 @@ func.func @crossed_buffer(%m: !array {tile.align = 16}, %i: index) {
 }
 
 // expected-note @+1 {{the array is declared here}}
-func.func @padded_tma(%m: !array {tile.align = 16}, %i: index) {
-  %b = tile.alloc : !tile.shared<64x64xf16, #padded>
-  // expected-error @+1 {{cannot copy with TMA: the buffer's layout has padding}}
-  %k = tile.async_copy %m[%i, %i], %b {via = "tma"} : !array -> !tile.shared<64x64xf16, #padded>
+func.func @transposed_tma(%m: !array {tile.align = 16}, %i: index) {
+  %b = tile.alloc : !tile.shared<64x64xf16, #columns>
+  // expected-error @+1 {{cannot copy with TMA: the 64 elements along dimension 1 cannot be cut into rows that are contiguous in the buffer}}
+  %k = tile.async_copy %m[%i, %i], %b {via = "tma"} : !array -> !tile.shared<64x64xf16, #columns>
   return
 }

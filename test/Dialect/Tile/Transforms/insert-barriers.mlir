@@ -425,7 +425,8 @@ func.func @fence_joins_a_barrier(%t: !tile, %m: !array, %i: index) {
 // CHECK-NEXT: tile.proxy_fence global
 // CHECK-NEXT: gpu.barrier
 // CHECK-NEXT: tile.tma_store
-// CHECK:      tile.wait_group tma_store 0
+// CHECK:      tile.wait_group tma_store 0 read
+// CHECK-NEXT: tile.wait_group tma_store 0
 // CHECK-NEXT: tile.proxy_fence global
 // CHECK-NEXT: gpu.barrier
 // CHECK-NEXT: tile.load
@@ -435,6 +436,35 @@ func.func @store_then_load(%t: !tile, %m: !array, %i: index) {
   %k = tile.async_store %a, %m[%i] {via = "tma"} : !buffer -> !array
   tile.async_wait %k
   %u = tile.load %m[%i] : !array -> !tile
+  return
+}
+
+#halves = #tile.blocked<{sizePerThread = [1, 4], threadsPerWarp = [4, 8], warpsPerCTA = [8, 1], order = [1, 0]}>
+!matrix = memref<?x?xf32>
+!rows = tensor<32x32xf32, #halves>
+!block = !tile.shared<32x32xf32>
+
+// Each warpgroup writes and stores its own rows, so only the read by threads of
+// both needs the whole block.
+// CHECK-LABEL: @warpgroups
+// CHECK:      tile.local_store
+// CHECK-NEXT: tile.proxy_fence
+// CHECK-NEXT: tile.warpgroup_barrier
+// CHECK-NEXT: tile.tma_store {{.*}} {owners = #
+// CHECK:      tile.wait_group tma_store 0 read
+// CHECK-NEXT: tile.warpgroup_barrier
+// CHECK-NEXT: tile.local_store
+// CHECK-NEXT: tile.transpose
+// CHECK-NEXT: gpu.barrier
+// CHECK-NEXT: tile.local_load
+func.func @warpgroups(%t: !rows, %m: !matrix {tile.align = 16}, %i: index) attributes {tile.num_warps = 8} {
+  %a = tile.alloc : !block
+  tile.local_store %t, %a : !rows -> !block
+  %k = tile.async_store %a, %m[%i, %i] {via = "tma"} : !block -> !matrix
+  tile.async_wait %k
+  tile.local_store %t, %a : !rows -> !block
+  %b = tile.transpose %a : !block -> !block
+  %u = tile.local_load %b : !block -> !rows
   return
 }
 

@@ -87,9 +87,9 @@ func.func @ring(%m: !array, %n: index) {
 // CHECK:        tile.tma_store
 // CHECK-NEXT:   tile.commit_group tma_store
 // CHECK-NEXT:   tile.local_load
-// CHECK-NEXT:   tile.wait_group tma_store 0 for %0, %{{.*}} :
+// CHECK-NEXT:   tile.wait_group tma_store 0 read for %0, %{{.*}} :
 // CHECK-NEXT: }
-// CHECK:      tile.wait_group tma_store 0 for %0 :
+// CHECK:      tile.wait_group tma_store 0 read for %0 :
 // CHECK-NEXT: tile.local_store
 // CHECK-NEXT: return
 func.func @dropped_stores(%m: !array, %o: !array, %i: index, %p: i1, %t: tensor<128xf32>) {
@@ -101,6 +101,31 @@ func.func @dropped_stores(%m: !array, %o: !array, %i: index, %p: i1, %t: tensor<
     %u = tile.local_load %a : !buffer -> tensor<128xf32>
   }
   tile.local_store %t, %a : tensor<128xf32> -> !buffer
+  return
+}
+
+// The writes of a store are waited for only before an op that may touch them,
+// and outside any loop that has no copies.
+// CHECK-LABEL: @late_writes
+// CHECK:      tile.wait_group tma_store 0 read
+// CHECK-NEXT: tile.load %arg1
+// CHECK-NEXT: arith.addi
+// CHECK-NEXT: tile.load %arg0
+// CHECK-NEXT: tile.atomic_add
+// CHECK-NEXT: tile.wait_group tma_store 0{{$}}
+// CHECK-NEXT: scf.for
+func.func @late_writes(%m: !array, %o: !array, %i: index, %n: index) {
+  %c128 = arith.constant 128 : index
+  %a = tile.alloc : !buffer
+  %k = tile.async_store %a, %m[%i] {reduce = "add", via = "tma"} : !buffer -> !array
+  tile.async_wait %k
+  %t = tile.load %o[%i] : !array -> tensor<128xf32>
+  %next = arith.addi %i, %c128 : index
+  %u = tile.load %m[%next] : !array -> tensor<128xf32>
+  tile.atomic_add %t, %m[%i] : tensor<128xf32> -> !array
+  scf.for %j = %i to %n step %c128 {
+    %x = memref.load %m[%j] : !array
+  }
   return
 }
 

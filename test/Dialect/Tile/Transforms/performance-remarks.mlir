@@ -2,6 +2,7 @@
 
 !pitch = memref<128x32xf32, strided<[1, 129]>>
 !unknown = memref<?x?xf32, strided<[?, ?]>>
+#padded = #tile.padded_shared<[64:+16] {order = [1, 0], shape = [8, 64]}>
 #rows = #tile.blocked<{sizePerThread = [1, 1], threadsPerWarp = [1, 32], warpsPerCTA = [4, 1], order = [1, 0]}>
 
 module attributes {tile.target = "sm_90a"} {
@@ -29,6 +30,7 @@ func.func @arrays(%pitch: !pitch, %unknown: !unknown, %plain: memref<?xf32>, %al
 func.func @copies(%plain: memref<?xf16>, %aligned: memref<?xf16> {tile.align = 16}, %any: index) {
   %c0 = arith.constant 0 : index
   %b = tile.alloc : !tile.shared<1024xf16>
+  // expected-remark @+2 {{this copy does not use TMA: the array's base is not known to be a multiple of 16 bytes}}
   // expected-remark-re @+1 {{this copy uses plain loads and stores {{.*}} tile.align = 16}}
   %0 = tile.async_copy %plain[%c0], %b : memref<?xf16> -> !tile.shared<1024xf16>
   // expected-remark @+1 {{falls back from TMA to plain accesses}}
@@ -46,8 +48,9 @@ func.func @tma_edges(%m: memref<8x466xi8, strided<[512, 1]>> {tile.align = 16}, 
   %0 = tile.async_copy %n[%before, %c0], %b fill %zero {via = "tma"} : memref<?x?xi8> -> !tile.shared<8x64xi8>
   // expected-remark @+1 {{TMA fills only with zeros}}
   %1 = tile.async_copy %n[%c0, %c0], %b fill %one {via = "tma"} : memref<?x?xi8> -> !tile.shared<8x64xi8>
-  // expected-remark @+1 {{cannot start before the array, as this one does along dimension 0}}
-  %2 = tile.async_store %b, %n[%before, %c0] {via = "tma"} : !tile.shared<8x64xi8> -> memref<?x?xi8>
+  %padded = tile.alloc : !tile.shared<8x64xi8, #padded>
+  // expected-remark @+1 {{a window that crosses the array's edge may fall back}}
+  %2 = tile.async_store %padded, %n[%c0, %c0] {via = "tma"} : !tile.shared<8x64xi8, #padded> -> memref<?x?xi8>
   // expected-remark @+1 {{the 466 elements along dimension 1 end inside one}}
   %3 = tile.async_store %b, %m[%c0, %c0] {via = "tma"} : !tile.shared<8x64xi8> -> memref<8x466xi8, strided<[512, 1]>>
   return

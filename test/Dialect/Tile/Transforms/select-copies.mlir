@@ -2,6 +2,8 @@
 
 !array = memref<?x?xf16>
 !buffer = !tile.shared<64x64xf16>
+!small = !tile.shared<16x16xf16>
+!columns = memref<?x?xf16, strided<[1, ?]>>
 #threads = #tile.blocked<{sizePerThread = [1, 8], threadsPerWarp = [4, 8], warpsPerCTA = [4, 1], order = [1, 0]}>
 module attributes {tile.target = "sm_90a"} {
   // CHECK-LABEL: @copies_in
@@ -12,6 +14,7 @@ module attributes {tile.target = "sm_90a"} {
   // CHECK: tile.async_copy {{.*}} {via = "tma"}
   func.func @copies_in(%m: !array {tile.align = 16}, %i: index) {
     %b = tile.alloc : !buffer
+    // expected-remark @+1 {{does not use TMA: the offset along dimension 1 is not known to be a multiple of 16 bytes}}
     %0 = tile.async_copy %m[%i, %i], %b : !array -> !buffer
     %1 = tile.async_copy %m[%i, %i], %b {layout = #threads} : !array -> !buffer
     %2 = tile.async_copy %m[%i, %i], %b {cache = "ca"} : !array -> !buffer
@@ -35,6 +38,54 @@ module attributes {tile.target = "sm_90a"} {
     tile.async_wait %0, %1
     return
   }
+
+  // CHECK-LABEL: @chosen
+  // CHECK: tile.async_copy {{.*}} {tile.may_fall_back, via = "tma"}
+  // CHECK: tile.async_copy {{.*}} fill {{.*}} via = "cp_async"
+  // CHECK: tile.async_copy {{.*}} via = "cp_async"} {{.*}}16x16
+  // CHECK: tile.async_store {{.*}} via = "tma"} {{.*}}16x16
+  // CHECK: tile.async_copy {{.*}} via = "tma"} {{.*}}16x16
+  func.func @chosen(%m: !array {tile.align = 16}, %n: index, %one: f16, %sum: tensor<16x16xf32>) {
+    %c0 = arith.constant 0 : index
+    %c16 = arith.constant 16 : index
+    %b = tile.alloc : !buffer
+    %0 = tile.async_copy %m[%c0, %c0], %b : !array -> !buffer
+    // expected-remark @+1 {{does not use TMA: it fills only with zeros}}
+    %1 = tile.async_copy %m[%c0, %c0], %b fill %one : !array -> !buffer
+    %small = tile.alloc : !small
+    %2 = tile.async_copy %m[%c0, %c0], %small : !array -> !small
+    %3 = tile.async_store %small, %m[%c0, %c0] : !small -> !array
+    scf.for %k = %c0 to %n step %c16 {
+      %operand = tile.alloc : !small
+      %4 = tile.async_copy %m[%c0, %k], %operand : !array -> !small
+      %d = tile.dot %operand, %operand, %sum : !small, !small -> tensor<16x16xf32>
+    }
+    return
+  }
+
+  // One buffer cannot have its rows and its columns contiguous for TMA.
+  // CHECK-LABEL: @two_orders
+  // CHECK: tile.async_copy {{.*}} via = "cp_async"
+  // CHECK: tile.async_copy {{.*}} {via = "tma"}
+  func.func @two_orders(%m: !array {tile.align = 16}, %t: !columns {tile.align = 16}) {
+    %c0 = arith.constant 0 : index
+    %b = tile.alloc : !buffer
+    // expected-remark @+1 {{does not use TMA: the 64 elements along dimension 1 cannot be cut}}
+    %0 = tile.async_copy %m[%c0, %c0], %b : !array -> !buffer
+    %1 = tile.async_copy %t[%c0, %c0], %b {via = "tma"} : !columns -> !buffer
+    return
+  }
+
+  // CHECK-LABEL: @reduces_without_tma
+  // CHECK: %[[T:.*]] = tile.local_load
+  // CHECK: tile.atomic_reduce %[[T]], {{.*}} {reduce = "max"}
+  func.func @reduces_without_tma(%m: memref<?xf64> {tile.align = 16}) {
+    %c0 = arith.constant 0 : index
+    %b = tile.alloc : !tile.shared<64xf64>
+    // expected-remark @+1 {{but this is the max of f64}}
+    %0 = tile.async_store %b, %m[%c0] {reduce = "max"} : !tile.shared<64xf64> -> memref<?xf64>
+    return
+  }
 }
 
 // -----
@@ -53,6 +104,14 @@ module attributes {tile.target = "sm_90a"} {
     %b = tile.alloc : !buffer
     // expected-error @+1 {{cannot copy with TMA: 'cache' describes a copy by threads}}
     %k = tile.async_copy %m[%i, %i], %b {via = "tma", cache = "cg"} : !array -> !buffer
+    return
+  }
+
+  // expected-note @+1 {{the array is declared here}}
+  func.func @tma_size(%m: memref<3270680000xf16> {tile.align = 16}, %i: index) {
+    %b = tile.alloc : !tile.shared<64xf16>
+    // expected-error @+1 {{cannot copy with TMA: dimension 0 is too long}}
+    %k = tile.async_copy %m[%i], %b {via = "tma"} : memref<3270680000xf16> -> !tile.shared<64xf16>
     return
   }
 

@@ -1,19 +1,17 @@
-// A shape that TMA cannot cut into equal boxes is refused with one that it can.
+// Any rows of whole chunks go by TMA. Others are refused with an extent that does.
 //
 // DEFINE: %{shape} =
 // DEFINE: %{run} = sed s/SHAPE/%{shape}/ %s | tile-run - --device sim --check --arg iota:310x312 --arg zeros:310x312
 // DEFINE: %{refuse} = sed s/SHAPE/%{shape}/ %s | not tile-compile - --target sm_90a 2>&1 | FileCheck %s
 
 // REDEFINE: %{shape} = 300x12
-// RUN: %{refuse} -DEXTENT=304
-// REDEFINE: %{shape} = 304x12
 // RUN: %{run}
 // REDEFINE: %{shape} = 2x300
-// RUN: %{refuse} -DEXTENT=320
-// REDEFINE: %{shape} = 2x320
 // RUN: %{run}
 // REDEFINE: %{shape} = 16x6
 // RUN: %{refuse} -DEXTENT=8
+// REDEFINE: %{shape} = 16x8
+// RUN: %{run}
 
 // CHECK: error: cannot copy with TMA: {{.*}}; make that extent [[EXTENT]], or leave via out
 
