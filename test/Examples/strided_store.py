@@ -71,3 +71,62 @@ for m, n, k in (256, 128, 128), (144, 200, 72):
     for device in get_devices(["sm_90a"]):
         *_, c = device.run(gemm, to_bf16(a), to_bf16(b), np.ones_like(expected), grid=grid)
         assert_equal(c, expected)
+
+# Rounds that are no choice of registers are right too: every second row, and
+# half of each warpgroup's rows with a store for each warpgroup.
+ALTERNATE = """
+  %half{r} = tile.extract_slice %sum[{r}, 0] step [2, 1] : !sum -> tensor<64x64xf32>
+  %rows{r} = memref.subview %c[{r}, 0] [64, 64] [2, 1] : !array to {rows}
+  tile.local_store %half{r}, %buffer : tensor<64x64xf32> -> !buffer
+  %stored{r} = tile.async_store %buffer, %rows{r}[%c0, %c0] : !buffer -> {rows}
+  tile.async_wait %stored{r}
+"""
+QUARTER = """
+  %part{row} = tile.extract_slice %sum[{row}, 0] : !sum -> tensor<32x64xf32>
+  %view{row} = tile.subview %buffer[{place}, 0] : !buffer -> !view
+  tile.local_store %part{row}, %view{row} : tensor<32x64xf32> -> !view
+  %stored{row} = tile.async_store %view{row}, %c[%c{row}, %c0] : !view -> !array
+"""
+for epilogue, stores in [
+    (
+        "".join(
+            ALTERNATE.format(r=r, rows=f"memref<64x64xf32, strided<[128, 1], offset: {64 * r}>>")
+            for r in (0, 1)
+        ),
+        2,
+    ),
+    (
+        "".join(
+            QUARTER.format(row=row, place=0)
+            + QUARTER.format(row=row + 64, place=32)
+            + f"tile.async_wait %stored{row}, %stored{row + 64}"
+            for row in (0, 32)
+        ),
+        4,
+    ),
+]:
+    kernel = write_kernel(
+        "%a: memref<128x32xf16> {tile.align = 16}, %b: memref<32x64xf16> "
+        "{tile.align = 16}, %c: !array {tile.align = 16}",
+        """
+        %left = tile.load %a[%c0, %c0] : memref<128x32xf16> -> tensor<128x32xf16>
+        %right = tile.load %b[%c0, %c0] : memref<32x64xf16> -> tensor<32x64xf16>
+        %zero = arith.constant dense<0.0> : !sum
+        %sum = tile.dot %left, %right, %zero : tensor<128x32xf16>, tensor<32x64xf16> -> !sum
+        %buffer = tile.alloc : !buffer
+        """
+        + epilogue,
+        "tile.num_warps = 8",
+        array="memref<128x64xf32>",
+        sum="tensor<128x64xf32>",
+        buffer="!tile.shared<64x64xf32>",
+        view="!tile.shared<32x64xf32>",
+    )
+    assert len(get_stores(kernel)) == stores
+    a, b = (
+        (make_random(shape, np.int8) // 32).astype(np.float16)
+        for shape in ((128, 32), (32, 64))
+    )
+    for device in get_devices(["sm_90a"]):
+        *_, c = device.run(kernel, a, b, np.zeros((128, 64), np.float32))
+        assert_equal(c, a.astype(np.float32) @ b)

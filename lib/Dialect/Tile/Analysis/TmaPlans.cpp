@@ -214,13 +214,3 @@ Expected<TmaPlan> tile::planTma(GlobalAccessOp op,
     return view.takeError();
   return planTma(op, *view, analysis);
 }
-
-unsigned tile::countMulticastShares(GlobalAccessOp load, unsigned numBlocks,
-                                    const KernelAnalysis &analysis) {
-  auto request = expectedToOptional(getRequest(load, analysis));
-  auto view = expectedToOptional(analysis.getSharedView(load.getLocal()));
-  if (!request || !view)
-    return 0;
-  auto plan = expectedToOptional(planSharedOut(*view, *request, numBlocks));
-  return plan ? bit(plan->shares.size()) : 0;
-}

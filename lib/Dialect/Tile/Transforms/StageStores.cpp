@@ -1,6 +1,7 @@
 //===- StageStores.cpp - Stores the results of dots by TMA ----------------===//
 
 #include "KernelRules.h"
+#include "TmaChoice.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
@@ -140,7 +141,7 @@ static SmallVector<Staging> planStagings(FunctionOpInterface kernel,
         results.contains(op.getLocal()) && isInStructuredCode(op, kernel))
       stores.push_back(op);
   });
-  if (stores.empty())
+  if (stores.empty() || !canTakeTensorMaps(kernel))
     return {};
   KernelAnalysis analysis(kernel);
   llvm::erase_if(stores,

@@ -3,6 +3,7 @@
 #include "TmaChoice.h"
 
 #include "KernelRules.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "tile/Dialect/Tile/Analysis/TmaPlans.h"
@@ -26,9 +27,27 @@ bool tile::detail::mayHaveFill(Operation *copy) {
          !matchPattern(fill, m_PosZeroFloat());
 }
 
+bool tile::detail::canTakeTensorMaps(Operation *kernel) {
+  auto module = dyn_cast_if_present<gpu::GPUModuleOp>(kernel->getParentOp());
+  if (!module || !module->getParentOp())
+    return true;
+  auto check = [&](Operation *op) {
+    auto launch = dyn_cast<gpu::LaunchFuncOp>(op);
+    if (launch && launch.getKernelModuleName() == module.getNameAttr() &&
+        launch.getKernelName() == SymbolTable::getSymbolName(kernel))
+      return WalkResult::interrupt();
+    return isa<gpu::GPUModuleOp>(op) ? WalkResult::skip()
+                                     : WalkResult::advance();
+  };
+  return !module->getParentOp()
+              ->walk<WalkOrder::PreOrder>(check)
+              .wasInterrupted();
+}
+
 TmaChoice::TmaChoice(Operation *kernel, const KernelAnalysis &analysis,
                      const Target &target)
-    : analysis(analysis), target(target) {
+    : analysis(analysis), target(target),
+      canTakeMaps(canTakeTensorMaps(kernel)) {
   kernel->walk([&](DotOp dot) {
     for (Operation *op = dot; op != kernel; op = op->getParentOp())
       if (isa<LoopLikeOpInterface>(op))
@@ -182,6 +201,9 @@ Expected<bool> TmaChoice::choose(GlobalAccessOp copy) {
   // would hold them up.
   if (isa<AsyncCopyOp>(copy) && loopsWithMmaSync.contains(copy->getParentOp()))
     return false;
+  if (!canTakeMaps)
+    return makeError("gpu.launch_func cannot pass tensor maps; launch the "
+                     "kernel from its manifest");
   if (Error error = checkTmaSource(copy, analysis))
     return error;
   if (!startsAtChunk(copy, analysis))

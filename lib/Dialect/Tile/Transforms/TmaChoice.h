@@ -40,12 +40,16 @@ private:
 
   const KernelAnalysis &analysis;
   Target target;
+  bool canTakeMaps;
   llvm::DenseSet<mlir::Operation *> loopsWithDots, loopsWithMmaSync;
   llvm::DenseMap<mlir::Operation *, Allocation> allocations;
 };
 
 /// Whether `copy` reads elements outside its memref as anything but zero bits.
 bool mayHaveFill(mlir::Operation *copy);
+
+/// Whether no `gpu.launch_func` starts `kernel`. It cannot pass tensor maps.
+bool canTakeTensorMaps(mlir::Operation *kernel);
 
 } // namespace tile::detail
 

@@ -130,3 +130,25 @@ func.func @tma_target(%m: !array {tile.align = 16}, %i: index) {
   %k = tile.async_copy %m[%i, %i], %b {via = "tma"} : !array -> !buffer
   return
 }
+
+// -----
+
+!array = memref<64x64xf16>
+!buffer = !tile.shared<64x64xf16>
+module attributes {gpu.container_module, tile.target = "sm_90a"} {
+  gpu.module @kernels {
+    // CHECK-LABEL: @launched
+    // CHECK: tile.async_copy {{.*}} via = "cp_async"
+    gpu.func @launched(%m: !array {tile.align = 16}) kernel {
+      %c0 = arith.constant 0 : index
+      %b = tile.alloc : !buffer
+      // expected-remark @+1 {{does not use TMA: gpu.launch_func cannot pass tensor maps}}
+      %k = tile.async_copy %m[%c0, %c0], %b : !array -> !buffer
+      gpu.return
+    }
+  }
+  func.func @host(%m: !array, %n: index) {
+    gpu.launch_func @kernels::@launched blocks in (%n, %n, %n) threads in (%n, %n, %n) args(%m : !array)
+    return
+  }
+}

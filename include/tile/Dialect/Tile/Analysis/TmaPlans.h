@@ -31,12 +31,6 @@ Expected<TmaPlan> planTma(GlobalAccessOp op, const KernelAnalysis &analysis);
 Expected<TmaPlan> planTma(GlobalAccessOp op, const SharedView &view,
                           const KernelAnalysis &analysis);
 
-/// How many of `numBlocks` blocks would each fetch a share of `load` if it were
-/// multicast; 0 if TMA cannot serve it. Multicast is right with any other
-/// number, and spreads the work evenly if that is `numBlocks`.
-unsigned countMulticastShares(GlobalAccessOp load, unsigned numBlocks,
-                              const KernelAnalysis &analysis);
-
 /// The coordinate bit that each bit of a warpgroup's index selects in
 /// `threads`. Empty unless those bits alone decide which holds an element.
 BitMatrix getWarpgroupBits(const ThreadLayout &threads);
