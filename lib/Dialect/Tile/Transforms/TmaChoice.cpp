@@ -7,6 +7,7 @@
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "tile/Dialect/Tile/Analysis/TmaPlans.h"
+#include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Plan/SharedAccess.h"
 
 using namespace mlir;
