@@ -156,6 +156,11 @@ Decoder::Outcome Decoder::decodeSynchronization() {
                ? refuse("reductions are not supported")
                : emitBarrier(Opcode::BarrierSync, barrier.getBarrierId(),
                              barrier.getNumberOfThreads());
+  if (auto call = dyn_cast<LLVM::CallIntrinsicOp>(op);
+      call && call.getIntrin() == "llvm.nvvm.barrier.cta.sync.aligned.count" &&
+      call.getArgs().size() == 2 && !call.getResults())
+    return emitBarrier(Opcode::BarrierSync, call.getArgs()[0],
+                       call.getArgs()[1]);
   if (auto barrier = dyn_cast<NVVM::BarrierArriveOp>(op))
     return emitBarrier(Opcode::BarrierArrive, barrier.getBarrierId(),
                        barrier.getNumberOfThreads());

@@ -2,6 +2,7 @@
 
 #include "Atomics.h"
 #include "MemoryAccess.h"
+#include "NamedBarrier.h"
 #include "PlainCopy.h"
 #include "TmaCopy.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -210,11 +211,9 @@ static Lowered lowerWarpgroupBarrier(WarpgroupBarrierOp op,
   if (getNumWarps(op) <= kWarpsPerWarpgroup)
     emitter.barrier();
   else
-    emitter.create<NVVM::BarrierOp>(
-        Type(),
-        Value(emitter.getThread() / kWarpgroupSize + kFirstWarpgroupBarrier),
-        Value(emitter.i32(kWarpgroupSize)), NVVM::BarrierReductionAttr(),
-        /*reductionPredicate=*/Value());
+    emitNamedBarrier(
+        emitter, emitter.getThread() / kWarpgroupSize + kFirstWarpgroupBarrier,
+        kWarpgroupSize);
   return done();
 }
 

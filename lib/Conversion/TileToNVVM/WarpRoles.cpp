@@ -2,6 +2,7 @@
 
 #include "WarpRoles.h"
 
+#include "NamedBarrier.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
@@ -138,9 +139,7 @@ void WarpRoles::finish() {
                                 producer.getBody()->getOperations());
 
   rewriteAll<NVVM::Barrier0Op, gpu::BarrierOp>(own, [&](Emitter &at) {
-    at.create<NVVM::BarrierOp>(Type(), Value(at.i32(kOwnBarrier)),
-                               Value(at.i32(numWarps * kWarpSize)),
-                               NVVM::BarrierReductionAttr(), Value());
+    emitNamedBarrier(at, at.i32(kOwnBarrier), numWarps * kWarpSize);
     return Emitter::Values();
   });
   rewriteAll<NVVM::Barrier0Op, gpu::BarrierOp>(loads, [](Emitter &at) {
