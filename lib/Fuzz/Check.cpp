@@ -55,7 +55,7 @@ std::set<std::string> tile::getRequiredCoverage() {
   require("instruction ",
           "atom.global bar cp.async.bulk.tensor cp.async.ca cp.async.cg "
           "fence.proxy ld.global ld.shared ldmatrix mbarrier "
-          "mma prmt shfl st.global st.shared stmatrix");
+          "mma prmt shfl st.global st.shared stmatrix wgmma");
   for (StringRef strategy : kStrategies)
     require("conversion ", strategy);
   for (const Target &target : Target::getAll())

@@ -43,7 +43,7 @@ static Names getTypes(ArrayRef<Carried> carried) {
   return llvm::map_to_vector(carried, [](const Carried &c) { return c.type; });
 }
 
-static Names getResults(const std::string &name, int64_t first, int64_t count) {
+Names fuzz::getResults(const std::string &name, int64_t first, int64_t count) {
   Names results;
   for (int64_t i = first; i < first + count; ++i)
     results.push_back(substitute("$#$", {name, i}));

@@ -50,6 +50,9 @@ Dims permute(const Dims &shape, const Dims &order);
 Names getOrderOption(const Dims &order);
 std::string getStepText(const Dims &steps);
 
+/// The names of `count` results of the op called `name`.
+Names getResults(const std::string &name, int64_t first, int64_t count);
+
 struct Layout {
   std::string alias;
   LayoutSpec spec;
@@ -353,7 +356,14 @@ private:
   std::string getTileWindow(const Array &array, const Dims &shape,
                             const Names &place);
   Carried fetch(const Stream &stream, Names place);
-  void writeResultTile(const Pipeline &plan, const std::string &number);
+  std::string change(const std::string &name, const Type &type);
+  Tile subtractMaximum(const Tile &tile);
+  void writeTrip(const Pipeline &plan, const Names &place,
+                 const std::optional<Carried> &fixedA, Names &sums);
+  Names writeTrips(const Pipeline &plan, const std::string &row,
+                   const std::string &column, const Names &sums);
+  void writeResultTile(const Pipeline &plan, const std::string &row,
+                       const std::string &column);
   void writePipeline();
 
   const GeneratorOptions &options;
@@ -363,6 +373,7 @@ private:
   int64_t numWarps = 1;
   int64_t warpSize = 32;
   int64_t numBlocks = 1;
+  int64_t clusterSize = 1;
   /// Whether tiles may be of a real kernel's size, which is slow to check.
   bool isLarge = false;
   bool isPipeline = false;

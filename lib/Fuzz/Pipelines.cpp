@@ -20,6 +20,8 @@ struct fuzz::Stream {
   bool isTransposed = false;
   /// Through a buffer of the loop's own, or changed in registers.
   bool isCopied = false, isChanged = false;
+  /// Whether something besides the dot reads each tile.
+  bool isShown = false;
 };
 
 struct fuzz::Pipeline {
@@ -46,9 +48,10 @@ void KernelWriter::planPipelineKernel() {
   numBlocks = result.grid[0];
   if (result.target == targets.back().name && numBlocks > 1 &&
       wants("clusters", 50))
+    clusterSize = numBlocks == 4 ? pick({2, 2, 4}) : numBlocks;
+  if (clusterSize > 1)
     attributes.push_back(
-        substitute("known_cluster_size = array<i32: $, 1, 1>",
-                   {numBlocks == 4 ? pick({2, 2, 4}) : numBlocks}));
+        substitute("known_cluster_size = array<i32: $, 1, 1>", {clusterSize}));
   if (chance(25))
     attributes.push_back("tile.specialize_warps = false");
 }
@@ -66,22 +69,37 @@ Dot KernelWriter::planWideDot(ElementType input, int64_t m, int64_t k,
   for (StringRef option : {"unsigned_a", "unsigned_b"})
     if (!input.isFloat() && chance(25))
       dot.options.push_back(option.str());
-  if (input.bitWidth >= 16 && wants("via", 10))
+  if (isNarrowFloat(input))
+    dot.b.element = getElement(pick({"f8E4M3FN", "f8E5M2"}));
+
+  bool suitsWgmma = result.target == Target::getAll().back().name &&
+                    numWarps >= kWarpsPerWarpgroup && m % 64 == 0 &&
+                    n % 8 == 0 && k * input.bitWidth % 256 == 0;
+  if (suitsWgmma && wants("via", 25))
+    dot.options.push_back("via = \"wgmma\"");
+  else if (input.bitWidth >= 16 && wants("via", 10))
     dot.options.push_back("via = \"mma_sync\"");
+  else if (n % 2 == 0 && k % 2 == 0 && wants("split", 10))
+    dot.options.push_back(
+        substitute("split = [1, $, $]", {between(1, 2), between(1, 2)}));
   return dot;
 }
 
 /// `counts` says how many tiles the array has along each dimension.
 Stream KernelWriter::planStream(const Type &type, const Dims &counts,
                                 Range range) {
-  Stream stream{type, nullptr, wants("transpose", 45),
-                wants("copies", 10) && hasRoomFor(type), wants("arith", 10)};
+  Stream stream{type,
+                nullptr,
+                wants("transpose", 45),
+                wants("copies", 10) && hasRoomFor(type),
+                !isNarrowFloat(type.element) && wants("arith", 10),
+                chance(5)};
   Type whole = type;
   for (auto [extent, count] : llvm::zip_equal(whole.shape, counts))
     extent *= std::max<int64_t>(count, 1);
   if (stream.isTransposed)
     std::swap(whole.shape[0], whole.shape[1]);
-  ArrayNeeds needs{/*isWritable=*/false, range};
+  ArrayNeeds needs{/*isWritable=*/chance(5), range};
   if (chance(90))
     needs.fastDim = pick({1, 1, 1, 1, 0});
   stream.array = &addArray(whole, needs, /*isExclusive=*/true);
@@ -92,6 +110,8 @@ Pipeline KernelWriter::planPipeline() {
   bool isChained = chance(30);
   ElementType input =
       getElement(pick({"f16", "f16", "bf16", "bf16", "f32", "i8"}));
+  if (!isChained && wants("narrow", 15))
+    input = getElement(pick({"f8E4M3FN", "f8E5M2"}));
   int64_t m = 16 * numWarps * pick({1, 1, 1, 2}) / pick({1, 1, 1, 2});
   if (wants("odd", oddChance / 4))
     m = between(m / 2, m);
@@ -107,8 +127,9 @@ Pipeline KernelWriter::planPipeline() {
   int64_t n = plan.dot.sum.shape[1];
   if (isChained)
     plan.next = planWideDot(input, m, n, mostN);
-  plan.numRows = pick({1, 2, 2, 3});
-  plan.numColumns = isChained ? 1 : pick({1, 1, 2});
+  plan.numRows =
+      clusterSize > 1 && chance(70) ? clusterSize : pick({1, 2, 2, 3});
+  plan.numColumns = isChained ? 1 : pick({1, 1, 2, 3});
   plan.numTrips = pick({0, 1, 2, 3, 3, 4, 5, 7, 9});
 
   // Chained dots walk along the first one's N, as attention does.
@@ -126,8 +147,10 @@ Pipeline KernelWriter::planPipeline() {
       ((m + n) * k + (isChained ? countElements(plan.v.type.shape) : 0)) *
       input.bitWidth / 8;
   if (chance(50))
-    plan.numStages =
-        std::clamp<int64_t>(48 * 1024 / stageBytes, 1, between(1, 5));
+    plan.numStages = std::clamp<int64_t>(
+        (result.target == Target::getAll().back().name ? 96 : 32) * 1024 /
+            stageBytes,
+        1, between(1, 5));
   return plan;
 }
 
@@ -135,6 +158,8 @@ Pipeline KernelWriter::planPipeline() {
 std::string KernelWriter::getTileWindow(const Array &array, const Dims &shape,
                                         const Names &place) {
   Names indices(array.sizes.size() - shape.size(), getConstant(0));
+  if (array.traits.isWritable && numBlocks > 1)
+    indices.front() = blockNumber;
   for (auto [extent, index] : llvm::zip_equal(shape, place))
     indices.push_back(
         define("arith.muli $, $ : index", {index, getConstant(extent)}));
@@ -165,9 +190,17 @@ Carried KernelWriter::fetch(const Stream &stream, Names place) {
     value = define("tile.load $$ : $ -> $",
                    {window, fill, array.type, stored.str()});
     if (stream.isChanged)
-      value = stored.element.isFloat()
-                  ? define("arith.negf $ : $", {value, stored.str()})
-                  : define("arith.addi $, $ : $", {value, value, stored.str()});
+      value = change(value, stored);
+  }
+  if (stream.isShown && !stream.isCopied)
+    store({value, stored});
+  // The next trip must see this, so its load cannot be issued ahead.
+  if (array.traits.isWritable) {
+    std::string &index = place[between(0, 1)];
+    index = define("arith.addi $, $ : index", {index, getConstant(1)});
+    emit("tile.store $, $ : $ -> $",
+         {load(stored, array.traits.range).name,
+          getTileWindow(array, stored.shape, place), stored.str(), array.type});
   }
   if (stream.isTransposed)
     value = define("tile.transpose $ : $ -> $",
@@ -175,61 +208,125 @@ Carried KernelWriter::fetch(const Stream &stream, Names place) {
   return {value, getText(stream.type)};
 }
 
-/// Computes the tile of the result that has this number, and stores it.
-void KernelWriter::writeResultTile(const Pipeline &plan,
-                                   const std::string &number) {
-  std::string numRows = getConstant(plan.numRows), zero = getConstant(0);
-  std::string row = define("arith.remui $, $ : index", {number, numRows});
-  std::string column = define("arith.divui $, $ : index", {number, numRows});
+/// The negation of floats, or twice the integers: exact, but done in registers.
+std::string KernelWriter::change(const std::string &name, const Type &type) {
+  if (type.element.isFloat())
+    return define("arith.negf $ : $", {name, type.str()});
+  return define("arith.addi $, $ : $", {name, name, type.str()});
+}
+
+/// Takes each row's maximum from it, as a softmax does.
+Tile KernelWriter::subtractMaximum(const Tile &tile) {
+  const Type &type = tile.type;
+  bool isFloat = type.element.isFloat();
+  Type rows{{type.shape[0]}, type.element};
+  std::string greatest = newName(), left = newName(), right = newName();
+  emit("$ = tile.reduce $ along 1 : $ -> $ {",
+       {greatest, use(tile), type.str(), rows.str()});
+  emit("^bb0($: $, $: $):",
+       {left, type.element.name, right, type.element.name});
+  emit("tile.yield $ : $",
+       {define("arith.$ $, $ : $",
+               {isFloat ? "maxnumf" : "maxsi", left, right, type.element.name}),
+        type.element.name});
+  emit("}");
+  Type column{{type.shape[0], 1}, type.element};
+  greatest = define("tile.expand_dims $ along 1 : $ -> $",
+                    {greatest, rows.str(), column.str()});
+  greatest =
+      define("tile.broadcast $ : $ -> $", {greatest, column.str(), type.str()});
+  return apply(isFloat ? "arith.subf" : "arith.subi", {tile, {greatest, type}});
+}
+
+/// Adds the products of one trip to `sums`. `place` is the row and the column
+/// of the result's tile, and the trip.
+void KernelWriter::writeTrip(const Pipeline &plan, const Names &place,
+                             const std::optional<Carried> &fixedA,
+                             Names &sums) {
+  std::string row = place[0], column = place[1], trip = place[2],
+              zero = getConstant(0);
+  const Type &type = plan.getSum();
+  Carried a = fixedA ? *fixedA : fetch(plan.a, {row, trip});
+  for (std::string &name : sums) {
+    Carried left = a;
+    Carried right =
+        fetch(plan.b, plan.next ? Names{zero, trip} : Names{trip, column});
+    Tile sum{name, type, Range::Sum};
+    if (wants("arith", plan.next ? 60 : 10))
+      sum.name = change(sum.name, type);
+    if (plan.next) {
+      Tile product = multiply(plan.dot, left, right,
+                              makeConstant(plan.dot.sum, Range::Small));
+      if (wants("reductions", 50))
+        product = subtractMaximum(product);
+      product = makeSmall(product, plan.next->a.element);
+      left = {use(product), product.type.str()};
+      right = fetch(plan.v, {trip, zero});
+    }
+    for (int count = chance(10) ? 2 : 1; count > 0; --count)
+      sum = multiply(plan.next.value_or(plan.dot), left, right, sum);
+    name = use(sum);
+    if (chance(5))
+      store(sum);
+    column = define("arith.addi $, $ : index", {column, getConstant(1)});
+  }
+  if (chance(10))
+    writeStatements(1);
+}
+
+/// A loop that adds to `sums`, perhaps in only some of its trips.
+Names KernelWriter::writeTrips(const Pipeline &plan, const std::string &row,
+                               const std::string &column, const Names &sums) {
   // As under a causal mask, the blocks of a cluster may disagree on it.
   std::string numTrips = getIndex(plan.numTrips);
   if (chance(15))
     numTrips = define("arith.subi $, $ : index", {numTrips, row});
   std::optional<Carried> fixedA;
   if (plan.next || chance(10))
-    fixedA = fetch(plan.a, {row, zero});
+    fixedA = fetch(plan.a, {row, getConstant(0)});
 
-  Type type = plan.getSum();
-  Range range = type.element.isFloat() ? Range::Sum : Range::Any;
-  Tile start =
-      chance(70)
-          ? Tile{define("arith.constant dense<$> : $",
-                        {type.element.isFloat() ? "0.0" : "0", type.str()}),
-                 type}
-          : getTile(type, getOperandRange(plan.dot));
-  auto writeTrip = [&](const std::string &trip, Names values) {
-    writeRegion([&] {
-      Carried a = fixedA ? *fixedA : fetch(plan.a, {row, trip});
-      Carried b =
-          fetch(plan.b, plan.next ? Names{zero, trip} : Names{trip, column});
-      Tile sum{values[0], type, range};
-      if (wants("arith", plan.next ? 60 : 10))
-        sum.name = type.element.isFloat()
-                       ? define("arith.negf $ : $", {sum.name, type.str()})
-                       : define("arith.addi $, $ : $",
-                                {sum.name, sum.name, type.str()});
-      if (plan.next) {
-        Tile product =
-            multiply(plan.dot, a, b, makeConstant(plan.dot.sum, Range::Small));
-        product = makeSmall(product, plan.next->a.element);
-        a = {use(product), product.type.str()};
-        b = fetch(plan.v, {trip, zero});
-      }
-      sum = multiply(plan.next.value_or(plan.dot), a, b, sum);
-      if (chance(10))
-        sum = multiply(plan.next.value_or(plan.dot), a, b, sum);
-      values[0] = use(sum);
-      if (chance(5))
-        store(sum);
-      if (chance(10))
-        writeStatements(1);
-    });
-    return values;
+  Names types(sums.size(), plan.getSum().str());
+  auto writeBody = [&](const std::string &trip, Names values) {
+    Names before = values;
+    std::string branch = wants("if", 10) ? newName() : "";
+    int64_t count = values.size();
+    if (!branch.empty())
+      emit("$:$ = scf.if $ -> ($) {",
+           {branch, count,
+            define("arith.cmpi ne, $, $ : index", {trip, getIndexBelow(3)}),
+            types});
+    writeRegion([&] { writeTrip(plan, {row, column, trip}, fixedA, values); });
+    if (branch.empty())
+      return values;
+    emit("scf.yield $ : $", {values, types});
+    emit("} else {");
+    emit("scf.yield $ : $", {before, types});
+    emit("}");
+    return getResults(branch, 0, count);
   };
-  Tile sum{writeLoop({{use(start), type.str()}}, numTrips, writeTrip,
-                     plan.numStages)[0],
-           type, range};
+  SmallVector<Carried> carried;
+  for (const std::string &sum : sums)
+    carried.push_back({sum, types.front()});
+  return writeLoop(carried, numTrips, writeBody, plan.numStages);
+}
 
+/// Computes one tile of the result, and stores it.
+void KernelWriter::writeResultTile(const Pipeline &plan, const std::string &row,
+                                   const std::string &column) {
+  const Type &type = plan.getSum();
+  bool hasRoomForTwo = countElements(type.shape) <= 32 * numWarps * warpSize;
+  Names sums(hasRoomForTwo && chance(15) ? 2 : 1);
+  for (std::string &sum : sums)
+    sum = chance(70)
+              ? define("arith.constant dense<$> : $",
+                       {type.element.isFloat() ? "0.0" : "0", type.str()})
+              : use(getTile(type, getOperandRange(plan.dot)));
+  for (int count = chance(15) ? 2 : 1; count > 0; --count)
+    sums = writeTrips(plan, row, column, sums);
+  if (sums.size() > 1)
+    store({sums.back(), type});
+
+  Tile sum{sums.front(), type};
   if (wants("arith", 60))
     sum = cast(
         sum, getElement(type.element.isFloat() ? pick({"f16", "bf16"}) : "i8"));
@@ -248,20 +345,26 @@ void KernelWriter::writeResultTile(const Pipeline &plan,
 
 void KernelWriter::writePipeline() {
   Pipeline plan = planPipeline();
-  std::string first = define("gpu.block_id x");
-  if (wants("clusters", 30)) {
-    std::string size = define("gpu.cluster_dim_blocks x");
-    first =
-        define("arith.muli $, $ : index", {define("gpu.cluster_id x"), size});
-    first = define("arith.addi $, $ : index",
-                   {first, define("gpu.cluster_block_id x")});
-  }
+  // A cluster that takes a whole column of tiles shares its B.
+  bool isByCluster = plan.numRows == clusterSize && wants("clusters");
+  auto write = [&](const std::string &number) {
+    if (isByCluster)
+      return writeResultTile(plan, define("gpu.cluster_block_id x"), number);
+    std::string numRows = getConstant(plan.numRows);
+    std::string row = define("arith.remui $, $ : index", {number, numRows});
+    writeResultTile(plan, row,
+                    define("arith.divui $, $ : index", {number, numRows}));
+  };
+  std::string first =
+      define("gpu.$ x", {isByCluster ? "cluster_id" : "block_id"});
   if (chance(50))
-    return writeResultTile(plan, first);
+    return write(first);
 
-  std::string number = newName("i"), step = define("gpu.grid_dim x");
+  std::string number = newName("i");
   emit("scf.for $ = $ to $ step $ {",
-       {number, first, getIndex(plan.numRows * plan.numColumns), step});
-  writeRegion([&] { writeResultTile(plan, number); });
+       {number, first,
+        getIndex(plan.numColumns * (isByCluster ? 1 : plan.numRows)),
+        define("gpu.$ x", {isByCluster ? "cluster_dim" : "grid_dim"})});
+  writeRegion([&] { write(number); });
   emit("}");
 }
