@@ -68,7 +68,6 @@ def main() -> None:
         "| Peak MiB |"
     )
     print("|---" * 8 + "|")
-    measure("gemm_tma", 256, 256, 256, cores, runs)
     for m in (256, 2560, 25600):
         measure("gemm_cp_async", m, 256, 256, cores, runs)
     measure("gemm_cp_async", 25600, 256, 256, 1, runs)

@@ -1,4 +1,4 @@
-// C = A * B^T in bf16, with a ring of three stages that cp.async fills.
+// C = A * B^T in bf16, with a hand-written ring of three stages that cp.async fills.
 //
 // A is MxK, B is NxK and C is MxN, for any M, and N and K that are multiples
 // of 8. A block computes 128x128 of C, so the grid is ceil(M/128),ceil(N/128):
@@ -6,7 +6,8 @@
 //   tile-run gemm_cp_async.mlir --grid 2,2 --check \
 //     --arg random:200x136 --arg random:256x136 --arg zeros:200x256
 //
-// No layout, barrier or bounds test is written; the compiler supplies them.
+// gemm.mlir leaves such a ring to the compiler. Here too it supplies the layouts,
+// barriers and bounds tests, and with "tma" for each "cp_async" the mbarriers.
 
 !array = memref<?x?xbf16>
 !ring = !tile.shared<3x128x64xbf16>

@@ -9,6 +9,7 @@ TILE_SANITIZER, a tool of compute-sanitizer to put each GPU run under. This file
 needs only NumPy, so it also works without lit, beside the packed tools.
 """
 
+import atexit
 import ctypes
 import functools
 import os
@@ -41,8 +42,17 @@ def find_tool(name: str) -> str:
     return path or sys.exit(f"error: found no {name}; run scripts/build")
 
 
+@functools.cache
 def get_example(name: str) -> Path:
-    return EXAMPLES / f"{name}.mlir"
+    """Besides the files there is "gemm_tma": the hand-written ring, filled by TMA."""
+    if name != "gemm_tma":
+        return EXAMPLES / f"{name}.mlir"
+    folder = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, folder)
+    path = Path(folder) / f"{name}.mlir"
+    ring = get_example("gemm_cp_async").read_text()
+    path.write_text(ring.replace('"cp_async"', '"tma"'))
+    return path
 
 
 @functools.cache
