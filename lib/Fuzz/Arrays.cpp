@@ -186,15 +186,16 @@ std::string KernelWriter::getStart(const Array &array, size_t dim,
   if (wants("ragged", 1))
     start = pick<int64_t>(
         {1ll << 31, 1ll << 32, -(1ll << 32), INT64_MAX - 1, INT64_MIN});
-  if (!isForced && wants("scalars", 5))
+  // A forced TMA store may not be known to start before its array.
+  bool mayBeNegative = !isForced && via != "tma";
+  if (mayBeNegative && wants("scalars", 5))
     return define("arith.subi $, $ : index",
                   {define("memref.dim $, $ : $",
                           {array.name, getConstant(dim), array.type}),
                    getConstant(extent)});
-  if (!isForced && wants("scalars", 2))
+  if (mayBeNegative && wants("scalars", 2))
     return define("arith.index_cast $ : i32 to index",
                   {getScalar(getElement("i32"), Range::Small)});
-  // A forced TMA store may not be known to start before its array.
   start = start / unit * unit;
   if (via == "tma" && (start < 0 || start > INT32_MAX))
     return addArgument("index", {std::to_string(start)});
