@@ -20,7 +20,9 @@ def get_stores(kernel: Path) -> list[str]:
     """The report's notes on the stores, of which no thread does any."""
     steps = json.loads(compile_kernel(kernel, "--report", "json").stdout)["steps"]
     assert not any(step["instruction"].startswith("st.global") for step in steps)
-    return [s["notes"][0] for s in steps if s["op"].endswith(("tma_store", "async_store"))]
+    return [
+        s["notes"][0] for s in steps if s["op"].endswith(("tma_store", "async_store"))
+    ]
 
 
 def check_small(kernel: Path, stores: int) -> None:
@@ -69,7 +71,9 @@ for m, n, k in (256, 128, 128), (144, 200, 72):
     expected = to_bf16(a.astype(np.float32) @ b.T).reshape(-1, 2, 8, n)
     grid = count_blocks(m, 128), count_blocks(n, 128)
     for device in get_devices(["sm_90a"]):
-        *_, c = device.run(gemm, to_bf16(a), to_bf16(b), np.ones_like(expected), grid=grid)
+        *_, c = device.run(
+            gemm, to_bf16(a), to_bf16(b), np.ones_like(expected), grid=grid
+        )
         assert_equal(c, expected)
 
 # Rounds that are no choice of registers are right too: every second row, and
@@ -90,7 +94,9 @@ QUARTER = """
 for epilogue, stores in [
     (
         "".join(
-            ALTERNATE.format(r=r, rows=f"memref<64x64xf32, strided<[128, 1], offset: {64 * r}>>")
+            ALTERNATE.format(
+                r=r, rows=f"memref<64x64xf32, strided<[128, 1], offset: {64 * r}>>"
+            )
             for r in (0, 1)
         ),
         2,

@@ -12,7 +12,9 @@ _folder = tempfile.TemporaryDirectory()
 _numbers = itertools.count()
 
 
-def write_kernel(parameters: str, body: str, attributes: str = "", **types: str) -> Path:
+def write_kernel(
+    parameters: str, body: str, attributes: str = "", **types: str
+) -> Path:
     """Each keyword is a type alias. `%c7` and `%c-7` are constant indices."""
     constants = sorted(set(re.findall(r"%c(-?\d+)\b", body)))
     path = Path(_folder.name, f"kernel{next(_numbers)}.mlir")

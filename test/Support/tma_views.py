@@ -149,7 +149,9 @@ class View:
     def pick_side(self, is_store: bool) -> Side:
         pick = self.random
         is_folded = self.reduction and is_store
-        leading = min(pick.choice([0, 0, 1, 2]), (4 if is_folded else 5) - len(self.shape))
+        leading = min(
+            pick.choice([0, 0, 1, 2]), (4 if is_folded else 5) - len(self.shape)
+        )
         is_dropping = pick.random() < 0.2
         inner = is_dropping + leading + self.inner
         extents = [1] * (is_dropping + leading) + self.shape
@@ -201,7 +203,9 @@ class View:
         def get_extents(side: Side) -> list[int]:
             return [1] * (len(side.start) - len(self.shape)) + self.shape
 
-        tile = get_window(source.array[source.slices], source.start, get_extents(source))
+        tile = get_window(
+            source.array[source.slices], source.start, get_extents(source)
+        )
         result = target.array.copy()
         window = result[target.slices][
             tuple(map(slice, target.start, np.add(target.start, get_extents(target))))
@@ -245,7 +249,9 @@ class View:
 
         read = get_window_text(f"from{n}", source)
         written = get_window_text(f"to{n}", target)
-        whole = f"!tile.shared<{_join(self.buffer_shape, 'x')}x{self.element}{self.layout}>"
+        whole = (
+            f"!tile.shared<{_join(self.buffer_shape, 'x')}x{self.element}{self.layout}>"
+        )
         buffer = f"!tile.shared<{shape}>"
         reduce = f', reduce = "{self.reduction}"' if self.reduction else ""
         zeros = ", ".join(["%c0"] * len(self.shape))

@@ -214,3 +214,13 @@ Expected<TmaPlan> tile::planTma(GlobalAccessOp op,
     return view.takeError();
   return planTma(op, *view, analysis);
 }
+
+bool tile::canMulticast(GlobalAccessOp load, const KernelAnalysis &analysis) {
+  auto request = expectedToOptional(getRequest(load, analysis));
+  auto view = expectedToOptional(analysis.getSharedView(load.getLocal()));
+  if (!request || !view)
+    return false;
+  unsigned numBlocks = getBlocksPerCluster(load);
+  auto plan = expectedToOptional(planSharedOut(*view, *request, numBlocks));
+  return plan && bit(plan->shares.size()) == numBlocks;
+}

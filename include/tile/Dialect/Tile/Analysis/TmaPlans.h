@@ -31,6 +31,11 @@ Expected<TmaPlan> planTma(GlobalAccessOp op, const KernelAnalysis &analysis);
 Expected<TmaPlan> planTma(GlobalAccessOp op, const SharedView &view,
                           const KernelAnalysis &analysis);
 
+/// Whether `load` can be cut into a share for every block of its cluster. A
+/// block without one would not hold the others back, and they could lap its
+/// ring.
+bool canMulticast(GlobalAccessOp load, const KernelAnalysis &analysis);
+
 /// The coordinate bit that each bit of a warpgroup's index selects in
 /// `threads`. Empty unless those bits alone decide which holds an element.
 BitMatrix getWarpgroupBits(const ThreadLayout &threads);

@@ -8,6 +8,7 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
+#include "tile/Dialect/Tile/Analysis/TmaPlans.h"
 #include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 
@@ -135,7 +136,8 @@ std::optional<Batch> ChannelPlanner::matchBuffer(AllocOp allocation) {
       return std::nullopt;
     }
     batch.copies.push_back({allocation, copy, getWait(copy)});
-    batch.areMulticast.push_back(isSameInCluster(slice, kernel));
+    batch.areMulticast.push_back(isSameInCluster(slice, kernel) &&
+                                 canMulticast(copy, analysis));
   }
   if (auto loop = dyn_cast<scf::ForOp>(block->getParentOp());
       loop && wantsStages(loop))
