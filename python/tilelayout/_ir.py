@@ -3,19 +3,17 @@
 import contextlib
 import itertools
 import linecache
-import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
-from types import CodeType, FrameType
-from typing import Any, ClassVar, Literal, NamedTuple
+from types import FrameType
+from typing import Any, ClassVar, Literal
 
 from ._dtypes import DType, i1
 from ._errors import CompileError
 
-_PACKAGE = os.path.dirname(__file__) + os.sep
-_INTERPRETER = _PACKAGE + "_trace.py"
+_INTERPRETER = f"{__package__}._trace"
 
 
 def quote(text: str) -> str:
@@ -31,7 +29,8 @@ def join(items: Sequence[object]) -> str:
     return ", ".join(map(str, items))
 
 
-class Location(NamedTuple):
+@dataclass(frozen=True)
+class Location:
     file: str
     line: int
     column: int
@@ -46,10 +45,12 @@ class Location(NamedTuple):
         return CompileError(text)
 
 
-def locate_instruction(code: CodeType, offset: int) -> Location | None:
-    """Where an instruction stands, unless that is in this package."""
-    if code.co_filename.startswith(_PACKAGE):
+def locate_instruction(frame: FrameType, offset: int) -> Location | None:
+    """Where an instruction stands, unless that is in this package or in Python's."""
+    package = str(frame.f_globals.get("__name__")).partition(".")[0]
+    if package == __package__ or package in sys.stdlib_module_names:
         return None
+    code = frame.f_code
     line, _, column, _ = next(itertools.islice(code.co_positions(), offset // 2, None))
     return Location(code.co_filename, line or code.co_firstlineno, (column or 0) + 1)
 
@@ -172,8 +173,8 @@ class Builder:
 
     def locate(self) -> Location:
         frame: FrameType | None = sys._getframe()
-        while frame and frame.f_code.co_filename != _INTERPRETER:
-            if location := locate_instruction(frame.f_code, frame.f_lasti):
+        while frame and frame.f_globals.get("__name__") != _INTERPRETER:
+            if location := locate_instruction(frame, frame.f_lasti):
                 return location
             frame = frame.f_back
         return self.statement

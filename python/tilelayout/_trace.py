@@ -366,7 +366,7 @@ def make_error(cause: BaseException, message: str) -> CompileError:
     """An error at the last line of the user's on the way to `cause`."""
     location, step = get_builder().statement, cause.__traceback__
     while step:
-        location = locate_instruction(step.tb_frame.f_code, step.tb_lasti) or location
+        location = locate_instruction(step.tb_frame, step.tb_lasti) or location
         step = step.tb_next
     return location.make_error(message)
 
