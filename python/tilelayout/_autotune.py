@@ -99,12 +99,10 @@ class TunedFunction(Launcher):
         return f"<tilelayout.TunedFunction {self._name}>"
 
     def tune(
-        self, *arguments: object, grid: Grid = 1, **constants: object
+        self, *arguments: object, grid: Grid, **constants: object
     ) -> dict[str, Any]:
         """The constants that a launch like this one uses. The arrays stay as they are."""
-        return dict(
-            self._select(_native.Arguments(arguments, None), grid, constants)[1]
-        )
+        return dict(self._select(_native.Arguments(arguments), grid, constants)[1])
 
     def _select(
         self, arguments: _native.Arguments, grid: Grid, constants: Constants
@@ -153,11 +151,14 @@ class TunedFunction(Launcher):
 
         seconds = {}
         for done, candidate in enumerate(candidates, 1):
-            if candidate.error is None:
-                seconds[done - 1] = candidate.time()
+            try:
+                if candidate.error is None:
+                    seconds[done - 1] = candidate.time()
+            except LaunchError as error:
+                candidate.error = error
             bar.show(count + done, f"timed {done}/{count}")
         if not seconds:
-            bar.show(2 * count, "none compiles", end="\n")
+            bar.show(2 * count, "none works", end="\n")
             return None
         best = min(seconds, key=seconds.__getitem__)
         choice = " ".join(
@@ -176,7 +177,7 @@ def autotune(
     """Launches a kernel function with the fastest of `configs`, its sets of constants.
 
     They are timed anew when a size or an integer crosses a power of two. Those that
-    do not compile are skipped. `progress` shows or hides the bar, which by default
+    fail are skipped. `progress` shows or hides the bar, which by default
     appears in a terminal and in a notebook.
     """
     listed = [dict(config) for config in configs]

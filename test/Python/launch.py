@@ -200,7 +200,7 @@ class AutotuneTest(unittest.TestCase):
         *trials, last = take_launches()
         kinds = {" ".join(trial.split()[1:4]) for trial in trials}
         self.assertEqual(kinds, {"32,1,1 threads 128", "64,1,1 threads 64"})
-        self.assertIn(f"grid {tuned.tune(*self.arrays)['WIDTH']},", last)
+        self.assertIn(f"grid {tuned.tune(*self.arrays, grid=1)['WIDTH']},", last)
 
         for launcher in (tuned, tl.autotune(self.configs)(copy)):
             similar = FastArray((7, 52)), FastArray((7, 52))
@@ -216,7 +216,7 @@ class AutotuneTest(unittest.TestCase):
             with mock.patch(
                 "tilelayout._autotune._Candidate.time", side_effect=seconds
             ):
-                chosen = tl.autotune(self.configs)(copy).tune(*self.arrays)
+                chosen = tl.autotune(self.configs)(copy).tune(*self.arrays, grid=1)
             self.assertEqual(chosen["WIDTH"], width)
 
     def test_fails_if_nothing_compiles(self) -> None:
