@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <span>
+#include <utility>
 
 using namespace tile;
 using namespace tile::python;
@@ -35,8 +35,14 @@ static void *toPointer(nb::handle address) {
   return reinterpret_cast<void *>(nb::cast<uintptr_t>(address));
 }
 
-Arguments::Arguments(const nb::tuple &objects, nb::handle givenStream)
-    : owners(objects) {
+std::vector<PyObject *> python::getItems(const nb::tuple &tuple) {
+  std::vector<PyObject *> items;
+  for (nb::handle item : tuple)
+    items.push_back(item.ptr());
+  return items;
+}
+
+Arguments::Arguments(Objects objects, nb::handle givenStream) {
   if (uintptr_t handle = 0; nb::try_cast(givenStream, handle, false))
     stream = reinterpret_cast<void *>(handle);
   else if (!givenStream.is_none())
@@ -45,20 +51,22 @@ Arguments::Arguments(const nb::tuple &objects, nb::handle givenStream)
   std::optional<void *> given = stream;
   if (read(objects))
     return;
+  nb::list listed;
+  for (nb::handle object : objects)
+    listed.append(object);
   nb::object result = getHelper("export")(
-      objects,
+      listed,
       given ? nb::cast(reinterpret_cast<uintptr_t>(*given)) : nb::none());
-  nb::object exported = result[0], chosenStream = result[1];
+  exported = nb::cast<nb::tuple>(result[0]);
   stream.reset();
-  if (!chosenStream.is_none())
-    stream = toPointer(chosenStream);
+  if (nb::object chosen = result[1]; !chosen.is_none())
+    stream = toPointer(chosen);
   isUnordered = nb::cast<bool>(result[2]);
-  owners = nb::make_tuple(objects, exported);
-  if (!read(nb::cast<nb::tuple>(exported)))
+  if (!read(getItems(exported)))
     refuse("its __dlpack__ gave no unused DLPack capsule");
 }
 
-bool Arguments::read(const nb::tuple &objects) {
+bool Arguments::read(Objects objects) {
   values.clear();
   extents.clear();
   types.clear();
@@ -109,15 +117,29 @@ bool Arguments::readScalar(nb::handle object) {
   return true;
 }
 
-bool Arguments::readExchanged(nb::handle object) {
+/// The API of the last type that had one is kept, along with that type.
+static const dlpack::ExchangeApi *findExchangeApi(nb::handle type) {
+  static nb::handle knownType;
+  static const dlpack::ExchangeApi *knownApi = nullptr;
+  if (type.is(knownType))
+    return knownApi;
   nb::object capsule =
-      nb::getattr(object.type(), "__dlpack_c_exchange_api__", nb::none());
+      nb::getattr(type, "__dlpack_c_exchange_api__", nb::none());
   const auto *api = static_cast<const dlpack::ExchangeApi *>(
       PyCapsule_GetPointer(capsule.ptr(), "dlpack_exchange_api"));
   if (!api)
     PyErr_Clear();
   while (api && api->major != dlpack::kMajorVersion)
     api = api->older;
+  if (api) {
+    knownApi = api;
+    std::exchange(knownType, type.inc_ref()).dec_ref();
+  }
+  return api;
+}
+
+bool Arguments::readExchanged(nb::handle object) {
+  const dlpack::ExchangeApi *api = findExchangeApi(object.type());
   if (!api || !api->view)
     return false;
 
@@ -135,7 +157,7 @@ bool Arguments::readExchanged(nb::handle object) {
   return true;
 }
 
-/// The capsule is left unconsumed, so that it frees its tensor with `owners`.
+/// The capsule is left unconsumed, so that it frees its tensor with `exported`.
 bool Arguments::readExported(nb::handle object) {
   auto open = [&](const char *name) {
     return PyCapsule_IsValid(object.ptr(), name)
@@ -241,7 +263,7 @@ TileBridgeLaunch Arguments::getLaunch(nb::handle grid) const {
   bool isValid = false;
   if (PyTuple_Check(grid.ptr()) || PyList_Check(grid.ptr())) {
     size_t rank = 0;
-    for (nb::handle extent : grid)
+    for (nb::handle extent : nb::tuple(grid))
       if (!(isValid = rank < 3 && nb::try_cast(extent, launch.grid[rank++])))
         break;
   } else {

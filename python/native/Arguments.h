@@ -9,12 +9,18 @@
 #include <nanobind/nanobind.h>
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 namespace tile::python {
 
 namespace nb = nanobind;
+
+using Objects = std::span<PyObject *const>;
+
+/// The items of `tuple`, which keeps them alive.
+std::vector<PyObject *> getItems(const nb::tuple &tuple);
 
 /// Raises the exception that tilelayout._errors calls `type`.
 [[noreturn]] void raiseError(const char *type, const std::string &message);
@@ -32,8 +38,9 @@ class Arguments {
 public:
   static constexpr int kHost = -1;
 
-  /// `stream` is None for the current stream of the arrays' library.
-  Arguments(const nb::tuple &objects, nb::handle stream);
+  /// `stream` is None for the current stream of the arrays' library. The caller
+  /// keeps the objects alive.
+  Arguments(Objects objects, nb::handle stream);
   Arguments(Arguments &&) = default;
 
   /// Five bytes for each argument, which tilelayout._arguments decodes.
@@ -53,7 +60,7 @@ public:
 
 private:
   /// Fails if an object is of no kind that can be read without Python's help.
-  bool read(const nb::tuple &objects);
+  bool read(Objects objects);
   bool readScalar(nb::handle object);
   bool readExchanged(nb::handle object);
   bool readExported(nb::handle object);
@@ -67,8 +74,8 @@ private:
   std::optional<int> device;
   std::optional<void *> stream;
   bool isUnordered = false;
-  /// What keeps the arrays' memory alive.
-  nb::object owners;
+  /// The capsules of the arrays that Python exported.
+  nb::tuple exported;
 };
 
 } // namespace tile::python

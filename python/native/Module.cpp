@@ -147,39 +147,88 @@ static nb::object freeze(nb::handle value) {
   return helper(value);
 }
 
-static void launch(nb::pointer_and_handle<Launcher> self,
-                   const nb::args &objects, nb::handle grid, nb::handle stream,
-                   const nb::kwargs &constants) {
-  Arguments arguments(objects, stream);
-  std::string types = arguments.getTypes();
-  types += static_cast<char>(arguments.getDevice());
-  if (self.p->isTuned)
-    types += arguments.getMagnitudes();
-  nb::object key = toBytes(types);
-  if (constants.size()) {
-    nb::list parts;
-    parts.append(key);
-    for (auto [name, value] : constants) {
-      parts.append(name);
-      parts.append(freeze(value));
+namespace {
+/// The keyword arguments of a launch.
+struct Keywords {
+  Keywords(nb::handle names, PyObject *const *values) {
+    if (!names.is_valid())
+      return;
+    for (nb::handle name : nb::borrow<nb::tuple>(names)) {
+      nb::handle value = *values++;
+      if (PyUnicode_CompareWithASCIIString(name.ptr(), "grid") == 0)
+        grid = nb::borrow(value);
+      else if (PyUnicode_CompareWithASCIIString(name.ptr(), "stream") == 0)
+        stream = nb::borrow(value);
+      else
+        constants.emplace_back(name, value);
     }
-    key = nb::tuple(parts);
   }
 
-  nb::object sites = self.h.attr("_sites");
-  nb::object entry =
-      nb::borrow(PyDict_GetItemWithError(sites.ptr(), key.ptr()));
-  if (PyErr_Occurred())
-    throw nb::python_error();
-  if (entry.is_valid()) {
-    auto pair = nb::borrow<nb::tuple>(entry);
-    nb::object blocks =
-        PyCallable_Check(grid.ptr()) ? grid(pair[1]) : nb::borrow(grid);
-    if (nb::cast<const Site &>(pair[0]).launch(arguments, blocks))
-      return;
-  }
-  self.h.attr("_launch_slowly")(key, std::move(arguments), grid, constants);
+  nb::object grid = nb::int_(1), stream = nb::none();
+  std::vector<std::pair<nb::handle, nb::handle>> constants;
+};
+} // namespace
+
+/// All that decides which site serves a launch.
+static nb::object makeKey(const Launcher &launcher, const Arguments &arguments,
+                          const Keywords &keywords) {
+  std::string types = arguments.getTypes();
+  types += static_cast<char>(arguments.getDevice());
+  if (launcher.isTuned)
+    types += arguments.getMagnitudes();
+  nb::object key = toBytes(types);
+  for (auto [name, value] : keywords.constants)
+    key = nb::make_tuple(key, name, freeze(value));
+  return key;
 }
+
+static void launch(nb::handle self, Objects objects, const Keywords &keywords) {
+  Arguments arguments(objects, keywords.stream);
+  nb::object key = makeKey(*nb::inst_ptr<Launcher>(self), arguments, keywords);
+  nb::object sites = self.attr("_sites");
+  auto entry =
+      nb::borrow<nb::tuple>(PyDict_GetItemWithError(sites.ptr(), key.ptr()));
+  if (entry.is_valid()) {
+    const nb::object &grid = keywords.grid;
+    nb::object blocks = PyCallable_Check(grid.ptr()) ? grid(entry[1]) : grid;
+    if (nb::cast<const Site &>(entry[0]).launch(arguments, blocks))
+      return;
+  } else if (PyErr_Occurred()) {
+    throw nb::python_error();
+  }
+  nb::dict constants;
+  for (auto [name, value] : keywords.constants)
+    constants[name] = value;
+  self.attr("_launch_slowly")(key, std::move(arguments), keywords.grid,
+                              constants);
+}
+
+/// A method of CPython's own kind, since nanobind's would first gather the
+/// arguments in a tuple and a dictionary.
+static PyObject *launchMethod(PyObject *self, PyObject *const *values,
+                              Py_ssize_t numPositional, PyObject *names) {
+  try {
+    launch(self, Objects(values, numPositional),
+           Keywords(names, values + numPositional));
+    return nb::none().release().ptr();
+  } catch (nb::python_error &error) {
+    error.restore();
+  } catch (const std::exception &error) {
+    PyErr_SetString(PyExc_RuntimeError, error.what());
+  }
+  return nullptr;
+}
+
+static PyMethodDef launcherMethods[] = {
+    {"launch",
+     reinterpret_cast<PyCFunction>(reinterpret_cast<void *>(launchMethod)),
+     METH_FASTCALL | METH_KEYWORDS,
+     "launch($self, *arguments, grid=1, stream=None, **constants)\n--\n\n"
+     "Runs the kernel on a grid of blocks.\n\n"
+     "On a GPU's arrays it is queued on `stream`, by default the current\n"
+     "stream of their library. On the host's it runs in the simulator."},
+    {}};
+static PyType_Slot launcherSlots[] = {{Py_tp_methods, launcherMethods}, {}};
 
 NB_MODULE(_native, module) {
   // A kernel in a module's globals may well outlive the interpreter's teardown.
@@ -200,8 +249,12 @@ NB_MODULE(_native, module) {
       .def(nb::init<uintptr_t, uint8_t, uint8_t, std::vector<int64_t>,
                     std::vector<int64_t>, bool>());
   nb::class_<Arguments>(module, "Arguments")
-      .def(nb::init<const nb::tuple &, nb::handle>(), nb::arg(),
-           nb::arg().none())
+      .def(
+          "__init__",
+          [](Arguments *self, const nb::tuple &objects) {
+            new (self) Arguments(getItems(objects), nb::none());
+          },
+          nb::keep_alive<1, 2>())
       .def_prop_ro("device", &Arguments::getDevice)
       .def_prop_ro(
           "types",
@@ -219,12 +272,6 @@ NB_MODULE(_native, module) {
       .def("add_code", &Site::addCode)
       .def("launch", &Site::launch, nb::arg(), nb::arg().none())
       .def("time", &Site::time, nb::arg(), nb::arg().none());
-  nb::class_<Launcher>(module, "Launcher")
-      .def(nb::init<bool>())
-      .def(
-          "launch", launch, nb::arg("arguments"), nb::arg("grid").none() = 1,
-          nb::arg("stream") = nb::none(), nb::arg("constants"),
-          "Runs the kernel on a grid of blocks.\n\n"
-          "On a GPU's arrays it is queued on `stream`, by default the current\n"
-          "stream of their library. On the host's it runs in the simulator.");
+  nb::class_<Launcher>(module, "Launcher", nb::type_slots(launcherSlots))
+      .def(nb::init<bool>());
 }

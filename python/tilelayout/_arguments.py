@@ -174,7 +174,7 @@ def _export_one(value: Any, stream: int | None) -> object:
 
 
 def export(
-    values: tuple[object, ...], stream: int | None
+    values: list[object], stream: int | None
 ) -> tuple[tuple[object, ...], int | None, bool]:
     """Turns `values` into what the extension reads: numbers, capsules, NumpyArrays.
 

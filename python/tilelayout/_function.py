@@ -98,7 +98,7 @@ class KernelFunction(Launcher):
 
     def specialize(self, *arguments: object, **constants: object) -> Kernel:
         """The kernel that a launch on these arguments and constants runs."""
-        read = _native.Arguments(arguments, None)
+        read = _native.Arguments(arguments)
         return self._select(read, 1, constants)[0]._specialize(read, (0, 0, 0))
 
     def _select(

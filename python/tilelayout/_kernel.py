@@ -133,7 +133,7 @@ class Kernel(Launcher):
 
     def specialize(self, *arguments: object) -> Kernel:
         """The kernel that a launch on `arguments` runs: with what they promise."""
-        return self._specialize(_native.Arguments(arguments, None), (0, 0, 0))
+        return self._specialize(_native.Arguments(arguments), (0, 0, 0))
 
     def _ask(self, question: str) -> tuple[bytes, bytes]:
         """An answer of the compiler and its remarks, from the first cache to have it."""
