@@ -63,9 +63,11 @@ constexpr int kBitsLostInFp8Sums = 10;
 static std::vector<double> toDoubles(const Tile &tile, Type type, bool isTf32,
                                      bool isUnsigned = false) {
   Format format(type);
+  // The narrow operand of a mixed dot has no such bits.
+  uint64_t dropped = isTf32 && format.getWidth() == 32 ? kBeyondTf32 : 0;
   std::vector<double> values(tile.bits.size());
   for (size_t i = 0; i < values.size(); ++i) {
-    uint64_t bits = tile.bits[i] & ~(isTf32 ? kBeyondTf32 : 0);
+    uint64_t bits = tile.bits[i] & ~dropped;
     values[i] = format.isFloat() ? format.toDouble(bits)
                 : isUnsigned     ? double(bits)
                                  : double(format.toSigned(bits));
