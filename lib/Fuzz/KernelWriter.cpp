@@ -162,8 +162,8 @@ Dims KernelWriter::pickOrder(size_t rank) {
 
 ElementType KernelWriter::pickElement() {
   if (narrowChance && wants("narrow", narrowChance))
-    return getElement(
-        pick({"i2", "i4", "i4", "f4E2M1FN", "f8E4M3FN", "f8E5M2"}));
+    return getElement(pick(
+        {"i2", "i4", "i4", "f4E2M1FN", "f8E4M3FN", "f8E5M2", "f8E8M0FNU"}));
   return getElement(pick({"i1", "i8", "i8", "i16", "i32", "i32", "i64", "index",
                           "f16", "f16", "bf16", "bf16", "f32", "f32", "f64"}));
 }
