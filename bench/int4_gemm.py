@@ -6,10 +6,12 @@ Each contender gets the weights in the order that it likes, packed ahead of time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+import harness
 import torch
 import triton_int4
 from harness import Case, Variant
 from torch import Tensor
+from triton import cdiv
 
 SIZE = 8192
 GROUP = 128
@@ -25,6 +27,8 @@ class Choice:
     parts: int = 1
     # Triton's only: whether a group's scale multiplies its sums, not its weights.
     scales_sums: bool = False
+    # Ours only: how many blocks share their loads of the activations.
+    cluster: int = 1
 
     def __str__(self) -> str:
         words = [
@@ -32,11 +36,18 @@ class Choice:
             f"{self.warps} warps",
             f"{self.stages} stages",
             self.parts > 1 and f"{self.parts} parts",
+            self.cluster > 1 and f"cluster {self.cluster}",
             self.scales_sums and "scaled sums",
         ]
         return ", ".join(word for word in words if word)
 
 
+FEW_ROWS = [
+    Choice((64, 16, 512), 8, 6, parts=4),
+]
+MANY_ROWS = [
+    Choice((128, 64, 256), 8, 4),
+]
 TRITON_FEW_ROWS = [
     Choice((64, 16, 128), 4, 4, parts=8),
     Choice((64, 16, 256), 4, 4, parts=4, scales_sums=True),
@@ -91,6 +102,55 @@ def get_reference(x: Tensor, w: Tensor, scales: Tensor, _: Tensor) -> Tensor:
     return x.float() @ (weights * scales.T[:, :, None]).flatten(1).float().T
 
 
+def read_gemm(choice: Choice, is_shuffled: bool) -> str:
+    n, m, k = choice.tile
+    shapes: dict[str, tuple[int, ...]] = {
+        "packed": (n, k),
+        "shuffled": (n, k // 32, 8, 4),
+        "ordered": (n, k // 32, 4, 8),
+        "scales_t": (k // GROUP, n),
+        "scales": (n, k // GROUP),
+        "weights": (n, k),
+        "inputs": (m, k),
+        "sum": (n, m),
+        "result_t": (n, m),
+        "result": (m, n),
+    }
+    if (parts := choice.parts) == 1:
+        name = "gemm_int4"
+        shapes["inputs_t"] = (k, m)
+    else:
+        name = "gemm_int4_decode"
+        shapes["weight_parts"] = (n, parts, k // parts)
+        shapes["input_parts"] = (m, parts, k // parts)
+        shapes["left"] = (parts, n, k // parts)
+        shapes["right"] = (parts, k // parts, m)
+        shapes["sums"] = (parts, n, m)
+    constants = {"tile_m": m, "tile_n": n, "tile_k": k}
+    source = harness.read_example(name, choice.warps, shapes, constants, choice.stages)
+    if not is_shuffled:
+        source = harness.edit(source, "dequantize %packed", "dequantize %stored")
+    if harness.get_target() != "sm_90a":
+        return source
+    more = "tile.specialize_warps = true, "
+    if choice.cluster > 1:
+        more += f"known_cluster_size = array<i32: {choice.cluster}, 1, 1>, "
+    return harness.edit(source, r"kernel attributes \{", rf"\g<0>{more}")
+
+
+def make_ours(choice: Choice, is_shuffled: bool) -> Variant:
+    source = read_gemm(choice, is_shuffled)
+
+    def run(x: Tensor, w: Tensor, scales: Tensor, y: Tensor) -> Tensor:
+        if is_shuffled:
+            (w,) = _repacked[w.data_ptr()]["shuffled"]
+        grid = SIZE // choice.tile[0], cdiv(len(x), choice.tile[1])
+        harness.launch(harness.compile_kernel(source), x, w, scales, y, grid=grid)
+        return y
+
+    return run
+
+
 def make_triton(choice: Choice) -> Variant:
     run = triton_int4.make(
         choice.tile, choice.warps, choice.stages, choice.parts, choice.scales_sums
@@ -104,7 +164,8 @@ def run_pytorch(x: Tensor, w: Tensor, *_: Tensor) -> Tensor:
 
 
 def make_case(m: int) -> Case:
-    choices = TRITON_FEW_ROWS if m <= 16 else TRITON_MANY_ROWS
+    ours = FEW_ROWS if m <= 16 else MANY_ROWS
+    theirs = TRITON_FEW_ROWS if m <= 16 else TRITON_MANY_ROWS
     return Case(
         "int4_gemm",
         f"{m}x{SIZE}x{SIZE}",
@@ -114,7 +175,11 @@ def make_case(m: int) -> Case:
         get_reference,
         2**-6,
         {
-            "Triton": {str(choice): make_triton(choice) for choice in choices},
+            "TileLayout": {str(choice): make_ours(choice, True) for choice in ours},
+            "TileLayout, plain order": {
+                str(choice): make_ours(choice, False) for choice in ours[:2]
+            },
+            "Triton": {str(choice): make_triton(choice) for choice in theirs},
             "PyTorch": {"its own": run_pytorch},
         },
     )

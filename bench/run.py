@@ -29,7 +29,7 @@ from torch import Tensor
 from workers import run_jobs
 
 # Each of these has a `get_cases`.
-MODULES = ["gemm", "attention", "transpose", "rows"]
+MODULES = ["gemm", "int4_gemm", "attention", "transpose", "rows"]
 # Each of these prints Markdown. The arguments are those of a quick run.
 SCRIPTS: dict[str, list[str]] = {
     "conversions": ["--count=1"],
