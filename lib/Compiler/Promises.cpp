@@ -3,6 +3,7 @@
 #include "tile/Compiler/Compiler.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
+#include "tile/Runtime/Launch.h"
 
 #include <numeric>
 
@@ -11,27 +12,6 @@ using namespace tile;
 
 /// No instruction gains from an alignment of more than this.
 static constexpr uint64_t kMaxAlignBytes = 16;
-
-/// The bits whose factors `tile.align` may promise of `array`.
-static uint64_t getCommonBits(MemRefType type, const Argument &array) {
-  uint64_t bits = getStorageBits(type.getElementType());
-  uint64_t common =
-      8 * reinterpret_cast<uintptr_t>(array.data) + array.offset * bits;
-
-  // The strides are those that the kernel will get.
-  SmallVector<int64_t> strides = type.getStridesAndOffset().first;
-  int64_t dense = 1;
-  bool hasUnit = false;
-  for (auto [stride, actual, size] :
-       llvm::reverse(llvm::zip_equal(strides, array.strides, array.sizes))) {
-    if (ShapedType::isDynamic(stride))
-      stride = type.getLayout().isIdentity() ? dense : actual;
-    dense *= size;
-    if (stride != 1 || std::exchange(hasUnit, true))
-      common |= stride * bits;
-  }
-  return common;
-}
 
 void tile::addPromises(gpu::GPUFuncOp kernel, ArrayRef<Argument> arguments,
                        bool overlap) {
@@ -45,19 +25,17 @@ void tile::addPromises(gpu::GPUFuncOp kernel, ArrayRef<Argument> arguments,
           std::max(maxMultiple, 8 * kMaxAlignBytes /
                                     getStorageBits(memref.getElementType()));
 
-  for (auto [index, type, argument] :
-       llvm::enumerate(kernel.getArgumentTypes(), arguments)) {
-    auto memref = dyn_cast<MemRefType>(type);
-    if (!memref && (!type.isIntOrIndex() || type.isInteger(1)))
-      continue;
-    uint64_t promise = memref ? llvm::MinAlign(getCommonBits(memref, argument),
-                                               8 * kMaxAlignBytes) /
-                                    8
-                              : llvm::MinAlign(argument.scalar, maxMultiple);
-    // A sub-byte array may start, or have rows that start, inside a byte.
+  FailureOr<Manifest> signature = getManifest(kernel);
+  if (failed(signature))
+    return;
+  for (auto [index, parameter, argument] :
+       llvm::enumerate(signature->parameters, arguments)) {
+    bool isMemref = parameter.kind == Parameter::Kind::Memref;
+    uint64_t promise = findPromise(parameter, argument,
+                                   isMemref ? kMaxAlignBytes : maxMultiple);
     if (promise == 0)
       continue;
-    StringRef name = memref ? kAlignAttrName : kMultipleOfAttrName;
+    StringRef name = isMemref ? kAlignAttrName : kMultipleOfAttrName;
     if (auto written = kernel.getArgAttrOfType<IntegerAttr>(index, name))
       promise = std::lcm(promise, written.getValue().getLimitedValue());
     kernel.setArgAttr(index, name, builder.getI64IntegerAttr(promise));

@@ -218,7 +218,7 @@ Answer TileBridgeProgram::ask(StringRef question) {
 /// Returns nothing if there is no room for those.
 static std::optional<std::vector<Scratch>>
 copyWrittenArrays(const Manifest &signature,
-                  MutableArrayRef<Argument> arguments) {
+                  SmallVectorImpl<Argument> &arguments) {
   constexpr size_t kPageBytes = 4096;
   std::vector<Scratch> copies;
   for (auto [parameter, argument] :

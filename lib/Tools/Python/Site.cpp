@@ -34,7 +34,8 @@ struct TileBridgeSite {
   Manifest signature;
   std::optional<Gpu> gpu;
   int device = -1;
-  /// How many of the narrowest elements fill `kMaxPromiseBytes`.
+  /// How many bytes, or narrower elements if there are any, fill
+  /// `kMaxPromiseBytes`.
   uint64_t maxMultiple = 1;
 
   mutable std::mutex mutex;
@@ -204,7 +205,7 @@ TileBridgeSite *tileBridgeCreateSite(const TileBridgeProgram *program,
   if (device >= 0 && reply(Gpu::getPrimary(device).moveInto(gpu)))
     return nullptr;
   const Manifest &signature = getSignature(*program);
-  unsigned bits = 64;
+  unsigned bits = 8;
   for (const Parameter &parameter : signature.parameters)
     bits = std::min(
         bits,
