@@ -32,6 +32,7 @@ for command in [
     f"tile-run {example} --grid 2 --arg random:500x128 --arg zeros:500x128 --check",
     "tile-layout show (8,8):(8,1)",
     "tile-fuzz --version",
+    "tile-lsp-server --help",
 ]:
     subprocess.run(command.split(), check=True, capture_output=True)
 
