@@ -231,6 +231,15 @@ static FailureOr<Value> convert(TileBuilder &builder, Operation *op) {
       .Case([&](VectorTransferOpInterface access) {
         return transfer(builder, access, access.getMask());
       })
+      .Case([&](vector::LoadOp load) -> Value {
+        return LoadOp::create(builder, getTileType(load.getType()),
+                              load.getBase(), load.getIndices(), Value());
+      })
+      .Case([&](vector::StoreOp store) {
+        StoreOp::create(builder, getTile(0), store.getBase(),
+                        store.getIndices());
+        return Value();
+      })
       .Case([&](vector::MaskOp mask) { return convertMask(builder, mask); })
       .Case([&](vector::ContractionOp sum) { return contract(builder, sum); })
       .Case([&](vector::BroadcastOp wide) { return broadcast(builder, wide); })

@@ -121,6 +121,9 @@ _, out = run(
     %wide = vector.broadcast %max : vector<6xf32> to vector<40x6xf32>
     %maxes = vector.transpose %wide, [1, 0] : vector<40x6xf32> to !x
     %row = vector.extract %x[4] : vector<40xf32> from !x
+    %four = vector.load %arg0[%c1, %c3] : !arg0, vector<4xf32>
+    %c140 = arith.constant 140 : index
+    vector.store %four, %arg1[%c140] : !arg1, vector<4xf32>
     %total = vector.reduction <add>, %row : vector<40xf32> into f32
     %one = vector.extract %x[2, 33] : f32 from !x
     %scalar = arith.addf %total, %one : f32
@@ -146,5 +149,5 @@ y = (1 + abs(x)) * x + 1 + abs(x)
 chosen = np.maximum(y.max(1), np.float32([0, 0, 99, 0, 0, 0]))[:, None].repeat(40, 1)
 chosen[:5, :7] = x[4].sum() + x[2, 33]
 expected = (y - chosen)[1:5, 3:39].flatten() + np.arange(144, dtype=np.float32)
-expected[140:] = 0
+expected[140:] = x[1, 3:7]
 assert_equal(out, expected)
