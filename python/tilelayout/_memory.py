@@ -291,6 +291,10 @@ def store(
         if isinstance(tile, Value)
         else as_scalar(tile, array.dtype)
     )
+    is_plain = mask is None and rows is None and reduce is None
+    if is_plain and not array._type.shape and not value.shape:
+        emit(f"memref.store {use(value)}, {text} : {array._type}")
+        return
     value = value if value.shape else value[None]
     text += _format_steering(value._type, rows, mask)
     if reduce is None:

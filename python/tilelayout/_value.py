@@ -375,6 +375,8 @@ class Value(Handle, kind="value"):
         return self ^ (True if self.dtype == i1 else ones)
 
     def __pow__(self, exponent: Operand) -> Value:
+        if type(exponent) is int and exponent == 0:
+            return coerce(1, self._type)
         if type(exponent) is int and exponent > 0:
             root = (self * self) ** (exponent // 2) if exponent > 1 else self
             return root * self if exponent > 1 and exponent % 2 else root
@@ -382,6 +384,11 @@ class Value(Handle, kind="value"):
         operands = use(coerce(self, common), coerce(exponent, common))
         name = _pick("- - powf", common.dtype)
         return make(f"math.{name} {operands} : {common}", common)
+
+    def __matmul__(self, other: Value) -> Value:
+        from ._ops import dot
+
+        return dot(self, other)
 
     def __rpow__(self, base: float) -> Value:
         return coerce(base, find_common_type(base, self)) ** self

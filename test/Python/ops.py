@@ -43,7 +43,7 @@ class TileTest(unittest.TestCase):
             lambda x: x[1:7:2, 4:].T + x[0, :3] * x[-1, -1],
             lambda x: x[:, None, :2] - x[None, :4, :2] / 4,
             lambda x: x.reshape(2, 4, 16).transpose(1, 0, 2)[..., 3],
-            lambda x: x - x.max(1, keepdims=True) + x.min(0) + x.sum(),
+            lambda x: x - x.max(1, keepdims=True) + x.min(0) + x.sum() + x**0,
             lambda x: ((x > 0) & (x != 3) | ~(x <= -5)).sum(0) + abs(-x) ** 2 % -4,
         ]:
             self.check(body, body(X), X)
@@ -113,7 +113,7 @@ class TileTest(unittest.TestCase):
         for left, right, total in [("f2", "f2", "f4"), ("u1", "i1", "i4")]:
             a = rng.integers(0, 200 if total == "i4" else 9, (16, 32)).astype(left)
             b = rng.integers(-9, 9, (32, 8)).astype(right)
-            self.check(tl.dot, a.astype(total) @ b.astype(total), a, b)
+            self.check(lambda a, b: a @ b, a.astype(total) @ b.astype(total), a, b)
 
     def test_bitcasts_and_dequantizes(self) -> None:
         self.check(lambda x: x.bitcast(tl.i32), X.view("i4"), X)
@@ -161,6 +161,11 @@ class MemoryTest(unittest.TestCase):
             expected[:3, 1:6] = src[row, -3:, ::2] if row < 3 else -1
             copy.launch(src, dst, row)
             assert_array_equal(dst, expected)
+
+    def test_an_array_of_rank_0(self) -> None:
+        count = np.array(41, "i4")
+        tl.kernel(lambda a: tl.store(a, (), a[()] + 1)).launch(count)
+        self.assertEqual(count, 42)
 
     def test_masks_rows_and_atomics(self) -> None:
         @tl.kernel
