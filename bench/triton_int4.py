@@ -32,7 +32,7 @@ def pack(codes: Tensor) -> Tensor:
     return (halves[:, :, 0] | halves[:, :, 1] << 4).flatten(1)
 
 
-@triton.jit
+@triton.jit  # type: ignore[untyped-decorator]
 def multiply(  # type: ignore[no-untyped-def]
     x,
     w,

@@ -4,7 +4,7 @@
 
 # CHECK: sizePerThread = [1, 16], threadsPerWarp = [32, 2], warpsPerCTA = [8, 1]
 # CHECK-COUNT-4: tile.async_copy {{.*}} -> !tile.shared<256x32xi8>
-# CHECK-COUNT-4: tile.dot {{.*}} : tensor<256x64xf16>, tensor<64x128xf16>
+# CHECK-COUNT-4: tile.dot {{.*}} : tensor<256x64xf16>, tensor<64x64xf16>
 """The fp4 GEMMs against NumPy, on numbers whose sums are exact."""
 
 import numpy as np
@@ -21,10 +21,10 @@ for device in get_devices():
     *_, c = device.run(get_example("gemm_fp4"), a, b, c)
     assert_equal(c, product.astype(np.float32))
 
-m, n, k = 50, 136, 640
+m, n, k = 50, 144, 640
 x, w = make_random((m, k), np.int8) >> 5, make_random((n, k // 2), np.uint8)
-scales = make_random((n, k // 32), np.uint8) % 6 + 124
-weights = decode(unpack(w, FP4), FP4) * decode(scales, "f8E8M0FNU").repeat(32, 1)
+scales = make_random((k // 32, n), np.uint8) % 6 + 124
+weights = decode(unpack(w, FP4), FP4) * decode(scales, "f8E8M0FNU").T.repeat(32, 1)
 for device in get_devices():
     arrays = encode(x, "bf16"), w, scales, np.zeros((m, n), np.uint16)
     *_, y = device.run(get_example("gemm_mxfp4"), *arrays, grid=(2,))
