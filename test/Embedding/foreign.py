@@ -38,6 +38,19 @@ def add_index(operands: dict[str, str], result: str, dim: int, demand: str = "")
     )
 
 
+def run(kernel: str, target: str, *arrays: np.ndarray, expected: np.ndarray) -> None:
+    print(kernel, flush=True)
+    subprocess.run(
+        ["tile-foreign-opt", f"--tile-lower-to-nvvm=target={target}", "-o", LOWERED],
+        input=kernel.encode(),
+        check=True,
+    )
+    for device in get_devices([target]):
+        if device.name != "ref":
+            results = device.run(LOWERED, *arrays, np.zeros_like(expected))
+            assert_equal(results[-1], expected)
+
+
 def check(
     body: str, expected: np.ndarray, loaded: str, stored: str, lanes: int = 32
 ) -> None:
@@ -54,16 +67,7 @@ def check(
           gpu.return
         }}
       }}"""
-    print(kernel, flush=True)
-    subprocess.run(
-        ["tile-foreign-opt", "--tile-lower-to-nvvm", "-o", LOWERED],
-        input=kernel.encode(),
-        check=True,
-    )
-    for device in get_devices(["sm_80"]):
-        if device.name != "ref":
-            _, actual = device.run(LOWERED, a, np.zeros_like(expected))
-            assert_equal(actual, expected)
+    run(kernel, "sm_80", a, expected=expected)
 
 
 a = make_random((48, 32), np.int16)
@@ -110,3 +114,30 @@ check(
 )
 wide = tile(f"[{WIDE}]")
 check(f"%r = {add_index({'%a': wide}, wide, 0)}", a + row, wide, wide, lanes=64)
+
+# On the way to a dot, in a loop that is pipelined.
+square, array = "tensor<64x64xi8>", "memref<64x256xi8>"
+gemm = f"""
+  gpu.module @kernels {{
+    gpu.func @k(%a: {array} {{tile.align = 16}}, %c: memref<64x64xi32>) kernel {{
+      %c0 = arith.constant 0 : index
+      %c64 = arith.constant 64 : index
+      %c256 = arith.constant 256 : index
+      %zero = arith.constant dense<0> : tensor<64x64xi32>
+      %r = scf.for %k = %c0 to %c256 step %c64 iter_args(%sum = %zero)
+          -> tensor<64x64xi32> {{
+        %t = tile.load %a[%c0, %k] : {array} -> {square}
+        %left = {add_index({"%t": square}, square, 1)}
+        %u = tile.load %a[%c0, %k] : {array} -> {square}
+        %right = tile.transpose %u : {square} -> {square}
+        %more = tile.dot %left, %right, %sum : {square}, {square} -> tensor<64x64xi32>
+        scf.yield %more : tensor<64x64xi32>
+      }} {{tile.stages = 3}}
+      tile.store %r, %c[%c0, %c0] : tensor<64x64xi32> -> memref<64x64xi32>
+      gpu.return
+    }}
+  }}"""
+matrix = make_random((64, 256), np.int8)
+left = matrix + (np.arange(256) % 64).astype(np.int8)
+for target in ["sm_80", "sm_90a"]:
+    run(gemm, target, matrix, expected=left.astype(np.int32) @ matrix.T)
