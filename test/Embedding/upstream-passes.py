@@ -38,8 +38,6 @@ def check(name: str, kernel: str, choose: Callable[[], list[str]]) -> bool:
     assert command
     options = shlex.split(re.sub(r"\\\n//( RUN:)?", "", command[1]))
     options.remove("--check")
-    if "--grid" in options:
-        options[options.index("--grid") + 1] = "1"
     target = "sm_90a"
     if "--target" in options:
         target = options[options.index("--target") + 1]
