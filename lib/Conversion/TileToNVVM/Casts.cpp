@@ -238,6 +238,21 @@ void tile::populateCastPatterns(LoweringPatterns &patterns) {
   patterns.add(lowerTruncation);
 }
 
+void tile::splitCastsToSmallFloats(Operation *kernel) {
+  kernel->walk([](Operation *op) {
+    if (!isa<arith::SIToFPOp, arith::UIToFPOp>(op) || !hasSmallFloats(op))
+      return;
+    Value result = op->getResult(0);
+    Type small = result.getType(), wide = getWorkingFloat(op);
+    auto tile = dyn_cast<ShapedType>(small);
+    result.setType(tile ? tile.clone(wide) : wide);
+    OpBuilder builder(op->getNextNode());
+    auto narrowed =
+        arith::TruncFOp::create(builder, op->getLoc(), small, result);
+    result.replaceAllUsesExcept(narrowed, narrowed);
+  });
+}
+
 LogicalResult tile::lowerSmallFloats(Operation *kernel, const Target &target) {
   WalkResult walk = kernel->walk([&](Operation *op) -> WalkResult {
     if (computesOnSmallFloats(op))

@@ -9,6 +9,11 @@ namespace tile {
 
 void populateCastPatterns(LoweringPatterns &patterns);
 
+/// Makes two of each cast from integers to small floats, as
+/// `tile-decompose-ops` did before upstream's canonicalization joined them
+/// again.
+void splitCastsToSmallFloats(mlir::Operation *kernel);
+
 /// Expands the casts of scalars from and to small floats. Reports any other
 /// arithmetic on those.
 mlir::LogicalResult lowerSmallFloats(mlir::Operation *kernel,

@@ -198,6 +198,7 @@ static LogicalResult convertKernel(FunctionOpInterface kernel) {
     manifest->sharedBytes = bytes.getInt();
 
   auto function = cast<gpu::GPUFuncOp>(*kernel);
+  splitCastsToSmallFloats(function);
   KernelAnalysis analysis(function);
   KernelLowering lowering{analysis, *target};
   lowering.perThreadOps = findPerThreadOps(function);

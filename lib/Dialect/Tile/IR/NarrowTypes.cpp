@@ -31,3 +31,11 @@ bool tile::computesOnSmallFloats(Operation *op) {
               arith::SelectOp, arith::TruncFOp>(op) &&
          hasSmallFloats(op);
 }
+
+Type tile::getWorkingFloat(Operation *op) {
+  if (isa<math::FmaOp>(op) ||
+      (isa<arith::SIToFPOp, arith::UIToFPOp>(op) &&
+       isa<Float8E8M0FNUType>(getElementTypeOrSelf(op->getResult(0)))))
+    return Float64Type::get(op->getContext());
+  return Float32Type::get(op->getContext());
+}

@@ -39,6 +39,39 @@ llvm::SmallBitVector tile::getDroppedDims(memref::SubViewOp op) {
   return dropped;
 }
 
+/// The source of `op` at its offsets in the `dropped` dimensions, and whole in
+/// the others. This comes first because upstream's canonicalization makes an
+/// invalid op of any subview of an empty one.
+static Value dropDims(ImplicitLocOpBuilder &builder, memref::SubViewOp op,
+                      const llvm::SmallBitVector &dropped) {
+  SmallVector<OpFoldResult> offsets = op.getMixedOffsets(), sizes;
+  SmallVector<OpFoldResult> ones(offsets.size(), builder.getIndexAttr(1));
+  for (auto [dim, offset] : llvm::enumerate(offsets)) {
+    if (!dropped[dim])
+      offset = builder.getIndexAttr(0);
+    sizes.push_back(dropped[dim] ? ones[dim]
+                                 : memref::getMixedSize(builder, op.getLoc(),
+                                                        op.getSource(), dim));
+  }
+  MemRefType full = memref::SubViewOp::inferResultType(op.getSourceType(),
+                                                       offsets, sizes, ones);
+  auto [fullStrides, start] = full.getStridesAndOffset();
+  SmallVector<int64_t> shape, strides;
+  for (auto [dim, size, stride] :
+       llvm::enumerate(full.getShape(), fullStrides)) {
+    if (dropped[dim])
+      continue;
+    shape.push_back(size);
+    strides.push_back(stride);
+  }
+  auto type =
+      MemRefType::get(shape, full.getElementType(),
+                      StridedLayoutAttr::get(op.getContext(), start, strides),
+                      full.getMemorySpace());
+  return memref::SubViewOp::create(builder, type, op.getSource(), offsets,
+                                   sizes, ones);
+}
+
 void tile::splitSteppedSubviews(Operation *root) {
   root->walk([](memref::SubViewOp op) {
     int64_t rank = op.getSourceType().getRank();
@@ -47,15 +80,20 @@ void tile::splitSteppedSubviews(Operation *root) {
                      [](int64_t step) { return step == 1; }))
       return;
     ImplicitLocOpBuilder builder(op.getLoc(), op);
-    Value stepped = memref::SubViewOp::create(
-        builder, getFullType(op), op.getSource(), op.getMixedOffsets(),
-        op.getMixedSizes(), op.getMixedStrides());
-    SmallVector<OpFoldResult> zeros(rank, builder.getIndexAttr(0));
-    SmallVector<OpFoldResult> ones(rank, builder.getIndexAttr(1));
-    op.replaceAllUsesWith(memref::SubViewOp::create(builder, op.getType(),
-                                                    stepped, zeros,
-                                                    op.getMixedSizes(), ones)
-                              .getResult());
+    llvm::SmallBitVector dropped = getDroppedDims(op);
+    SmallVector<OpFoldResult> offsets, sizes, steps;
+    for (auto [dim, offset, size, step] : llvm::enumerate(
+             op.getMixedOffsets(), op.getMixedSizes(), op.getMixedStrides())) {
+      if (dropped[dim])
+        continue;
+      offsets.push_back(offset);
+      sizes.push_back(size);
+      steps.push_back(step);
+    }
+    Value stepped = memref::SubViewOp::create(builder, op.getType(),
+                                              dropDims(builder, op, dropped),
+                                              offsets, sizes, steps);
+    op.replaceAllUsesWith(stepped);
     op.erase();
   });
 }

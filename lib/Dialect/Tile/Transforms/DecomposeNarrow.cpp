@@ -67,15 +67,8 @@ static Value getConstant(Writer &writer, Type type, double number) {
 // Arithmetic
 //===----------------------------------------------------------------------===//
 
-/// Computes `op` in f32, which has more than twice the digits of a small float,
-/// so that rounding twice does no harm. A fused sum needs those of an f64, and
-/// so does an integer on its way to the wide range of E8M0.
 static SmallVector<Value> computeInWiderType(Writer &writer, Operation *op) {
-  bool needsF64 =
-      isa<math::FmaOp>(op) ||
-      (isa<arith::SIToFPOp, arith::UIToFPOp>(op) &&
-       isa<Float8E8M0FNUType>(getElementTypeOrSelf(op->getResult(0))));
-  Type wide = needsF64 ? Type(writer.getF64Type()) : Type(writer.getF32Type());
+  Type wide = getWorkingFloat(op);
   SmallVector<Value> operands(op->getOperands());
   for (Value &operand : operands)
     if (isSmallFloat(getElementTypeOrSelf(operand)))

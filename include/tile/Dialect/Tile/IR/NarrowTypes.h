@@ -21,6 +21,12 @@ bool hasSmallFloats(mlir::Operation *op);
 /// than to choose them, or to cast them to and from other floats or their bits.
 bool computesOnSmallFloats(mlir::Operation *op);
 
+/// The float in which such an op is computed. f32 has more than twice the
+/// digits of a small float, so that rounding twice does no harm. A fused sum
+/// needs those of an f64, and so does an integer on its way to the wide range
+/// of E8M0.
+mlir::Type getWorkingFloat(mlir::Operation *op);
+
 } // namespace tile
 
 #endif // TILE_DIALECT_TILE_IR_NARROWTYPES_H
