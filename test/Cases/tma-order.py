@@ -2,7 +2,7 @@
 """Program order holds between TMA and threads. The simulator checks the fences."""
 
 import numpy as np
-from by_value import assert_equal, get_devices, make_random
+from by_value import Array, assert_equal, get_devices, make_random
 from inline_kernel import write_kernel
 
 TYPES = {
@@ -14,7 +14,7 @@ src = make_random((64, 32), np.int32)
 top, bottom = src[:32], src[32:]
 
 
-def check(body: str, trips: int, *expected: object) -> None:
+def check(body: str, trips: int, *expected: Array) -> None:
     for warps in 4, 8:
         kernel = write_kernel(
             "%src: !array, %dst: !array, %n: index",

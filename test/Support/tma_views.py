@@ -91,9 +91,8 @@ class View:
             chunks = [1, 2, 2, 3, 4, 4, 5, 8, 8, 16, 24, 33, 65, 75, 136]
             shape[self.inner] = self.chunk * self.random.choice(chunks)
             padded = math.prod(1 << (extent - 1).bit_length() for extent in shape)
-            if padded * self.bits <= 16 * MAX_TILE_BYTES:
-                if math.prod(shape) * self.bits <= 8 * MAX_TILE_BYTES:
-                    return shape
+            if max(padded // 2, math.prod(shape)) * self.bits <= 8 * MAX_TILE_BYTES:
+                return shape
 
     def _pick_buffer(self) -> tuple[list[int], list[int], str]:
         shape, origin = list(self.shape), [0] * len(self.shape)
@@ -128,9 +127,16 @@ class View:
         is_free = self.shape == self.buffer_shape and not self.layout
         if not is_free or len(self.shape) > 2 or self.random.random() < 0.5:
             return None
-        names = {"f16": FLOAT_REDUCTIONS, "f32": ["add"], "i32": REDUCTIONS}
-        names["i64"] = REDUCTIONS
-        return self.random.choice([*names.get(self.element, [None])])
+        integer = [*REDUCTIONS]
+        names = {
+            "f16": [*FLOAT_REDUCTIONS],
+            "f32": ["add"],
+            "i32": integer,
+            "i64": integer,
+        }
+        return (
+            self.random.choice(names[self.element]) if self.element in names else None
+        )
 
     def _pick_dimension(
         self, extent: int, is_inner: bool, is_store: bool

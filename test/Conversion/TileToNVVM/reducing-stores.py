@@ -30,7 +30,8 @@ def make_terms(shape: tuple[int, ...], dtype: str) -> Array:
         return make_random(shape, dtype)
     # Their sums are exact in any order.
     values = np.array([-3, -1.5, -0.0, -0.0, 0, 0, 0.5, 2, 7, np.nan], dtype)
-    return values[make_random(shape, np.uint8) % len(values)]
+    terms: Array = values[make_random(shape, np.uint8) % len(values)]
+    return terms
 
 
 for element, dtype, names, by_tma in [
