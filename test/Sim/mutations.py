@@ -33,8 +33,9 @@ GEMMS = [gemm(100, 72, k) for k in (328, 64, 128, 0)] + [gemm(0, 0, 328)]
 
 INPUTS = {
     "gemm_bias_relu": [
-        f"--arg random:50x{k} --arg random:{k}x56 --arg random:56 --arg zeros:50x56"
-        for k in (200, 8, 0)
+        f"--arg random:{m}x{k} --arg random:{k}x{n} --arg random:{n} "
+        f"--arg zeros:{m}x{n}"
+        for m, n, k in [(50, 56, 648), (50, 56, 8), (50, 56, 0), (0, 0, 72)]
     ],
     "gemm_cp_async": GEMMS,
     "gemm_tma": GEMMS,
@@ -60,16 +61,22 @@ SURVIVORS = {
     # use of the stage.
     ("gemm_tma", "fence.proxy", "tile.async_copy"): 6,
     ("gemm_tma", "barrier0", "tile.async_copy"): 6,
-    # Likewise for a store's fallback, after which this kernel only exits.
-    ("tma_copy", "fence.proxy", "tile.async_store"): 1,
-    ("tma_copy", "barrier0", "tile.async_store"): 1,
+    # The pair of the first load of two, for which the second's stands in.
+    ("gemm_bias_relu", "fence.proxy", "tile.load"): 1,
+    ("gemm_bias_relu", "bar.warp.sync", "tile.load"): 1,
+    # The release of the last stage, which no later load waits for.
+    ("gemm_bias_relu", "bar.warp.sync", "tile.dot"): 1,
+    # A store's fallback has such a pair on each side, and it is the only store.
+    ("tma_copy", "fence.proxy", "tile.async_store"): 2,
+    ("tma_copy", "barrier0", "tile.async_store"): 2,
+    ("gemm_bias_relu", "fence.proxy", "tile.store"): 2,
+    ("gemm_cp_async", "fence.proxy", "tile.store"): 2,
+    ("gemm_cp_async", "barrier0", "tile.store"): 2,
+    ("gemm_tma", "fence.proxy", "tile.store"): 2,
+    ("gemm_tma", "barrier0", "tile.store"): 2,
     # The drain of the last trip's two copies, which `%more` always skips. With no
     # trip they are the prologue's, but then the matrices are empty and TMA is unused.
     ("gemm_tma", "mbarrier.try_wait.parity", "arith.truncf"): 2,
-    # The drains of tokens that a pipelined loop drops: in its prologue those of no
-    # copy, and after it those of skipped copies.
-    ("gemm_bias_relu", "cp.async.wait.group", "scf.for"): 1,
-    ("gemm_bias_relu", "cp.async.wait.group", "tile.dot"): 1,
 }
 
 
