@@ -72,6 +72,9 @@ Expected<DeviceArray> DeviceArray::allocate(const Gpu &gpu, HostArray &host,
   ByteRange held = useGuards ? ByteRange{0, host.getStorage().size()}
                              : getElementBytes(host);
   held.begin = llvm::alignDown(held.begin, kAllocationAlignment);
+  // A store of part of a byte names the word around it.
+  if (!useGuards && host.getType().isPacked())
+    held.end = llvm::alignTo(held.end, sizeof(uint32_t));
   Expected<DeviceBuffer> buffer = DeviceBuffer::allocate(
       gpu, held.end - held.begin + (useGuards ? kPageBytes : 0));
   if (!buffer)

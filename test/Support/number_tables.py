@@ -7,7 +7,7 @@ up in the table, so it shares no method with the compiler or the interpreter.
 import functools
 
 import numpy as np
-from by_value import Array
+from by_value import Array, pack_bits, unpack_bits
 from numpy.typing import ArrayLike
 
 # The bits of each float's exponent and of its fraction.
@@ -119,16 +119,14 @@ def pack(codes: Array, name: str) -> Array:
     width = get_width(name)
     if width >= 8:
         return codes
-    parts = codes.reshape(*codes.shape[:-1], -1, 8 // width)
-    return np.asarray((parts << np.arange(0, 8, width)).sum(-1), np.uint8)
+    return pack_bits(codes, width)
 
 
 def unpack(array: Array, name: str) -> Array:
     width = get_width(name)
     if width >= 8:
         return array.view(f"u{array.itemsize}")
-    parts = array[..., None] >> np.arange(0, 8, width) & (1 << width) - 1
-    return parts.reshape(*array.shape[:-1], -1).astype(np.uint8)
+    return unpack_bits(array, width)
 
 
 def assert_same_numbers(actual: Array, expected: Array, what: str = "") -> None:
