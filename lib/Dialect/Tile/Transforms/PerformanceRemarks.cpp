@@ -188,7 +188,8 @@ bool Remarks::isStridedInMemory(Value tile, unsigned dim) const {
     }
     if (auto transpose = dyn_cast<TransposeOp>(op))
       dim = transpose.getPermutation()[dim];
-    else if (!isa<CastOpInterface, ConvertLayoutOp, ExtractSliceOp>(op))
+    else if (!isa<CastOpInterface, ConvertLayoutOp, ExtractSliceOp,
+                  arith::MulFOp, arith::SubFOp>(op))
       break;
     tile = op->getOperand(0);
   }
