@@ -40,7 +40,7 @@ def multiply(  # type: ignore[no-untyped-def]
     y,
     partials,
     arrivals,
-    M,
+    M: tl.constexpr,
     N: tl.constexpr,
     K: tl.constexpr,
     TILE_M: tl.constexpr,
@@ -54,7 +54,8 @@ def multiply(  # type: ignore[no-untyped-def]
     k = tl.arange(0, 64)
     first = tl.program_id(2) * (K // 128 // PARTS)
     rows = w + n[:, None] * (K // 2) + k[None, :]
-    columns = x + (m % M)[None, :] * K + k[:, None]
+    columns = x + m[None, :] * K + k[:, None]
+    inside = (m < M)[None, :]
 
     total = tl.zeros((TILE_N, TILE_M), tl.float32)
     for step in range(K // 128 // PARTS // GROUPS):
@@ -70,26 +71,26 @@ def multiply(  # type: ignore[no-untyped-def]
             )
             low, high = low - 136.0, high - 136.0
             scale = tl.load(scales + group * N + n)[:, None]
-            left = tl.load(columns + group * 128)
-            right = tl.load(columns + group * 128 + 64)
+            left = tl.load(columns + group * 128, inside, 0)
+            right = tl.load(columns + group * 128 + 64, inside, 0)
             if SCALES_SUMS:
                 total += tl.dot(high, right, tl.dot(low, left)) * scale
             else:
                 total = tl.dot(high * scale, right, tl.dot(low * scale, left, total))
 
-    places, inside = m[None, :] * N + n[:, None], (m < M)[None, :]
+    places = m[None, :] * N + n[:, None]
     if PARTS == 1:
         tl.store(y + places, total, inside)
     else:
         # The last block to arrive adds the parts up, which saves two launches.
-        tl.store(partials + tl.program_id(2) * M * N + places, total, inside)
+        sums = partials + n[:, None] * M + m[None, :]
+        tl.store(sums + tl.program_id(2) * M * N, total, inside)
         tl.debug_barrier()
         counter = arrivals + tl.program_id(1) * tl.num_programs(0) + tl.program_id(0)
         if tl.atomic_add(counter, 1) == PARTS - 1:
-            total = tl.zeros_like(total)
-            for part in tl.static_range(PARTS):
-                mine = partials + part * M * N + places
-                total += tl.load(mine, inside, 0, cache_modifier=".cg")
+            for other in tl.static_range(1, PARTS):
+                theirs = sums + (tl.program_id(2) + other) % PARTS * M * N
+                total += tl.load(theirs, inside, 0, cache_modifier=".cg")
             tl.store(y + places, total, inside)
             tl.store(counter, 0)
 
