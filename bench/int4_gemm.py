@@ -59,7 +59,7 @@ FEW_ROWS = [
     Choice((64, 16, 512), 16, 3, parts=4),
     Choice((64, 16, 512), 16, 4, parts=4),
     Choice((64, 16, 256), 8, 6, parts=2),
-    Choice((64, 16, 256), 8, 8, parts=4),
+    Choice((64, 16, 256), 8, 8, parts=2),
     Choice((64, 16, 1024), 8, 2, parts=8),
     Choice((32, 16, 512), 4, 3, parts=4),
 ]

@@ -36,6 +36,7 @@ for result in SMALL_FLOATS:
 kernel = Kernel()
 for op, source, bits, result, number in [
     ("extf", "f8E8M0FNU", "0xFF", "f32", np.nan),
+    ("truncf", "f64", "-1.0", "f8E8M0FNU", 1),
     ("truncf", "f32", "0x7FC00000", "f4E2M1FN", 6),
     ("truncf", "f32", "0xFF800000", "f4E2M1FN", -6),
 ]:

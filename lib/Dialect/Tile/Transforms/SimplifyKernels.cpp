@@ -17,12 +17,13 @@ namespace tile {
 using namespace mlir;
 using namespace tile;
 
-/// APFloat makes a zero of a NaN or an infinity that fp4 lacks, and an infinity
-/// of the NaN of E8M0.
+/// APFloat makes a zero of a NaN or an infinity that fp4 lacks. It mistakes
+/// E8M0's NaN for an infinity, and a negative number for that NaN.
 static bool foldsWrongly(Operation *op) {
   return isa<arith::ExtFOp, arith::TruncFOp>(op) &&
          (isa<Float8E8M0FNUType>(getElementTypeOrSelf(op->getOperand(0))) ||
-          isa<Float4E2M1FNType>(getElementTypeOrSelf(op->getResult(0))));
+          isa<Float4E2M1FNType, Float8E8M0FNUType>(
+              getElementTypeOrSelf(op->getResult(0))));
 }
 
 /// Without patterns the driver only folds. It need not converge.
