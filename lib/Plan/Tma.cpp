@@ -25,6 +25,10 @@ int64_t TmaPlan::getNumBoxes() const {
       grids, [](const TmaGrid &grid) { return grid.getNumBoxes(); }));
 }
 
+bool TmaPlan::cutsLines(unsigned elementBits) const {
+  return fold && !swizzleBytes && fold * elementBits < kLineBits;
+}
+
 static Cost getCost(const TmaPlan &plan, unsigned elementBits) {
   constexpr Cost kBoxCost = 8, kMapCost = 16, kRequestsPerCost = 16;
   Cost cost = kMapCost * Cost(plan.grids.size() - 1);
@@ -34,7 +38,8 @@ static Cost getCost(const TmaPlan &plan, unsigned elementBits) {
     int64_t requests = llvm::product_of(grid.box) / row *
                        llvm::divideCeilSigned(row * elementBits, kLineBits);
     cost += kBoxCost * grid.getNumBoxes() +
-            requests * grid.getNumBoxes() / kRequestsPerCost;
+            requests * grid.getNumBoxes() /
+                (plan.cutsLines(elementBits) ? 1 : kRequestsPerCost);
   }
   return plan.missesEdges ? 2 * cost : cost;
 }

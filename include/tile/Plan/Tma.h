@@ -62,6 +62,10 @@ struct TmaPlan {
 
   int64_t getNumBoxes() const;
 
+  /// Whether a fold cuts up the lines of a row, which makes TMA slower than
+  /// threads.
+  bool cutsLines(unsigned elementBits) const;
+
   /// The alignment that the allocation needs, in bytes.
   unsigned getAlignment() const {
     return std::max(kTmaBoxAlignment, 8 * swizzleBytes);

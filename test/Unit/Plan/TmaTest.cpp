@@ -137,6 +137,12 @@ TEST(Tma, FoldsColumnsThatAreKnownToBeWhole) {
   EXPECT_EQ(cantFail(planTma(view, {1, 64, 8, true})).getNumBoxes(), 4);
 }
 
+TEST(Tma, PrefersMoreBoxesToAFoldThatCutsLines) {
+  SharedView view = SharedView::getWhole(
+      SharedLayout::getDense(TileShape({8, 512}), {1, 0}), 16);
+  EXPECT_EQ(cantFail(planTma(view, {1, 8, 8, true})).fold, 0);
+}
+
 TEST(Tma, GivesARemainderItsOwnBox) {
   TmaPlan plan = cantFail(planTma(getBestView({300, 12}, 32), {1}));
   ASSERT_EQ(plan.grids.size(), 2u);

@@ -146,6 +146,9 @@ static int64_t countBytes(GlobalAccessOp copy) {
 
 /// Whether `plan` beats what threads can do.
 static bool isFast(GlobalAccessOp copy, const TmaPlan &plan) {
+  if (plan.cutsLines(getElementBits(copy.getLocal())) &&
+      countBytes(copy) >= kMinLoadBytes)
+    return false;
   return plan.getNumBoxes() <=
              std::max(kFewBoxes, countBytes(copy) / kMinBoxBytes) &&
          (isa<AsyncStoreOp>(copy) || !plan.missesEdges);
