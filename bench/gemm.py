@@ -55,11 +55,11 @@ PLAIN = [
     Choice((128, 256, 64), 8, 4, band=16),
     Choice((64, 128, 128), 4, 4),
     Choice((128, 256, 64), 8, 4, band=16, cluster=2),
+    Choice((128, 256, 64), 8, 4, band=16, cluster=4),
+    Choice((256, 128, 64), 8, 4, cluster=2),
+    Choice((256, 192, 64), 8, 3, cluster=2),
     Choice((128, 64, 128), 4, 4),
-    Choice((128, 64, 128), 8, 4),
-    Choice((64, 128, 128), 4, 4, cluster=2),
-    Choice((64, 128, 64), 4, 8),
-    Choice((64, 128, 256), 4, 2),
+    Choice((64, 128, 128), 4, 3),
 ]
 PERSISTENT = [
     Choice((128, 256, 64), 8, 4, cluster=2),
@@ -67,9 +67,9 @@ PERSISTENT = [
     Choice((128, 256, 64), 8, 3, cluster=2),
     Choice((128, 256, 64), 8, 3, band=16),
     Choice((256, 176, 64), 8, 3, band=4, cluster=2),
-    Choice((256, 144, 64), 8, 4, band=4, cluster=2),
-    Choice((128, 208, 64), 8, 4, cluster=2),
-    Choice((128, 224, 64), 8, 4, cluster=2),
+    Choice((256, 192, 64), 8, 3, band=4, cluster=2),
+    Choice((128, 192, 64), 8, 5, cluster=2),
+    Choice((64, 128, 128), 4, 4),
 ]
 # Triton's extents are powers of two.
 TRITON_POINTERS = [

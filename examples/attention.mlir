@@ -91,15 +91,15 @@ gpu.module @kernels {
       %both = arith.addf %a, %b : f32
       tile.yield %both : f32
     }
-    %weights0 = arith.truncf %powers0 : !scores to !weights
 
     // The others follow, backwards. A dot is awaited only where its result is used,
     // so the product with the last tile's values runs during this tile's softmax.
     %loop:4 = scf.for %done = %c0 to %edge step %tile_n
-        iter_args(%output = %no_output, %weights = %weights0, %max = %max0, %sum = %sum0)
-        -> (!output, !weights, !rows, !rows) {
+        iter_args(%output = %no_output, %powers = %powers0, %max = %max0, %sum = %sum0)
+        -> (!output, !scores, !rows, !rows) {
       %old_n = arith.subi %edge, %done : index
       %n = arith.subi %old_n, %tile_n : index
+      %weights = arith.truncf %powers : !scores to !weights
       %keys = tile.load %k[%head, %n, %c0] : !array -> !keys
       %keys_t = tile.transpose %keys : !keys -> !keys_t
       %scores = tile.dot %queries, %keys_t, %no_scores : !queries, !keys_t -> !scores
@@ -116,13 +116,12 @@ gpu.module @kernels {
       %shift_column = tile.expand_dims %shift along 1 : !rows -> !column
       %shifts = tile.broadcast %shift_column : !column -> !scores
       %exponents = math.fma %scores, %rates, %shifts : !scores
-      %powers = math.exp2 %exponents fastmath<afn> : !scores
-      %tile_sum = tile.reduce %powers along 1 : !scores -> !rows {
+      %new_powers = math.exp2 %exponents fastmath<afn> : !scores
+      %tile_sum = tile.reduce %new_powers along 1 : !scores -> !rows {
       ^bb0(%a: f32, %b: f32):
         %both = arith.addf %a, %b : f32
         tile.yield %both : f32
       }
-      %new_weights = arith.truncf %powers : !scores to !weights
 
       // What was summed relative to a smaller maximum shrinks.
       %rise = arith.subf %new_max, %max : !rows
@@ -132,11 +131,12 @@ gpu.module @kernels {
       %factor_column = tile.expand_dims %factor along 1 : !rows -> !column
       %factors = tile.broadcast %factor_column : !column -> !output
       %shrunk = arith.mulf %more, %factors : !output
-      scf.yield %shrunk, %new_weights, %new_max, %new_sum : !output, !weights, !rows, !rows
+      scf.yield %shrunk, %new_powers, %new_max, %new_sum : !output, !scores, !rows, !rows
     }
 
+    %weights = arith.truncf %loop#1 : !scores to !weights
     %values = tile.load %v[%head, %c0, %c0] : !array -> !keys
-    %total = tile.dot %loop#1, %values, %loop#0 : !weights, !keys -> !output
+    %total = tile.dot %weights, %values, %loop#0 : !weights, !keys -> !output
     %ones = arith.constant dense<1.0> : !rows
     %share = arith.divf %ones, %loop#3 fastmath<arcp> : !rows
     %share_column = tile.expand_dims %share along 1 : !rows -> !column

@@ -154,7 +154,7 @@ static FailureOr<std::string> emit(const LoweredKernel &kernel, bool wantsPTX) {
   std::string ptx =
       avoidPtxasFaults({LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)});
   LLVMDisposeMemoryBuffer(buffer);
-  return ptx;
+  return keepWgmmaOrder(ptx);
 }
 
 FailureOr<std::string> tile::emitLLVM(const LoweredKernel &kernel) {

@@ -8,6 +8,7 @@ tile_add_library(TileCompiler MLIR
   Promises.cpp
   Ptxas.cpp
   WgmmaRegisters.cpp
+  WgmmaOrder.cpp
   Workarounds.cpp
 
   USES

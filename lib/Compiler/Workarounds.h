@@ -23,6 +23,9 @@ void copyWgmmaRegisters(llvm::Module &module);
 /// LLVM forms them late, from many sources, so they are caught in its output.
 std::string avoidPtxasFaults(StringRef ptx);
 
+/// `ptx` with scheduling barriers where ptxas would reorder work and wgmma.
+std::string keepWgmmaOrder(StringRef ptx);
+
 } // namespace tile
 
 #endif // TILE_LIB_COMPILER_WORKAROUNDS_H
