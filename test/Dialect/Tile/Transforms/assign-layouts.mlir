@@ -58,7 +58,7 @@ func.func @gemm(%m: !f16 {tile.align = 16}, %n: index, %s: index) {
     %ka = tile.async_copy %m[%c0, %k], %a : !f16 -> !tile.shared<128x64xf16>
     %kb = tile.async_copy %m[%k, %c0], %b {via = "tma"} : !f16 -> !tile.shared<64x128xf16>
     tile.async_wait %ka, %kb
-    %d = tile.dot %a, %b, %c : !tile.shared<128x64xf16>, !tile.shared<64x128xf16> -> tensor<128x128xf32>
+    %d = tile.dot %a, %b, %c {via = "mma_sync"} : !tile.shared<128x64xf16>, !tile.shared<64x128xf16> -> tensor<128x128xf32>
     scf.yield %d : tensor<128x128xf32>
   }
   %half = arith.truncf %sum : tensor<128x128xf32> to tensor<128x128xf16>

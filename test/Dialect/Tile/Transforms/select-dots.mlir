@@ -37,7 +37,7 @@ func.func @refusals() {
   %h = arith.constant dense<0.0> : tensor<64x64xf16>
   %f = arith.constant dense<0.0> : tensor<64x64xf32>
   %r = arith.constant dense<0.0> : tensor<64x64xf32, #rows>
-  // expected-error @+1 {{cannot use wgmma: this compiler does not emit it yet; write via = "mma_sync"}}
+  // expected-error @+1 {{cannot use wgmma: expected sm_90a, got sm_80; compile for that, or leave via out}}
   %0 = tile.dot %h, %h, %f {via = "wgmma"} : tensor<64x64xf16>, tensor<64x64xf16> -> tensor<64x64xf32>
   // expected-error @+1 {{got 'f32' and 'f32' with 'f32'; add precision = "tf32", or leave via out}}
   %1 = tile.dot %f, %f, %f {via = "mma_sync"} : tensor<64x64xf32>, tensor<64x64xf32> -> tensor<64x64xf32>
