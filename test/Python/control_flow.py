@@ -2,6 +2,7 @@
 """A function means the same in a kernel as it does in Python."""
 
 import collections
+import faulthandler
 import itertools
 import signal
 import unittest
@@ -149,6 +150,8 @@ class ControlFlowTest(unittest.TestCase):
             tl.store(dst, tl.block_id(), x)
 
         dst = np.zeros(2, "i4")
+        faulthandler.dump_traceback_later(120, exit=True)
+        self.addCleanup(faulthandler.cancel_dump_traceback_later)
         signal.signal(signal.SIGALRM, signal.default_int_handler)
         with self.assertRaises(KeyboardInterrupt):
             signal.setitimer(signal.ITIMER_REAL, 0.3)
