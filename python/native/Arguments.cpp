@@ -138,6 +138,17 @@ static const dlpack::ExchangeApi *findExchangeApi(nb::handle type) {
   return api;
 }
 
+/// DLPack does not tell of PyTorch's `x.conj().imag`. Such a view skips the
+/// real parts, which spares most tensors the question.
+static bool isLazilyNegated(nb::handle object, const dlpack::Tensor &tensor) {
+  if (tensor.rank > 0 && tensor.strides)
+    for (int64_t stride : std::span(tensor.strides, tensor.rank))
+      if (stride == 1)
+        return false;
+  nb::object isNegated = nb::getattr(object, "is_neg", nb::none());
+  return !isNegated.is_none() && nb::cast<bool>(isNegated());
+}
+
 bool Arguments::readExchanged(nb::handle object) {
   const dlpack::ExchangeApi *api = findExchangeApi(object.type());
   if (!api || !api->view)
@@ -149,6 +160,9 @@ bool Arguments::readExchanged(nb::handle object) {
     PyErr_Clear();
     return false;
   }
+  if (isLazilyNegated(object, tensor))
+    refuse("this tensor is a negated view, whose memory has the other sign; "
+           "pass its .resolve_neg()");
   addArray(tensor, /*isReadOnly=*/false);
   if (!stream && device != kHost &&
       api->getCurrentStream(tensor.deviceType, tensor.deviceId,

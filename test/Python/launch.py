@@ -67,6 +67,12 @@ class LaunchTest(unittest.TestCase):
         self.assertEqual(files, {"launch.py", "mock_arrays.py"})
         self.assertEqual(len(take_launches()), 2)
 
+    def test_refuses_a_lazily_negated_view(self) -> None:
+        src, dst = FastArray((8, 64), (128, 2)), FastArray((8, 64))
+        src.is_neg = lambda: True
+        with self.assertRaisesRegex(Exception, "resolve_neg"):
+            copy.launch(src, dst, grid=(1,))
+
     def test_rounds_bf16_once(self) -> None:
         tie = 1 + 2**-8
         for value, bits in [
