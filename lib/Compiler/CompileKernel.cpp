@@ -34,6 +34,8 @@ FailureOr<CompiledKernel> tile::emitCode(const LoweredKernel &kernel,
     emitRemark(location, "each thread spills ")
         << assembly->spilledBytes
         << " bytes of registers; use smaller tiles or more warps";
+  for (const std::string &loss : assembly->losses)
+    emitWarning(location, "ptxas made this kernel slower: ") << loss;
   compiled.cubin = std::move(assembly->cubin);
   return compiled;
 }

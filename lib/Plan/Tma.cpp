@@ -67,7 +67,7 @@ private:
 /// Of equal plans the first stays.
 void Planner::offer(TmaPlan plan) {
   plan.shares = request.shares;
-  if (plan.shares.size() != 0 &&
+  if (!plan.shares.empty() &&
       (plan.grids.size() > 1 || plan.getNumBoxes() > kMaxBoxesOfShare
                                                          << plan.shares.size()))
     return;

@@ -28,3 +28,21 @@ for example in sorted(EXAMPLES.glob("*.mlir")):
         if not is_right:
             faults.append(f"{example.name} for {target}: {said}")
 assert not faults, "\n".join(faults)
+
+# The check can fail: on 4 warps, this accumulator does not fit in registers.
+crowded = (EXAMPLES / "gemm.mlir").read_text().replace("warps = 8", "warps = 4")
+result = subprocess.run(
+    [
+        find_tool("tile-compile"),
+        "-",
+        "--target",
+        "sm_90a",
+        "--emit",
+        "cubin",
+        "-o",
+        "-",
+    ],
+    input=crowded.encode(),
+    capture_output=True,
+)
+assert b"warning: ptxas made this kernel slower" in result.stderr, result.stderr
