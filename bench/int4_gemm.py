@@ -42,57 +42,45 @@ class Choice:
         return ", ".join(word for word in words if word)
 
 
+# The first two of each list also run on weights in plain order.
 ONE_ROW = [
-    Choice((64, 8, 512), 8, 4, parts=4),
-    Choice((64, 1, 512), 8, 4, parts=4),
-    Choice((64, 8, 512), 8, 3, parts=4),
-    Choice((64, 1, 512), 8, 3, parts=4),
-    Choice((64, 1, 512), 8, 6, parts=4),
-    Choice((64, 1, 1024), 8, 2, parts=8),
-    Choice((32, 1, 1024), 8, 2, parts=8),
     Choice((32, 1, 512), 4, 4, parts=4),
-    Choice((64, 1, 256), 8, 6, parts=2),
+    Choice((64, 1, 512), 8, 4, parts=4),
+    Choice((64, 8, 512), 8, 4, parts=4),
+    Choice((32, 1, 512), 4, 3, parts=4),
+    Choice((32, 1, 1024), 8, 2, parts=8),
 ]
 FEW_ROWS = [
-    Choice((64, 16, 512), 8, 4, parts=4),
-    Choice((64, 16, 512), 8, 3, parts=4),
-    Choice((64, 16, 512), 16, 3, parts=4),
-    Choice((64, 16, 512), 16, 4, parts=4),
-    Choice((64, 16, 256), 8, 6, parts=2),
-    Choice((64, 16, 256), 8, 8, parts=2),
-    Choice((64, 16, 1024), 8, 2, parts=8),
     Choice((32, 16, 512), 4, 3, parts=4),
+    Choice((64, 16, 512), 8, 4, parts=4),
+    Choice((64, 16, 512), 16, 4, parts=4),
+    Choice((32, 16, 256), 4, 6, parts=2),
 ]
 MANY_ROWS = [
+    Choice((64, 128, 256), 4, 3),
     Choice((64, 128, 256), 4, 3, cluster=2),
     Choice((128, 64, 256), 8, 4),
-    Choice((64, 128, 256), 4, 3),
     Choice((64, 128, 128), 4, 6),
-    Choice((64, 64, 256), 4, 2),
 ]
 TRITON_FEW_ROWS = [
-    Choice((128, 16, 128), 4, 4, parts=8),
-    Choice((64, 16, 128), 4, 4, parts=8, scales_sums=True),
-    Choice((128, 16, 128), 4, 3, parts=8, scales_sums=True),
-    Choice((128, 16, 128), 4, 3, parts=16),
-    Choice((128, 16, 128), 4, 5, parts=4, scales_sums=True),
-    Choice((128, 16, 256), 4, 3, parts=8, scales_sums=True),
-    Choice((128, 16, 256), 4, 3, parts=4),
-    Choice((256, 16, 128), 8, 3, parts=8),
-    Choice((64, 16, 256), 4, 3, parts=4),
     Choice((64, 16, 128), 2, 3, parts=8),
-    Choice((64, 16, 128), 4, 3, parts=8),
+    Choice((64, 16, 128), 4, 4, parts=8, scales_sums=True),
+    Choice((64, 16, 128), 2, 3, parts=8, scales_sums=True),
+    Choice((64, 16, 128), 2, 4, parts=4),
+    Choice((64, 16, 128), 4, 3, parts=8, scales_sums=True),
+    Choice((64, 16, 256), 2, 3, parts=4),
+    Choice((64, 16, 256), 4, 3, parts=4),
+    Choice((64, 16, 256), 4, 3, parts=4, scales_sums=True),
+    Choice((32, 16, 128), 1, 3, parts=8),
+    Choice((32, 16, 128), 2, 4, parts=4, scales_sums=True),
 ]
 TRITON_MANY_ROWS = [
     Choice((64, 128, 128), 4, 3, parts=2),
     Choice((128, 128, 128), 8, 4, parts=2),
-    Choice((64, 128, 128), 4, 2, parts=2),
-    Choice((128, 128, 128), 8, 2, parts=4),
-    Choice((128, 64, 128), 4, 3, parts=2),
+    Choice((64, 128, 128), 4, 3, parts=2, scales_sums=True),
+    Choice((128, 128, 128), 8, 3, parts=2),
     Choice((128, 64, 128), 8, 3, parts=2),
-    Choice((64, 64, 128), 4, 4),
     Choice((64, 64, 128), 4, 3, parts=2),
-    Choice((64, 64, 256), 4, 3),
 ]
 
 # The other orders of each array of weights, by its address.

@@ -2,37 +2,37 @@
 // along K. For a few rows of X, see gemm_int4_decode.mlir.
 //
 // X is MxK, W is NxK, its scales are (K/128)xN and Y is MxN, with K a multiple of
-// 128 and N of 8. The grid is ceil(N/128),ceil(M/64).
+// 128 and N of 8. The grid is ceil(N/64),ceil(M/128).
 //
 // Each 32 weights of a row are stored shuffled, weight 8i + j at place 4j + i. A
 // word then holds just what one thread gives the tensor cores, in the order that
 // is cheapest to widen. For weights in plain order, dequantize %stored itself.
 //
-//   tile-run gemm_int4.mlir --grid 2,1 --check --arg random:50x384 \
+//   tile-run gemm_int4.mlir --grid 3,1 --check --arg random:50x384 \
 //     --arg random:136x384 --arg random:3x136 --arg zeros:50x136
 
 !array = memref<?x?xbf16>
-!packed = tensor<128x256xi4>
-!shuffled = tensor<128x8x8x4xi4>
-!ordered = tensor<128x8x4x8xi4>
-!scales_t = tensor<2x128xbf16>
-!scales = tensor<128x2xbf16>
-!weights = tensor<128x256xbf16>
-!inputs = tensor<64x256xbf16>
-!inputs_t = tensor<256x64xbf16>
-!sum = tensor<128x64xf32>
-!result_t = tensor<128x64xbf16>
-!result = tensor<64x128xbf16>
+!packed = tensor<64x256xi4>
+!shuffled = tensor<64x8x8x4xi4>
+!ordered = tensor<64x8x4x8xi4>
+!scales_t = tensor<2x64xbf16>
+!scales = tensor<64x2xbf16>
+!weights = tensor<64x256xbf16>
+!inputs = tensor<128x256xbf16>
+!inputs_t = tensor<256x128xbf16>
+!sum = tensor<64x128xf32>
+!result_t = tensor<64x128xbf16>
+!result = tensor<128x64xbf16>
 
 gpu.module @kernels {
   gpu.func @gemm(%x: !array {tile.align = 16}, %w: memref<?x?xi4> {tile.align = 16},
                  %s: !array {tile.align = 16}, %y: !array {tile.align = 16})
-      kernel attributes {tile.num_warps = 8} {
+      kernel attributes {tile.num_warps = 4} {
     %c0 = arith.constant 0 : index
     %c1 = arith.constant 1 : index
     %group_size = arith.constant 128 : index
-    %tile_m = arith.constant 64 : index
-    %tile_n = arith.constant 128 : index
+    %tile_m = arith.constant 128 : index
+    %tile_n = arith.constant 64 : index
     %tile_k = arith.constant 256 : index
     %depth = memref.dim %x, %c1 : !array
     %column = gpu.block_id x
