@@ -1,3 +1,6 @@
+# LLVM IR and MLIR share many names, such as Value.
+set_property(SOURCE WgmmaRegisters.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+
 tile_add_library(TileCompiler MLIR
   Backend.cpp
   CompileKernel.cpp
