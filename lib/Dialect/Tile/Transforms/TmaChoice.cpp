@@ -81,6 +81,7 @@ void TmaChoice::survey(Operation *op) {
       if (!isa<AsyncCopyOp>(op))
         continue;
       allocation.isCopiedByThreads |= requiresCpAsync(op);
+      allocation.feedsMmaSync |= loopsWithMmaSync.contains(op->getParentOp());
       allocation.feedsDot |=
           loopsWithDots.contains(op->getParentOfType<LoopLikeOpInterface>());
     }
@@ -195,15 +196,16 @@ Expected<bool> TmaChoice::narrow(GlobalAccessOp copy, bool isForced) {
 }
 
 Expected<bool> TmaChoice::choose(GlobalAccessOp copy) {
-  bool feedsDot = llvm::any_of(
-      analysis.getSources(copy.getLocal()), [&](const BufferSource &source) {
-        return allocations.at(source.allocation).feedsDot;
-      });
+  bool feedsDot = false, feedsMmaSync = false;
+  for (const BufferSource &source : analysis.getSources(copy.getLocal())) {
+    feedsDot |= allocations.at(source.allocation).feedsDot;
+    feedsMmaSync |= allocations.at(source.allocation).feedsMmaSync;
+  }
   if (isa<AsyncCopyOp>(copy) && !feedsDot && countBytes(copy) < kMinLoadBytes)
     return false;
   // cp.async mixes with the dot's instructions, where TMA's fence and branches
   // would hold them up.
-  if (isa<AsyncCopyOp>(copy) && loopsWithMmaSync.contains(copy->getParentOp()))
+  if (isa<AsyncCopyOp>(copy) && feedsMmaSync)
     return false;
   if (!canTakeMaps)
     return makeError("gpu.launch_func cannot pass tensor maps; launch the "

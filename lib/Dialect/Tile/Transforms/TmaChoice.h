@@ -23,6 +23,8 @@ private:
   struct Allocation {
     /// Whether it is filled in a loop that has a dot.
     bool feedsDot = false;
+    /// Whether one of those is a dot by mma.sync.
+    bool feedsMmaSync = false;
     /// Whether a copy into it names its threads or its instruction.
     bool isCopiedByThreads = false;
     /// The layout on it or on a view of it.

@@ -63,6 +63,21 @@ module attributes {tile.target = "sm_90a"} {
     return
   }
 
+  // The copies before a loop follow those in it.
+  // CHECK-LABEL: @beside_mma_sync
+  // CHECK-COUNT-2: tile.async_copy {{.*}} via = "cp_async"
+  func.func @beside_mma_sync(%m: !array {tile.align = 16}, %n: index, %sum: tensor<64x64xf32>) {
+    %c0 = arith.constant 0 : index
+    %c64 = arith.constant 64 : index
+    %b = tile.alloc : !buffer
+    %0 = tile.async_copy %m[%c0, %c0], %b : !array -> !buffer
+    scf.for %k = %c0 to %n step %c64 {
+      %d = tile.dot %b, %b, %sum {via = "mma_sync"} : !buffer, !buffer -> tensor<64x64xf32>
+      %1 = tile.async_copy %m[%c0, %k], %b : !array -> !buffer
+    }
+    return
+  }
+
   // One buffer cannot have its rows and its columns contiguous for TMA.
   // CHECK-LABEL: @two_orders
   // CHECK: tile.async_copy {{.*}} via = "cp_async"
