@@ -18,7 +18,6 @@
 // CHECK-NEXT:   tile.dot %arg{{[0-9]+}}, %arg{{[0-9]+}}, %arg
 // CHECK-NEXT:   tile.local_load
 // CHECK-NEXT:   tile.local_load
-// CHECK-NEXT:   tile.cp_async
 // CHECK-NEXT:   tile.dot %
 // CHECK-NEXT:   tile.local_load
 // CHECK-NEXT:   tile.local_load
@@ -26,6 +25,7 @@
 // CHECK-NEXT:   tile.dot %
 // CHECK-NEXT:   tile.local_load
 // CHECK-NEXT:   tile.local_load
+// CHECK-NEXT:   tile.cp_async
 // CHECK-NEXT:   tile.dot %
 // CHECK-NEXT:   scf.yield
 // CHECK:      scf.if

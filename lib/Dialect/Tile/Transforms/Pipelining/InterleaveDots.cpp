@@ -4,9 +4,9 @@
 // copy. So a trip with four steps along K is written as
 //
 //   wait; read 0; dot 3 of the trip before
-//   read 1; refill A; dot 0
-//   read 2; refill B; dot 1
-//   read 3; dot 2
+//   read 1; dot 0
+//   read 2; refill A; dot 1
+//   read 3; refill B; dot 2
 //
 // Delaying the last dot, rather than reading the next stage early, needs no
 // read past the loop's end. The first trip adds a product of zeros instead.
@@ -258,6 +258,13 @@ void tile::detail::interleaveDots(scf::ForOp loop, ArrayRef<Value> rings,
   delayLastDot(loop, dots);
   for (size_t index = 1; index < dots.size(); ++index)
     hoistReads(dots[index], rings);
+
+  // Refills hold up the reads behind them, so they come late, unless the very
+  // next trip needs what they bring.
+  bool isUrgent = getTileShape(rings.front())[0] == 2;
+  size_t last = dots.size() - 1, count = refills.size();
   for (auto [index, refill] : llvm::enumerate(refills))
-    refill->moveBefore(dots[1 + index * (dots.size() - 1) / refills.size()]);
+    refill->moveBefore(
+        dots[isUrgent ? 1 + index * last / count
+                      : last - (count - 1 - index) * last / count]);
 }
