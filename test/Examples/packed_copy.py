@@ -1,9 +1,9 @@
-# RUN: %python %s %t.npy
+# RUN: %python %s
 """The copy of packed i4: its instruction, its bytes, and what it prints."""
 
 import re
 import subprocess
-import sys
+import tempfile
 
 import numpy as np
 from by_value import find_tool, get_devices, get_example, make_random, pack_bits
@@ -18,10 +18,14 @@ for target in ["sm_80", "sm_90a"]:
     assert copies == [("cg", "16")] * 8, copies
 
 matrix = make_random((128, 128), np.int8) >> 4
-np.save(sys.argv[1], pack_bits(matrix, 4))
+folder = tempfile.TemporaryDirectory()
+file = f"{folder.name}/matrix.npy"
+np.save(file, pack_bits(matrix, 4))
 for device in get_devices():
-    command = [*device.get_command(example), "--arg", sys.argv[1]]
-    lines = subprocess.check_output(command, text=True).splitlines()
+    command = [*device.get_command(example), "--arg", file]
+    output = subprocess.check_output(command, text=True)
+    # A sanitizer adds lines of its own.
+    lines = [line for line in output.splitlines() if not line.startswith("=====")]
     for label, table in ("source", lines[:129]), ("buffer", lines[129:]):
         assert table[0] == f"{label}: 128x64xi4 in block (0, 0, 0)"
         rows = [[int(text) for text in row.split("]")[1].split()] for row in table[1:]]
