@@ -202,9 +202,10 @@ def main() -> int:
             results.rows.append(time_case(case, passed, 5 if options.quick else 15))
             print_row(results.rows[-1], options.verbose)
             results.write(options.out)
+    results.write(options.out)
     for name in filter(SCRIPTS.__contains__, options.names):
         run_script(name, options.quick, results)
-    results.write(options.out)
+        results.write(options.out)
     print(f"\n{format_results(results)}\nThe files are in {options.out}")
     return int(bool(results.failures))
 
