@@ -23,6 +23,7 @@ file = f"{folder.name}/matrix.npy"
 np.save(file, pack_bits(matrix, 4))
 for device in get_devices():
     command = [*device.get_command(example), "--arg", file]
+    print(f"{example.name} on {device}: {matrix.shape}")
     output = subprocess.check_output(command, text=True)
     # A sanitizer adds lines of its own.
     lines = [line for line in output.splitlines() if not line.startswith("=====")]
