@@ -151,8 +151,8 @@ static FailureOr<std::string> emit(const LoweredKernel &kernel, bool wantsPTX) {
     LLVMDisposeMessage(message);
     return failure();
   }
-  std::string ptx =
-      avoidPtxasFaults({LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)});
+  std::string ptx = avoidPtxasFaults(hideFp8Constants(
+      {LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)}));
   LLVMDisposeMemoryBuffer(buffer);
   return keepWgmmaOrder(ptx);
 }

@@ -22,11 +22,6 @@
 
 using namespace llvm;
 
-/// No block has 16 MiB of shared memory.
-constexpr char kOpaqueCopy[] =
-    "{ .reg .b32 zero; mov.u32 zero, %dynamic_smem_size; "
-    "shr.u32 zero, zero, 24; xor.b32 $0, $1, zero; }";
-
 /// The four operands of `call` that are A, if it is a wgmma that has them.
 static MutableArrayRef<Use> getRegistersOfA(CallInst &call) {
   auto *assembly = dyn_cast<InlineAsm>(call.getCalledOperand());
@@ -73,7 +68,10 @@ static void copyRegisters(BasicBlock &block, function_ref<Loop *()> getLoop) {
         auto *type = FunctionType::get(word->getType(), word->getType(),
                                        /*isVarArg=*/false);
         copy = CallInst::Create(
-            InlineAsm::get(type, kOpaqueCopy, "=r,r", /*hasSideEffects=*/true),
+            InlineAsm::get(
+                type,
+                ("{ " + tile::kOpaqueZero + " xor.b32 $0, $1, zero; }").str(),
+                "=r,r", /*hasSideEffects=*/true),
             word.get(), "", (isReady ? fence : call)->getIterator());
       }
       word = copy;

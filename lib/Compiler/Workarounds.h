@@ -11,6 +11,11 @@ class Module;
 
 namespace tile {
 
+/// PTX for a register `zero` whose value neither LLVM nor ptxas knows. No block
+/// has 16 MiB of shared memory.
+constexpr llvm::StringLiteral kOpaqueZero =
+    ".reg .b32 zero; mov.u32 zero, %dynamic_smem_size; shr.u32 zero, zero, 24;";
+
 /// Rewrites what LLVM's NVPTX back end gets wrong. The optimiser may form it,
 /// so this comes after that.
 void avoidBackendFaults(llvm::Module &module);
@@ -18,6 +23,9 @@ void avoidBackendFaults(llvm::Module &module);
 /// Gives each wgmma registers of A that were written for it alone, where LLVM
 /// or ptxas would get others wrong. This too comes after the optimiser.
 void copyWgmmaRegisters(llvm::Module &module);
+
+/// `ptx` in which ptxas can find no constant among the words of fp8 it widens.
+std::string hideFp8Constants(StringRef ptx);
 
 /// `ptx` with the instructions that ptxas 13.0 gets wrong written another way.
 /// LLVM forms them late, from many sources, so they are caught in its output.
