@@ -43,8 +43,9 @@ static void testTypes(MlirContext context) {
                          mlirTileSharedTypeGetTypeID()));
   // CHECK: !tile.shared<32x64xf16, #tile.swizzled_shared<{vec = 8,
   mlirTypeDump(buffer);
-  EXPECT(mlirAttributeIsNull(mlirTileSharedTypeGetLayout(
-      mlirTileSharedTypeGetChecked(loc, 2, shape, half, mlirAttributeGetNull()))));
+  EXPECT(mlirAttributeIsNull(
+      mlirTileSharedTypeGetLayout(mlirTileSharedTypeGetChecked(
+          loc, 2, shape, half, mlirAttributeGetNull()))));
 
   MlirType token = mlirTileTokenTypeGet(context);
   EXPECT(mlirTypeIsATileToken(token));
@@ -104,7 +105,8 @@ static void testCompiling(MlirContext context) {
 int main(void) {
   MlirContext context = mlirContextCreate();
   MlirDialectHandle handle = mlirGetDialectHandle__tile__();
-  EXPECT(mlirStringRefEqual(mlirDialectHandleGetNamespace(handle), text("tile")));
+  EXPECT(
+      mlirStringRefEqual(mlirDialectHandleGetNamespace(handle), text("tile")));
   testTypes(context);
   mlirContextDestroy(context);
 
