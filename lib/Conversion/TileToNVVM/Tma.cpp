@@ -19,7 +19,7 @@ static constexpr unsigned kFirstWarpgroupBarrier = 2;
 /// How long a thread may sleep before it tests an mbarrier again.
 static constexpr int64_t kSuspendNanoseconds = 10'000'000;
 
-static void emitProxyFence(Emitter &emitter, bool coversGlobal) {
+void tile::emitProxyFence(Emitter &emitter, bool coversGlobal) {
   if (coversGlobal)
     emitter.create<NVVM::FenceProxyOp>(NVVM::ProxyKind::async,
                                        NVVM::SharedSpaceAttr());

@@ -57,6 +57,9 @@ private:
   std::optional<TmaPlan> plan;
 };
 
+/// Orders the thread's plain accesses before later ones by TMA and wgmma.
+void emitProxyFence(Emitter &emitter, bool coversGlobal);
+
 } // namespace tile
 
 #endif // TILE_LIB_CONVERSION_TILETONVVM_TMACOPY_H

@@ -3,6 +3,7 @@
 #include "WarpRoles.h"
 
 #include "NamedBarrier.h"
+#include "TmaCopy.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
@@ -12,7 +13,6 @@ using namespace tile;
 
 /// The named barrier of the kernel's own warps.
 constexpr int64_t kOwnBarrier = 1;
-constexpr unsigned kClusterSpace = 7;
 
 namespace {
 /// The registers of a thread, which change hands in eights.
@@ -85,10 +85,7 @@ unsigned WarpRoles::getNumThreads() const {
 
 /// Makes the mbarriers ready for all warps, and for TMA.
 void WarpRoles::emitMeeting(Emitter &emitter) const {
-  emitter.create<NVVM::FenceProxyOp>(
-      NVVM::ProxyKind::async_shared,
-      NVVM::SharedSpaceAttr::get(emitter.builder.getContext(),
-                                 NVVM::SharedSpace::shared_cta));
+  emitProxyFence(emitter, /*coversGlobal=*/false);
   emitter.barrier();
   if (!spansCluster)
     return;
@@ -177,10 +174,8 @@ static Lowered lowerArrival(MbarrierArriveOp op,
       kernel.getBuffer(op, op.getMbarriers(), operands.getMbarriers());
   if (failed(buffer))
     return failure();
-  const TileShape &shape = buffer->view.window.shape;
-  Elements slot(emitter, shape, BitMatrix::identity(shape.getNumBits()),
-                emitter.wrap(getScalar(operands.getSlot())));
-  Value mbarrier = SharedAddresses(*buffer, slot).get(0);
+  Value mbarrier = getElementAddress(
+      emitter, *buffer, emitter.wrap(getScalar(operands.getSlot())));
 
   // Lane i speaks for the warp, to block i.
   Int lane = emitter.getThread() % kWarpSize;
@@ -188,7 +183,9 @@ static Lowered lowerArrival(MbarrierArriveOp op,
   emitter.emitIf(lane.ult(op.getCluster() ? getBlocksPerCluster(op) : 1), [&] {
     if (op.getCluster())
       mbarrier = emitter.create<NVVM::MapaOp>(
-          emitter.getPointerType(kClusterSpace), mbarrier, Value(lane));
+          emitter.getPointerType(
+              unsigned(NVVM::NVVMMemorySpace::SharedCluster)),
+          mbarrier, Value(lane));
     emitter.create<NVVM::MBarrierArriveOp>(Type(), mbarrier, /*count=*/Value());
   });
   return done();

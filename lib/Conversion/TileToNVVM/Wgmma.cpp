@@ -31,14 +31,8 @@ static SmallVector<Value> emitTied(Emitter &emitter, StringRef text, Type type,
     constraints.push_back({getConstraint(input)});
   SmallVector<Value> operands(tied);
   llvm::append_range(operands, inputs);
-  return getMembers(emitter, emitter
-                                 .create<LLVM::InlineAsmOp>(
-                                     getStructOf(type, count), operands, text,
-                                     llvm::join(constraints, ","),
-                                     /*has_side_effects=*/true,
-                                     /*is_align_stack=*/false,
-                                     LLVM::tailcallkind::TailCallKind::None,
-                                     LLVM::AsmDialectAttr(), ArrayAttr())
+  return getMembers(emitter, emitPTX(emitter, getStructOf(type, count), text,
+                                     llvm::join(constraints, ","), operands)
                                  .getRes());
 }
 

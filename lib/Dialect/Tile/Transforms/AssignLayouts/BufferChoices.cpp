@@ -30,11 +30,6 @@ static Value getAccessedBuffer(Operation *op) {
                                                             : Value();
 }
 
-static bool isView(Operation *op) {
-  return isa<StageOp, SubviewOp, TransposeOp>(op) &&
-         isa<SharedType>(op->getResultTypes()[0]);
-}
-
 /// `window` as seen by a layout of `rank`, which may describe just one stage.
 static Window dropStage(Window window, unsigned rank) {
   if (window.origin.size() == rank)
@@ -214,7 +209,8 @@ void BufferChoices::findChoices(Class &group) const {
 LogicalResult BufferChoices::gather(Operation *kernel) {
   formClasses(kernel);
   WalkResult result = kernel->walk([&](Operation *op) {
-    return isView(op) ? WalkResult(adoptViewLayout(op)) : WalkResult::advance();
+    return isBufferView(op) ? WalkResult(adoptViewLayout(op))
+                            : WalkResult::advance();
   });
   if (result.wasInterrupted())
     return failure();

@@ -1,5 +1,6 @@
 //===- OverlapDots.cpp - Waits for wgmmas as late as can be ---------------===//
 
+#include "../Pipelining/Loops.h"
 #include "../Synchronisation/Footprint.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
@@ -13,6 +14,7 @@ namespace tile {
 
 using namespace mlir;
 using namespace tile;
+using namespace tile::detail;
 using namespace tile::ordering;
 
 /// More groups in flight gain nothing, and this keeps the pass linear.
@@ -288,25 +290,22 @@ void DotOverlap::placeWaits(Block &block) {
 void DotOverlap::finish() {
   for (auto &[loop, waitInLoop, waitAfterLoop, releases] : late) {
     for (MbarrierArriveOp release : releases) {
-      IRRewriter rewriter(loop);
+      OpBuilder builder(loop);
       Location location = release.getLoc();
-      Value none = arith::ConstantIntOp::create(rewriter, location, -1, 32);
-      loop = cast<scf::ForOp>(*loop.replaceWithAdditionalYields(
-          rewriter, none, /*replaceInitOperandUsesInLoop=*/false,
-          [&](OpBuilder &, Location, ArrayRef<BlockArgument>) {
-            return SmallVector<Value>{release.getSlot()};
-          }));
+      Value none = arith::ConstantIntOp::create(builder, location, -1, 32);
+      loop = addCarriedValues(loop, none);
+      setLastYields(loop, Value(release.getSlot()));
       for (auto [wait, slot] :
            {std::pair(waitInLoop, Value(loop.getRegionIterArgs().back())),
             std::pair(waitAfterLoop, Value(loop.getResults().back()))}) {
-        rewriter.setInsertionPointAfter(wait);
+        builder.setInsertionPointAfter(wait);
         Value isHeld = arith::CmpIOp::create(
-            rewriter, location, arith::CmpIPredicate::ne, slot, none);
-        rewriter.setInsertionPointToStart(
-            scf::IfOp::create(rewriter, location, isHeld,
+            builder, location, arith::CmpIPredicate::ne, slot, none);
+        builder.setInsertionPointToStart(
+            scf::IfOp::create(builder, location, isHeld,
                               /*withElseRegion=*/false)
                 .thenBlock());
-        MbarrierArriveOp::create(rewriter, location, release.getMbarriers(),
+        MbarrierArriveOp::create(builder, location, release.getMbarriers(),
                                  slot, release.getCluster(), wait.getBuffers());
       }
       release.erase();

@@ -83,7 +83,7 @@ static std::optional<unsigned> findInnerDim(const BufferSource &source,
   SmallVector<Operation *> users(source.allocation->getUsers());
   while (!users.empty()) {
     Operation *user = users.pop_back_val();
-    if (isa<StageOp, SubviewOp, TransposeOp>(user))
+    if (isBufferView(user))
       llvm::append_range(users, user->getUsers());
     auto copy = dyn_cast<GlobalAccessOp>(user);
     if (!copy)
