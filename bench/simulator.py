@@ -38,7 +38,7 @@ def measure(example: str, m: int, n: int, k: int, threads: int, runs: int) -> No
     command = [
         str(ROOT / "build" / "bin" / "tile-run"),
         str(ROOT / "examples" / f"{example}.mlir"),
-        *f"--device sim --threads {threads} --grid {m // TILE},{n // TILE}".split(),
+        *f"--device sim --jobs {threads} --grid {m // TILE},{n // TILE}".split(),
         *f"--arg random:{m}x{k} --arg random:{n}x{k} --arg zeros:{m}x{n}".split(),
     ]
     costs = [run_once(command) for _ in range(runs)]

@@ -169,7 +169,7 @@ json::Object tile::getAccessJson(const ListedAccess &listed) {
   Collision collision = findCollision(listed.access);
   return json::Object{{"id", listed.id},
                       {"wavefronts", cost.actual},
-                      {"ideal", cost.ideal},
+                      {"ideal_wavefronts", cost.ideal},
                       {"estimate", listed.access.instruction == CpAsyncCg},
                       {"side", getName(collision.side)},
                       {"lanes", json::Array(collision.lanes)}};

@@ -1,7 +1,7 @@
 // Faults as a user sees them: at the source lines of tile IR.
 
 // RUN: not tile-run %s --kernel overlap --device sim --grid 8 --arg iota --arg zeros 2>&1 | FileCheck %s --check-prefix=BLOCKS
-// RUN: not tile-run %s --kernel overlap --device sim --grid 8 --arg iota --arg zeros --threads 1 2>&1 | FileCheck %s --check-prefix=BLOCKS
+// RUN: not tile-run %s --kernel overlap --device sim --grid 8 --arg iota --arg zeros --jobs 1 2>&1 | FileCheck %s --check-prefix=BLOCKS
 
 // Without the barrier that the compiler inserts.
 // RUN: tile-opt %s --tile-lower-to-nvvm --mlir-print-debuginfo | grep -v nvvm.barrier0 > %t

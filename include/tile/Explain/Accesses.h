@@ -24,7 +24,7 @@ Expected<std::vector<ListedAccess>> readAccessList(StringRef text,
 /// The instruction that `name` starts with, such as "ld.shared.v4.b32".
 std::optional<SharedInstruction> parseInstruction(StringRef name);
 
-/// "id", "wavefronts", "ideal", and the cause of any excess.
+/// "id", "wavefronts", "ideal_wavefronts", and the cause of any excess.
 llvm::json::Object getAccessJson(const ListedAccess &listed);
 
 Document describeAccessList(ArrayRef<ListedAccess> list);

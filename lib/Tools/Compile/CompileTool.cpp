@@ -16,7 +16,7 @@ input. Only a cubin needs ptxas.)";
 
 static constexpr StringRef kExamples =
     R"(  tile-compile k.mlir --target sm_90a --emit ptx -o -
-  tile-compile k.mlir --target sm_80 --kernel gemm --emit bundle -o gemm.bundle
+  tile-compile k.mlir --target sm_80 --kernel gemm --emit bundle -o gemm.tile
   tile-compile k.mlir --target sm_90a --report text
   tile-compile k.mlir --deny conflicts,conversions -o k.ptx)";
 

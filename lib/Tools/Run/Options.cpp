@@ -155,7 +155,7 @@ static void addCheckOptions(CommandLine &line, RunToolOptions &options) {
 
 static void addDeviceOptions(CommandLine &line, RunToolOptions &options) {
   constexpr int64_t kMaxThreads = 1024;
-  line.addInteger("--threads", "N",
+  line.addInteger("--jobs", "N",
                   "The simulator's host threads; by default one for each core",
                   options.numThreads, 0, kMaxThreads);
   line.addOption("--timeout", "SECONDS",
