@@ -60,16 +60,6 @@ static const char *findDeepNesting(StringRef text) {
   return nullptr;
 }
 
-OwningOpRef<ModuleOp> tile::loadModule(StringRef path, llvm::SourceMgr &sources,
-                                       MLIRContext &context) {
-  auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
-  if (file)
-    return parseModule(std::move(*file), sources, context);
-  emitError(UnknownLoc::get(&context), "cannot read '")
-      << path << "': " << file.getError().message();
-  return nullptr;
-}
-
 OwningOpRef<ModuleOp>
 tile::parseModule(std::unique_ptr<llvm::MemoryBuffer> file,
                   llvm::SourceMgr &sources, MLIRContext &context) {

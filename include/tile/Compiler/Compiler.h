@@ -19,13 +19,8 @@
 
 namespace tile {
 
-/// Reads text or bytecode from `path`, or from standard input for "-". The
-/// source joins `sources`, so that diagnostics can quote it.
-mlir::OwningOpRef<mlir::ModuleOp> loadModule(StringRef path,
-                                             llvm::SourceMgr &sources,
-                                             mlir::MLIRContext &context);
-
-/// The same, from a file that has been read. `sources` may hold others.
+/// Parses the text or bytecode in `file`. That joins `sources`, which may hold
+/// others, so that diagnostics can quote it.
 mlir::OwningOpRef<mlir::ModuleOp>
 parseModule(std::unique_ptr<llvm::MemoryBuffer> file, llvm::SourceMgr &sources,
             mlir::MLIRContext &context);

@@ -3,6 +3,7 @@
 #include "Report.h"
 #include "tile/Compiler/Compiler.h"
 #include "tile/Tools/Support/CommandLine.h"
+#include "tile/Tools/Support/Input.h"
 #include "tile/Tools/Support/Output.h"
 #include "tile/Tools/Tools.h"
 
@@ -73,7 +74,8 @@ static FailureOr<std::string> emit(const LoweredKernel &kernel,
   return bundle;
 }
 
-static FailureOr<Outputs> compile(StringRef path, const Options &options) {
+static FailureOr<Outputs> compile(std::unique_ptr<llvm::MemoryBuffer> file,
+                                  const Options &options) {
   DialectRegistry registry;
   registerDialects(registry);
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
@@ -84,7 +86,7 @@ static FailureOr<Outputs> compile(StringRef path, const Options &options) {
                    diagnostic.getSeverity() == DiagnosticSeverity::Remark);
   });
 
-  OwningOpRef<ModuleOp> module = loadModule(path, sources, context);
+  OwningOpRef<ModuleOp> module = parseModule(std::move(file), sources, context);
   if (!module)
     return failure();
   FailureOr<FunctionOpInterface> kernel = findKernel(*module, options.kernel);
@@ -125,7 +127,10 @@ int tile::runCompileTool(int argc, char **argv) {
         makeError("the report and the code would both go to standard output; "
                   "name a file for the code with -o"));
 
-  FailureOr<Outputs> outputs = compile(line.getOperands().front(), options);
+  auto file = readFile(line.getOperands().front());
+  if (!file)
+    return reportError(file.takeError());
+  FailureOr<Outputs> outputs = compile(std::move(*file), options);
   if (failed(outputs))
     return 1;
   SmallVector<OutputFile> files;

@@ -5,41 +5,21 @@
 #include "tile/Layout/CuteText.h"
 #include "tile/Tools/Support/Output.h"
 
-#include "llvm/ADT/ScopeExit.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
 
 using namespace tile;
 using namespace tile::detail;
-namespace fs = llvm::sys::fs;
-
-constexpr size_t kMaxInputBytes = size_t(64) << 20;
 
 Expected<std::string> detail::readTextFile(StringRef path) {
-  auto refuse = [&](const Twine &reason) {
-    return makeError("cannot read '{0}': {1}", getFileName(path), reason.str());
-  };
-  Expected<fs::file_t> file =
-      path == "-" ? fs::getStdinHandle() : fs::openNativeFileForRead(path);
+  Expected<std::unique_ptr<llvm::MemoryBuffer>> file = readFile(path);
   if (!file)
-    return refuse(llvm::toString(file.takeError()));
-  llvm::scope_exit close([&] {
-    if (path != "-")
-      fs::closeFile(*file);
-  });
-
-  // A pipe has no size to check beforehand.
-  std::string text;
-  std::vector<char> chunk(size_t(1) << 16);
-  for (size_t count = 1; count != 0; text.append(chunk.data(), count)) {
-    if (Error error = fs::readNativeFile(*file, chunk).moveInto(count))
-      return refuse(llvm::toString(std::move(error)));
-    if (text.size() + count > kMaxInputBytes)
-      return refuse("expected at most " + Twine(kMaxInputBytes >> 20) + " MiB");
-  }
-  if (StringRef(text).contains('\0'))
-    return refuse("expected UTF-8 text, got UTF-16 or a binary file");
-  return llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text);
+    return file.takeError();
+  StringRef text = (*file)->getBuffer();
+  if (text.contains('\0'))
+    return makeError("cannot read '{0}': expected UTF-8 text, got UTF-16 or a "
+                     "binary file",
+                     getFileName(path));
+  return llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text);
 }
 
 void LayoutOptions::addTileOptions(CommandLine &commandLine) {

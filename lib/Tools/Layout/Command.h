@@ -7,6 +7,7 @@
 #include "tile/Explain/Input.h"
 #include "tile/Hardware/Target.h"
 #include "tile/Tools/Support/CommandLine.h"
+#include "tile/Tools/Support/Input.h"
 
 namespace tile::detail {
 
@@ -71,11 +72,6 @@ Command getSliceCommand();
 
 /// The text of the file at `path`, or of standard input for "-", as UTF-8.
 Expected<std::string> readTextFile(StringRef path);
-
-/// What errors call that file.
-inline StringRef getFileName(StringRef path) {
-  return path == "-" ? "<stdin>" : path;
-}
 
 } // namespace tile::detail
 

@@ -5,9 +5,9 @@
 #include "tile/HostData/Npy.h"
 #include "tile/HostData/Values.h"
 #include "tile/Runtime/Launch.h"
+#include "tile/Tools/Support/Input.h"
 #include "tile/Tools/Support/Output.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 using namespace tile;
 
@@ -135,11 +135,11 @@ Expected<HostArray> ArgumentReader::generate(StringRef generator,
 }
 
 Expected<HostArray> ArgumentReader::readFile() {
-  auto buffer = llvm::MemoryBuffer::getFileOrSTDIN(text);
+  auto buffer = tile::readFile(text, /*maxBytes=*/UINT64_MAX);
   if (!buffer)
-    return makeError("cannot read the file: {0}; {1} takes a .npy file, or "
-                     "zeros, iota or random with a shape, as in zeros:64x32",
-                     buffer.getError().message(), describe(parameter));
+    return makeError("{0}; {1} takes a .npy file, or zeros, iota or random "
+                     "with a shape, as in zeros:64x32",
+                     toString(buffer.takeError()), describe(parameter));
   Expected<NpyFile> file = NpyFile::parse((*buffer)->getBuffer());
   if (!file)
     return file.takeError();

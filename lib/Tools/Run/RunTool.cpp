@@ -6,6 +6,7 @@
 #include "tile/Execution/Execution.h"
 #include "tile/Runtime/Gpu.h"
 #include "tile/Tools/Support/CommandLine.h"
+#include "tile/Tools/Support/Input.h"
 #include "tile/Tools/Support/Output.h"
 #include "tile/Tools/Tools.h"
 
@@ -98,10 +99,9 @@ FailureOr<Program> RunTool::loadBundle(StringRef path, StringRef bytes) const {
 }
 
 FailureOr<Program> RunTool::load(StringRef path) {
-  auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  Expected<std::unique_ptr<llvm::MemoryBuffer>> file = readFile(path);
   if (!file)
-    return report(
-        makeError("cannot read '{0}': {1}", path, file.getError().message()));
+    return report(file.takeError());
   if (CompiledKernel::isBundle((*file)->getBuffer()))
     return loadBundle(path, (*file)->getBuffer());
 
