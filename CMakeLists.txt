@@ -4,6 +4,7 @@ project(TileLayout VERSION 0.1.0 LANGUAGES C CXX)
 option(TILE_WERROR "Treat compiler warnings as errors" OFF)
 option(TILE_UNITY_BUILD "Compile sources in batches, for a quick first build" OFF)
 option(TILE_BUILD_TESTS "Build the unit tests and the check-tile target" ON)
+set(TILE_SANITIZERS "" CACHE STRING "What to pass to -fsanitize")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

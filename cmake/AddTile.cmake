@@ -12,6 +12,20 @@ if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
   add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
   set(CMAKE_CXX_COMPILE_OPTIONS_USE_PCH -Xclang -include-pch -Xclang <PCH_FILE>)
 endif()
+if(TILE_SANITIZERS)
+  add_compile_options(-fsanitize=${TILE_SANITIZERS} -fno-sanitize-recover=all
+    -fno-omit-frame-pointer -gline-tables-only -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${TILE_SANITIZERS})
+endif()
+# One shared runtime serves the tools, the plugin and the Python package.
+# libFuzzer needs the static one.
+if(TILE_SANITIZERS MATCHES address AND NOT TILE_SANITIZERS MATCHES fuzzer)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER}
+      -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
+    OUTPUT_VARIABLE TILE_ASAN_RUNTIME OUTPUT_STRIP_TRAILING_WHITESPACE)
+  cmake_path(GET TILE_ASAN_RUNTIME PARENT_PATH runtime_folder)
+  add_link_options(-shared-libsan LINKER:-rpath,${runtime_folder})
+endif()
 include_directories(${PROJECT_SOURCE_DIR}/include)
 include_directories(SYSTEM ${PROJECT_BINARY_DIR}/include ${LLVM_INCLUDE_DIRS}
   ${MLIR_INCLUDE_DIRS})

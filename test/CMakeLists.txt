@@ -2,6 +2,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 add_subdirectory(Embedding)
 add_subdirectory(MockCuda)
+add_subdirectory(Parsers)
 add_subdirectory(Unit)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)

@@ -33,12 +33,26 @@ config.environment["TILELAYOUT_CACHE_DIR"] = os.path.join(
     config.test_exec_root, "kernel-cache"
 )
 
+if config.asan_runtime:
+    config.available_features.add("asan")
+    # LLVM's own libraries are not instrumented, so they never undo a poisoning.
+    options = "allow_user_poisoning=0:allocator_may_return_null=1"
+    config.environment["ASAN_OPTIONS"] = options
+    config.environment["UBSAN_OPTIONS"] = "print_stacktrace=1"
+    # Programs of others that load our code need the runtime from their start.
+    preload = f"env LD_PRELOAD={config.asan_runtime}"
+    config.substitutions += [
+        (r"\bmlir-opt\b", f"{preload} mlir-opt"),
+        ("%python", f"{preload} ASAN_OPTIONS={options}:detect_leaks=0 %python"),
+    ]
+
 config.substitutions += [
     ("%python", config.python),
     ("%plugin", os.path.join(config.tile_binary_dir, "lib", "TilePlugin.so")),
     ("%mock_cuda", f"env LD_LIBRARY_PATH={config.test_exec_root}/MockCuda"),
     ("%examples", os.path.join(config.tile_source_dir, "examples")),
     ("%root", config.tile_source_dir),
+    ("%build", config.tile_binary_dir),
 ]
 
 
