@@ -2,8 +2,8 @@
 
 In the table whose header is "Library | Job | Uses", the first cell names folders
 under lib/ and include/tile/, and the last cell what they may use: libraries, by
-their folder or its last parts, and MLIR. What those may use is allowed too, and
-so is tile/Support.
+their folder or its last parts, single headers under include/tile/, and MLIR. What
+those libraries may use is allowed too, and so is tile/Support.
 """
 
 import re
@@ -29,9 +29,10 @@ def read_table(design: Path) -> dict[str, set[str]]:
 
     allowed = {}
     for library, uses in cells.items():
-        words = re.findall(r"[\w/]+", re.sub(r"no MLIR|LLVM Support", "", uses))
+        words = re.findall(r"[\w/.]+", re.sub(r"no MLIR|LLVM Support", "", uses))
+        headers = {word for word in words if word.endswith(".h")}
         named = {c for c in [*cells, MLIR] for w in words if PurePath(c).match(w)}
-        allowed[library] = {library, SUPPORT, *named}
+        allowed[library] = {library, SUPPORT, *named, *headers}
     for through in cells:
         for reachable in allowed.values():
             if through in reachable:
@@ -58,7 +59,7 @@ def check_file(file: Path, top: Path, allowed: dict[str, set[str]]) -> Iterator[
         if project == ".." and header.is_relative_to((top / library).resolve()):
             continue
         used = MLIR if project == "mlir" else find_library(PurePath(rest), allowed)
-        if project == ".." or used not in allowed[library]:
+        if project == ".." or not {used, rest} & allowed[library]:
             yield (
                 f"{file}:{number}: error: {library} may not include {include[1]}; "
                 f"docs/design.md allows {', '.join(sorted(allowed[library]))}"
