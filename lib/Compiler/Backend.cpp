@@ -104,6 +104,38 @@ static std::string getPasses(const llvm::Module &module, bool isLong) {
                  isLong ? "" : "slp-vectorizer,");
 }
 
+/// Keeps the first error in a string. LLVM's own handler ends the process.
+static void recordError(LLVMDiagnosticInfoRef info, void *string) {
+  auto &error = *static_cast<std::string *>(string);
+  if (LLVMGetDiagInfoSeverity(info) != LLVMDSError || !error.empty())
+    return;
+  char *description = LLVMGetDiagInfoDescription(info);
+  error = StringRef(description).trim();
+  LLVMDisposeMessage(description);
+}
+
+static FailureOr<std::string> generatePTX(LLVMTargetMachineRef machine,
+                                          LLVMModuleRef module,
+                                          Location location) {
+  std::string error;
+  LLVMContextRef context = LLVMGetModuleContext(module);
+  LLVMContextSetDiagnosticHandler(context, recordError, &error);
+  char *message = nullptr;
+  LLVMMemoryBufferRef buffer = nullptr;
+  if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMAssemblyFile,
+                                          &message, &buffer)) {
+    error = message;
+    LLVMDisposeMessage(message);
+  }
+  LLVMContextSetDiagnosticHandler(context, nullptr, nullptr);
+  std::string ptx(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
+  LLVMDisposeMemoryBuffer(buffer);
+  if (!error.empty())
+    return emitError(location, "LLVM cannot emit PTX: ")
+           << error << "; check the kernel's own llvm and nvvm ops";
+  return ptx;
+}
+
 static FailureOr<std::string> emit(const LoweredKernel &kernel, bool wantsPTX) {
   Location location = kernel.function->getLoc();
   if (Error error = Target::get(kernel.manifest.target).takeError())
@@ -129,6 +161,7 @@ static FailureOr<std::string> emit(const LoweredKernel &kernel, bool wantsPTX) {
   if (Error error = linkLibdevice(*translated))
     return emitError(location, toString(std::move(error)));
 
+  markProductsConvergent(*translated);
   LLVMPassBuilderOptionsSetLoopUnrolling(options, false);
   LLVMPassBuilderOptionsSetLoopVectorization(options, false);
   bool isLong = translated->getInstructionCount() >= kLongKernel;
@@ -143,18 +176,10 @@ static FailureOr<std::string> emit(const LoweredKernel &kernel, bool wantsPTX) {
 
   gate.isLong = isLong;
   context.setOptPassGate(gate);
-  char *message = nullptr;
-  LLVMMemoryBufferRef buffer = nullptr;
-  if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMAssemblyFile,
-                                          &message, &buffer)) {
-    emitError(location, "LLVM cannot emit PTX: ") << std::string(message);
-    LLVMDisposeMessage(message);
+  FailureOr<std::string> ptx = generatePTX(machine, module, location);
+  if (failed(ptx))
     return failure();
-  }
-  std::string ptx = avoidPtxasFaults(hideFp8Constants(
-      {LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer)}));
-  LLVMDisposeMemoryBuffer(buffer);
-  return keepWgmmaOrder(ptx);
+  return keepWgmmaOrder(avoidPtxasFaults(hideFp8Constants(*ptx)));
 }
 
 FailureOr<std::string> tile::emitLLVM(const LoweredKernel &kernel) {

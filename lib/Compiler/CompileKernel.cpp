@@ -19,12 +19,12 @@ FailureOr<Target> tile::chooseTarget(Operation *kernel, StringRef name) {
 }
 
 FailureOr<CompiledKernel> tile::emitCode(const LoweredKernel &kernel,
-                                         bool withCubin) {
+                                         bool needsCubin) {
   FailureOr<std::string> ptx = emitPTX(kernel);
   if (failed(ptx))
     return failure();
   CompiledKernel compiled{kernel.manifest, std::move(*ptx)};
-  if (!withCubin)
+  if (!needsCubin && !findPtxas())
     return compiled;
   Location location = kernel.function->getLoc();
   Expected<Assembly> assembly = assemble(compiled.ptx, kernel.manifest.target);
@@ -48,5 +48,5 @@ FailureOr<CompiledKernel> tile::compileKernel(FunctionOpInterface kernel,
   FailureOr<LoweredKernel> lowered = lowerKernel(kernel, *chosen);
   if (failed(lowered))
     return failure();
-  return emitCode(*lowered, /*withCubin=*/findPtxas().has_value());
+  return emitCode(*lowered);
 }

@@ -8,7 +8,18 @@
 using namespace mlir;
 using namespace tile;
 
-/// A module with a copy of `kernel` and of the globals beside it.
+/// Whether `symbol` is data or a library function that `kernel` may need.
+static bool isNeededBy(Operation *symbol, FunctionOpInterface kernel) {
+  if (isa<LLVM::GlobalOp>(symbol))
+    return true;
+  auto function = dyn_cast<LLVM::LLVMFuncOp>(symbol);
+  return (isa<memref::GlobalOp>(symbol) ||
+          (function && function.isExternal())) &&
+         !SymbolTable::symbolKnownUseEmpty(SymbolTable::getSymbolName(symbol),
+                                           kernel);
+}
+
+/// A module with a copy of `kernel` and of the symbols that it needs.
 static OwningOpRef<ModuleOp> isolate(FunctionOpInterface kernel) {
   Operation *parent = kernel->getParentOp();
   OpBuilder builder(kernel.getContext());
@@ -19,10 +30,7 @@ static OwningOpRef<ModuleOp> isolate(FunctionOpInterface kernel) {
                                          source ? source.getName() : "kernels");
   builder.setInsertionPointToEnd(device.getBody());
   for (Operation &op : *kernel->getBlock())
-    if (isa<LLVM::GlobalOp>(op) ||
-        (isa<memref::GlobalOp>(op) &&
-         !SymbolTable::symbolKnownUseEmpty(SymbolTable::getSymbolName(&op),
-                                           kernel)))
+    if (isNeededBy(&op, kernel))
       builder.clone(op);
 
   // A kernel without tile ops is lowered too.

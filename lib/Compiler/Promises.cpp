@@ -13,6 +13,13 @@ using namespace tile;
 /// No instruction gains from an alignment of more than this.
 static constexpr uint64_t kMaxAlignBytes = 16;
 
+/// What both promise together, or `written` alone if that is past an i64.
+static uint64_t combinePromises(uint64_t found, uint64_t written) {
+  uint64_t both =
+      llvm::SaturatingMultiply(found / std::gcd(found, written), written);
+  return both <= INT64_MAX ? both : written;
+}
+
 void tile::addPromises(gpu::GPUFuncOp kernel, ArrayRef<Argument> arguments,
                        bool overlap) {
   Builder builder(kernel.getContext());
@@ -37,7 +44,7 @@ void tile::addPromises(gpu::GPUFuncOp kernel, ArrayRef<Argument> arguments,
       continue;
     StringRef name = isMemref ? kAlignAttrName : kMultipleOfAttrName;
     if (auto written = kernel.getArgAttrOfType<IntegerAttr>(index, name))
-      promise = std::lcm(promise, written.getValue().getLimitedValue());
+      promise = combinePromises(promise, written.getValue().getLimitedValue());
     kernel.setArgAttr(index, name, builder.getI64IntegerAttr(promise));
   }
 }

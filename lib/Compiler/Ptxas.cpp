@@ -81,6 +81,19 @@ static std::vector<std::string> findLosses(StringRef log) {
   return losses;
 }
 
+/// Why ptxas, which printed `log`, failed, and what to do about it.
+static Error explainFailure(StringRef ptxas, StringRef log) {
+  if (log.contains("Unsupported .version") ||
+      log.contains("not defined for option 'gpu-name'"))
+    return makeError("{0} is too old, or lacks the target; put the ptxas of "
+                     "CUDA 12.8 or later first on the PATH, or emit PTX\n{1}",
+                     ptxas, log);
+  return makeError("{0} refused the kernel's PTX; look at that with "
+                   "tile-compile --emit ptx, and unless the kernel has llvm or "
+                   "nvvm ops of its own, report it as a bug\n{1}",
+                   ptxas, log);
+}
+
 Expected<Assembly> tile::assemble(StringRef ptx, StringRef target) {
   std::optional<std::string> ptxas = findPtxas();
   if (!ptxas)
@@ -103,10 +116,17 @@ Expected<Assembly> tile::assemble(StringRef ptx, StringRef target) {
       /*Env=*/std::nullopt, {StringRef(), log.path.str(), log.path.str()},
       /*SecondsToWait=*/0, /*MemoryLimit=*/0, &failure);
   std::string printed = log.read();
-  if (status != 0)
-    return makeError("{0} failed (CUDA 12.8 or later is needed): {1}{2}",
-                     *ptxas, failure, StringRef(printed).trim());
-  return Assembly{output.read(), findCount(printed, "registers"),
+  if (status > 0 && !printed.empty())
+    return explainFailure(*ptxas, StringRef(printed).trim());
+  std::string cubin = output.read();
+  if (status != 0 || cubin.empty())
+    return makeError("{0} made no cubin: {1}; check that it runs, and that "
+                     "memory and the folder TMPDIR have room",
+                     *ptxas,
+                     failure.empty()
+                         ? formatv("its exit status is {0}", status).str()
+                         : failure);
+  return Assembly{std::move(cubin), findCount(printed, "registers"),
                   findCount(printed, "bytes spill stores"),
                   findLosses(printed)};
 }

@@ -4,11 +4,27 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 
 using namespace tile;
+
+static bool isProduct(const llvm::CallInst &call) {
+  const llvm::Value *callee = call.getCalledOperand();
+  if (const auto *assembly = llvm::dyn_cast<llvm::InlineAsm>(callee))
+    return assembly->getAsmString().starts_with("wgmma.");
+  return callee->getName().starts_with("llvm.nvvm.mma.");
+}
+
+void tile::markProductsConvergent(llvm::Module &module) {
+  for (llvm::Function &function : module)
+    for (llvm::Instruction &instruction : llvm::instructions(function))
+      if (auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+          call && isProduct(*call))
+        call->setConvergent();
+}
 
 void tile::avoidBackendFaults(llvm::Module &module) {
   // A signed i1 would become a bf16 of 1 instead of -1.

@@ -16,6 +16,11 @@ namespace tile {
 constexpr llvm::StringLiteral kOpaqueZero =
     ".reg .b32 zero; mov.u32 zero, %dynamic_smem_size; shr.u32 zero, zero, 24;";
 
+/// Tells LLVM that a warp executes mma.sync and wgmma together, lest it copy
+/// one into both arms of a branch that parts the lanes. This comes before the
+/// optimiser.
+void markProductsConvergent(llvm::Module &module);
+
 /// Rewrites what LLVM's NVPTX back end gets wrong. The optimiser may form it,
 /// so this comes after that.
 void avoidBackendFaults(llvm::Module &module);

@@ -41,20 +41,6 @@ FailureOr<LoweredKernel> tile::lowerForInputs(FunctionOpInterface kernel,
   return lowered;
 }
 
-FailureOr<CompiledKernel> tile::compileForGpu(const LoweredKernel &kernel) {
-  FailureOr<std::string> ptx = emitPTX(kernel);
-  if (failed(ptx))
-    return failure();
-  CompiledKernel compiled{kernel.manifest, std::move(*ptx)};
-  if (!findPtxas())
-    return compiled;
-  Expected<Assembly> assembly = assemble(compiled.ptx, kernel.manifest.target);
-  if (!assembly)
-    return report(kernel.function->getLoc(), assembly.takeError());
-  compiled.cubin = std::move(assembly->cubin);
-  return compiled;
-}
-
 FailureOr<RunResult> tile::runOnInterpreter(gpu::GPUFuncOp kernel,
                                             ArrayRef<HostValue> inputs,
                                             const RunOptions &options) {

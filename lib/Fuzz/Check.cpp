@@ -257,7 +257,7 @@ LogicalResult Checker::run(CheckDepth depth) {
     return success();
 
   step = "the kernel does not assemble";
-  FailureOr<CompiledKernel> compiled = compileForGpu(*lowered);
+  FailureOr<CompiledKernel> compiled = emitCode(*lowered);
   if (failed(compiled))
     return failure();
   return depth == CheckDepth::RunOnGpu ? checkGpu(*compiled, expected)

@@ -35,9 +35,11 @@ static StringRef getRemedy(Result result) {
     return "compile the kernel again for this GPU";
   case kJitCompilerNotFound:
   case kJitCompilationDisabled:
+    return "compile for this GPU with ptxas on the PATH, so that the driver "
+           "gets a cubin, or install and enable the driver's PTX compiler";
   case kUnsupportedPtxVersion:
-    return "update the driver, or compile with ptxas on the PATH so that the "
-           "bundle holds a cubin";
+    return "update the driver to one for CUDA 12.8 or later, or compile for "
+           "this GPU with a ptxas of the driver's major version on the PATH";
   case kInvalidContext:
   case kContextIsDestroyed:
   case kInvalidHandle:
@@ -56,8 +58,7 @@ static StringRef getRemedy(Result result) {
   case kLaunchFailed:
     return "a kernel faulted, and this process can no longer use the GPU; "
            "check that the arrays are on the GPU and as large as stated, and "
-           "locate "
-           "the fault with tile-run --device sim";
+           "locate the fault with tile-run --device sim";
   case kInvalidClusterSize:
     return "use a smaller known_cluster_size, or a whole GPU instead of a "
            "partition of one";
@@ -71,6 +72,7 @@ static StringRef getRemedy(Result result) {
   case kEccUncorrectable:
   case kNvlinkUncorrectable:
   case kContained:
+  case kExternalDevice:
     return "the hardware reported an error; use a new process, and if it "
            "recurs have the GPU checked";
   case kOperatingSystem:
@@ -92,6 +94,7 @@ static StringRef getRemedy(Result result) {
     return "reboot, so that the kernel module matches the driver's libraries";
   case kStreamCaptureUnsupported:
   case kStreamCaptureInvalidated:
+  case kStreamCaptureIsolation:
   case kStreamCaptureImplicit:
   case kStreamCaptureWrongThread:
     return "load the kernel before the graph capture starts, and launch it on "

@@ -78,8 +78,10 @@ enum Result : int {
   kMpsClientTerminated = 810,
   kStreamCaptureUnsupported = 900,
   kStreamCaptureInvalidated = 901,
+  kStreamCaptureIsolation = 905,
   kStreamCaptureImplicit = 906,
   kStreamCaptureWrongThread = 908,
+  kExternalDevice = 911,
   kInvalidClusterSize = 912,
 };
 

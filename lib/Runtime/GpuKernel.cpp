@@ -54,7 +54,7 @@ Error GpuKernel::loadModule(const CompiledKernel &code) {
                             : loadImage(code.cubin);
   bool isUnsuitable =
       llvm::is_contained({cuda::kNoBinaryForGpu, cuda::kInvalidImage,
-                          cuda::kUnsupportedPtxVersion},
+                          cuda::kInvalidSource, cuda::kUnsupportedPtxVersion},
                          result);
   if (isUnsuitable && !code.ptx.empty())
     result = loadImage(code.ptx);

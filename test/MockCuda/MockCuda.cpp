@@ -54,6 +54,13 @@ static int waitForKernels() {
   return mock.fault;
 }
 
+static int getFailure(const std::string &function) {
+  const std::string &failure = getMockCuda().failure;
+  return failure.starts_with(function + "=")
+             ? std::atoi(&failure[function.size() + 1])
+             : kSuccess;
+}
+
 static bool isAllocated(uint64_t address, size_t bytes) {
   return std::ranges::any_of(getMockCuda().allocations, [&](auto allocation) {
     auto [start, size] = allocation;
@@ -109,7 +116,9 @@ int cuInit(unsigned flags) {
     mock.fault = std::atoi(value);
   if (const char *value = std::getenv("MOCK_CUDA_POKE"))
     mock.poke = value;
-  return flags ? kInvalidValue : kSuccess;
+  if (const char *value = std::getenv("MOCK_CUDA_FAIL"))
+    mock.failure = value;
+  return flags ? kInvalidValue : getFailure(__func__);
 }
 
 int cuGetErrorName(int, const char **name) {
@@ -123,16 +132,22 @@ int cuGetErrorString(int, const char **text) {
 }
 
 int cuDeviceGet(int *device, int ordinal) {
+  if (int result = getFailure(__func__))
+    return result;
   *device = kDevice;
   return ordinal ? kInvalidValue : kSuccess;
 }
 
 int cuDeviceGetName(char *name, int length, int) {
+  if (int result = getFailure(__func__))
+    return result;
   std::snprintf(name, length, "Mock GPU");
   return kSuccess;
 }
 
 int cuDeviceGetAttribute(int *value, int attribute, int device) {
+  if (int result = getFailure(__func__))
+    return result;
   int capability = getMockCuda().computeCapability;
   std::map<int, int> values = {
       {75, capability / 10}, {76, capability % 10}, {97, kMaxSharedBytes}};
@@ -143,32 +158,46 @@ int cuDeviceGetAttribute(int *value, int attribute, int device) {
 }
 
 int cuDevicePrimaryCtxRetain(void **context, int device) {
+  if (int result = getFailure(__func__))
+    return result;
   *context = &getMockCuda();
   return device == kDevice ? kSuccess : kInvalidValue;
 }
 
 int cuCtxGetCurrent(void **context) {
+  if (int result = getFailure(__func__))
+    return result;
   *context = currentContext;
   return kSuccess;
 }
 
 int cuCtxSetCurrent(void *context) {
+  if (int result = getFailure(__func__))
+    return result;
   currentContext = context;
   return kSuccess;
 }
 
 int cuCtxGetDevice(int *device) {
+  if (int result = getFailure(__func__))
+    return result;
   *device = kDevice;
   return currentContext ? kSuccess : kInvalidContext;
 }
 
-int cuCtxSynchronize() { return waitForKernels(); }
+int cuCtxSynchronize() {
+  if (int result = getFailure(__func__))
+    return result;
+  return waitForKernels();
+}
 
 int cuStreamQuery(void *) {
   return getMockCuda().launches.empty() ? kSuccess : getMockCuda().fault;
 }
 
 int cuMemAlloc_v2(uint64_t *address, size_t bytes) {
+  if (int result = getFailure(__func__))
+    return result;
   if (!currentContext || !bytes)
     return kInvalidValue;
   *address = reinterpret_cast<uint64_t>(
@@ -185,6 +214,8 @@ int cuMemFree_v2(uint64_t address) {
 }
 
 int cuMemcpyHtoD_v2(uint64_t to, const void *from, size_t bytes) {
+  if (int result = getFailure(__func__))
+    return result;
   if (!isAllocated(to, bytes))
     return kInvalidValue;
   std::memcpy(reinterpret_cast<void *>(to), from, bytes);
@@ -192,6 +223,8 @@ int cuMemcpyHtoD_v2(uint64_t to, const void *from, size_t bytes) {
 }
 
 int cuMemcpyDtoH_v2(void *to, uint64_t from, size_t bytes) {
+  if (int result = getFailure(__func__))
+    return result;
   if (!isAllocated(from, bytes))
     return kInvalidValue;
   std::memcpy(to, reinterpret_cast<void *>(from), bytes);
@@ -210,6 +243,8 @@ int cuMemcpyDtoD_v2(uint64_t to, uint64_t from, size_t bytes) {
 /// takes only those that go on with PTX.
 int cuModuleLoadDataEx(Module **module, const char *image, unsigned numOptions,
                        int *options, void **values) {
+  if (int result = getFailure(__func__))
+    return result;
   if (!currentContext)
     return kInvalidContext;
   MockCuda &mock = getMockCuda();
@@ -240,6 +275,8 @@ int cuModuleUnload(Module *module) {
 }
 
 int cuModuleGetFunction(Module **function, Module *module, const char *name) {
+  if (int result = getFailure(__func__))
+    return result;
   size_t entry = module->text.find(".entry " + std::string(name) + "(");
   if (entry == std::string::npos)
     return kNotFound;
@@ -249,6 +286,8 @@ int cuModuleGetFunction(Module **function, Module *module, const char *name) {
 }
 
 int cuFuncSetAttribute(Module *function, int attribute, int value) {
+  if (int result = getFailure(__func__))
+    return result;
   if (attribute != 8 || static_cast<unsigned>(value) > kMaxSharedBytes)
     return kInvalidValue;
   function->maxSharedBytes = value;
@@ -259,6 +298,8 @@ int cuLaunchKernel(Module *function, unsigned gridX, unsigned gridY,
                    unsigned gridZ, unsigned blockX, unsigned blockY,
                    unsigned blockZ, unsigned sharedBytes, void *stream,
                    void **parameters, void **extra) {
+  if (int result = getFailure(__func__))
+    return result;
   if (!currentContext)
     return kInvalidContext;
   if (!gridX || !gridY || !gridZ || extra ||
@@ -286,6 +327,8 @@ int cuTensorMapEncodeTiled(MockCuda::TensorMap *map, int type, uint32_t rank,
                            const uint64_t *strides, const uint32_t *box,
                            const uint32_t *elementStrides, int interleave,
                            int swizzle, int promotion, int fill) {
+  if (int result = getFailure(__func__))
+    return result;
   if (reinterpret_cast<uintptr_t>(map) % 128 ||
       reinterpret_cast<uintptr_t>(base) % 16 || rank < 1 || rank > 5 ||
       !strides || interleave || fill)

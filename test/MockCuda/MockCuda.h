@@ -43,6 +43,9 @@ struct MockCuda {
   /// MOCK_CUDA_POKE. A launch inverts the byte this far from its last pointer.
   std::string poke;
 
+  /// MOCK_CUDA_FAIL, as in "cuInit=100". That function only returns that code.
+  std::string failure;
+
   std::vector<std::string> loadedImages;
   /// Each also adds a line to the file MOCK_CUDA_LOG.
   std::vector<Launch> launches;

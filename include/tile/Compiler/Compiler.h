@@ -59,9 +59,10 @@ prepareKernel(mlir::FunctionOpInterface kernel, const Target &target);
 mlir::FailureOr<std::string> emitLLVM(const LoweredKernel &kernel);
 mlir::FailureOr<std::string> emitPTX(const LoweredKernel &kernel);
 
-/// The manifest and the PTX of a lowered kernel, and its cubin if `withCubin`.
+/// The manifest and the PTX of a lowered kernel, and its cubin if there is a
+/// ptxas. With `needsCubin` there must be one.
 mlir::FailureOr<CompiledKernel> emitCode(const LoweredKernel &kernel,
-                                         bool withCubin);
+                                         bool needsCubin = false);
 
 /// What ptxas made of a kernel.
 struct Assembly {

@@ -57,9 +57,6 @@ mlir::FailureOr<LoweredKernel> lowerForInputs(mlir::FunctionOpInterface kernel,
                                               const Target &target,
                                               ArrayRef<HostValue> inputs);
 
-/// The PTX of a kernel, and its cubin if there is a ptxas.
-mlir::FailureOr<CompiledKernel> compileForGpu(const LoweredKernel &kernel);
-
 mlir::FailureOr<RunResult> runOnInterpreter(mlir::gpu::GPUFuncOp kernel,
                                             ArrayRef<HostValue> inputs,
                                             const RunOptions &options);

@@ -25,6 +25,7 @@ tile_add_library(TileToNVVM MLIR
   Patterns.cpp
   PlainCopy.cpp
   Print.cpp
+  Requirements.cpp
   Shapes.cpp
   SharedMemory.cpp
   Slices.cpp

@@ -7,10 +7,8 @@
 
 #include "MemoryAccess.h"
 #include "Patterns.h"
-#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/IR/IRMapping.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
-#include "tile/Hardware/Wavefronts.h"
 #include "tile/Plan/Reduction.h"
 
 using namespace mlir;
@@ -86,10 +84,8 @@ Tiles Combiner::shuffle(const CombineStep &step) {
   for (Fragment &tile : received) {
     SmallVector<Value> words = tile.getWords(step.totals);
     for (Value &word : words)
-      word = emitter.create<NVVM::ShflOp>(
-          word.getType(), Value(emitter.i32(kAllLanes)), word,
-          Value(emitter.i32(step.threadBits)),
-          Value(emitter.i32(kWarpSize - 1)), NVVM::ShflKind::bfly, UnitAttr());
+      word = emitter.shuffle(NVVM::ShflKind::bfly, word,
+                             emitter.i32(step.threadBits));
     tile.setWords(step.totals, words);
   }
   return received;

@@ -1,10 +1,8 @@
 //===- ConvertLayout.cpp - Lowers conversions between layouts -------------===//
 
 #include "Patterns.h"
-#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
-#include "tile/Hardware/Wavefronts.h"
 #include "tile/Layout/Subspace.h"
 #include "tile/Plan/Conversion.h"
 
@@ -64,10 +62,9 @@ static Fragment emitMoves(Emitter &emitter, const Fragment &fragment,
     }
     SmallVector<Value> words = fragment.getWords(from);
     for (Value &word : words)
-      word = emitter.create<NVVM::ShflOp>(
-          word.getType(), Value(emitter.i32(kAllLanes)), word,
-          Value(sender ^ move.lane), Value(emitter.i32(kWarpSize - 1)),
-          isButterfly ? NVVM::ShflKind::bfly : NVVM::ShflKind::idx, UnitAttr());
+      word = emitter.shuffle(isButterfly ? NVVM::ShflKind::bfly
+                                         : NVVM::ShflKind::idx,
+                             word, sender ^ move.lane);
     moved.setWords(to, words);
   }
   return moved;
@@ -172,7 +169,7 @@ static Fragment emitTrip(Emitter &emitter, const Fragment &fragment,
   });
   auto synchronize = [&] {
     if (trip.staysInWarps)
-      emitter.create<NVVM::SyncWarpOp>(Value(emitter.i32(kAllLanes)));
+      emitter.syncWarp();
     else
       emitter.barrier();
   };
@@ -232,18 +229,12 @@ static FailureOr<Buffer> getScratch(ConvertLayoutOp op, ValueRange lowered,
 /// conversion against those of the next.
 static void hideFromLLVM(Emitter &emitter, Fragment &fragment,
                          ArrayRef<Bits> registers) {
-  Builder &builder = emitter.builder;
   SmallVector<Value> words = fragment.getWords(registers);
   for (Value &word : words)
-    word =
-        emitter
-            .create<LLVM::InlineAsmOp>(
-                word.getType(), word, builder.getStringAttr("mov.b32 $0, $1;"),
-                builder.getStringAttr("=r,r"),
-                /*has_side_effects=*/builder.getUnitAttr(),
-                /*is_align_stack=*/UnitAttr(), LLVM::TailCallKindAttr(),
-                LLVM::AsmDialectAttr(), ArrayAttr())
-            .getRes();
+    word = emitter
+               .emitPTX(PtxEffect::Ordered, word.getType(), "mov.b32 $0, $1;",
+                        "=r,r", word)
+               .getRes();
   fragment.setWords(registers, words);
 }
 

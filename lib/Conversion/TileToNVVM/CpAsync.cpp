@@ -89,11 +89,12 @@ void Copy::emitVector(Elements &elements, Bits first,
   // In place of the bytes, a predicate may say to read none of them.
   auto [base, offset] = addresses.getParts(first);
   nameBuffer(
-      emitPTX(emitter, Type(),
-              formatv("@$3 cp.async.{0}.shared.global [$0+{1}], [$1], {2}, $2;",
-                      plan.bypassesL1 ? "cg" : "ca", offset, getVectorBytes()),
-              endsWhole ? "r,l,b,b" : "r,l,r,b",
-              {base, source, endsWhole ? Value(inside ^ 1) : bytes, predicate}),
+      emitter.emitPTX(
+          PtxEffect::WritesMemory, Type(),
+          formatv("@$3 cp.async.{0}.shared.global [$0+{1}], [$1], {2}, $2;",
+                  plan.bypassesL1 ? "cg" : "ca", offset, getVectorBytes()),
+          endsWhole ? "r,l,b,b" : "r,l,r,b",
+          {base, source, endsWhole ? Value(inside ^ 1) : bytes, predicate}),
       buffer.name);
 }
 

@@ -1,5 +1,6 @@
 //===- Dot.cpp - Lowers dots to mma.sync or to FMAs -----------------------===//
 
+#include "ExactArithmetic.h"
 #include "MemoryAccess.h"
 #include "Patterns.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -21,15 +22,7 @@ static Value convert(Emitter &emitter, Value number, Type type,
   if (number.getType().isInteger())
     return isUnsigned ? Value(emitter.create<arith::UIToFPOp>(type, number))
                       : Value(emitter.create<arith::SIToFPOp>(type, number));
-  // Between f16 and bf16 the way leads through f32.
-  if (number.getType().getIntOrFloatBitWidth() == 16)
-    return convert(
-        emitter,
-        emitter.create<arith::ExtFOp>(emitter.builder.getF32Type(), number),
-        type);
-  if (number.getType().getIntOrFloatBitWidth() < type.getIntOrFloatBitWidth())
-    return emitter.create<arith::ExtFOp>(type, number);
-  return emitter.create<arith::TruncFOp>(type, number);
+  return resizeFloat(emitter, number, type);
 }
 
 /// The bits of an f32 that tensor cores read.

@@ -3,10 +3,10 @@
 #include "Emitter.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Hardware/Wavefronts.h"
 
 #include <map>
 
@@ -158,6 +158,26 @@ Int Emitter::isActive(Bits idleThreadBits) {
 }
 
 void Emitter::barrier() { create<NVVM::Barrier0Op>(); }
+
+void Emitter::syncWarp() { create<NVVM::SyncWarpOp>(Value(i32(kAllLanes))); }
+
+Value Emitter::shuffle(NVVM::ShflKind kind, Value word, Int lane) {
+  return create<NVVM::ShflOp>(word.getType(), Value(i32(kAllLanes)), word,
+                              Value(lane), Value(i32(kWarpSize - 1)), kind,
+                              UnitAttr());
+}
+
+LLVM::InlineAsmOp Emitter::emitPTX(PtxEffect effect, Type result,
+                                   const Twine &text, const Twine &constraints,
+                                   ValueRange operands) {
+  StringRef clobbers = effect == PtxEffect::WritesMemory ? ",~{memory}" : "";
+  return create<LLVM::InlineAsmOp>(
+      result, operands, builder.getStringAttr(text),
+      builder.getStringAttr(constraints + clobbers),
+      effect == PtxEffect::None ? UnitAttr() : builder.getUnitAttr(),
+      /*is_align_stack=*/UnitAttr(), LLVM::TailCallKindAttr(),
+      LLVM::AsmDialectAttr(), ArrayAttr());
+}
 
 void Emitter::emitIf(Int condition, function_ref<void()> then,
                      function_ref<void()> otherwise) {

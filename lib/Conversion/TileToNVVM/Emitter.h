@@ -3,6 +3,7 @@
 #ifndef TILE_LIB_CONVERSION_TILETONVVM_EMITTER_H
 #define TILE_LIB_CONVERSION_TILETONVVM_EMITTER_H
 
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/IR/Builders.h"
 #include "tile/Layout/TileShape.h"
 
@@ -76,6 +77,16 @@ struct Int::Operand {
   int64_t number = 0;
 };
 
+/// What LLVM must know of inline PTX.
+enum class PtxEffect {
+  /// It only computes its results.
+  None,
+  /// It stays where it is, though the back end may sink a load past it.
+  Ordered,
+  /// No load may pass it either.
+  WritesMemory
+};
+
 /// Builds the code of one thread, all at one source location.
 class Emitter {
 public:
@@ -120,6 +131,15 @@ public:
 
   /// Synchronises the threads that execute a tile op.
   void barrier();
+  /// Synchronises the lanes of a warp.
+  void syncWarp();
+  /// The `word` of the lane that `lane` names, in the way of `kind`.
+  mlir::Value shuffle(mlir::NVVM::ShflKind kind, mlir::Value word, Int lane);
+
+  /// `result` is null if the instructions have none.
+  mlir::LLVM::InlineAsmOp emitPTX(PtxEffect effect, mlir::Type result,
+                                  const Twine &text, const Twine &constraints,
+                                  mlir::ValueRange operands);
 
   using Values = SmallVector<mlir::Value>;
 

@@ -52,6 +52,18 @@ Int tile::compare(Emitter &emitter, Value left, Is predicate, Value right) {
   return emitter.wrap(emitter.create<arith::CmpFOp>(predicate, left, right));
 }
 
+Value tile::resizeFloat(Emitter &emitter, Value number, Type type) {
+  if (number.getType() == type)
+    return number;
+  unsigned from = number.getType().getIntOrFloatBitWidth();
+  if (from < type.getIntOrFloatBitWidth())
+    return emitter.create<arith::ExtFOp>(type, number);
+  // Between f16 and bf16 the way leads through f32.
+  if (from == type.getIntOrFloatBitWidth())
+    number = resizeFloat(emitter, number, emitter.builder.getF32Type());
+  return emitter.create<arith::TruncFOp>(type, number);
+}
+
 /// A float beyond an integer's range gives the nearer end, and a NaN zero.
 static void saturate(Operation *op, Emitter &emitter) {
   Value number = op->getOperand(0);
@@ -148,16 +160,12 @@ static Value emitRemainder(Emitter &emitter, Value x, Value y) {
 }
 
 static void expandRemainder(arith::RemFOp op, Emitter &emitter) {
-  Type f32 = emitter.builder.getF32Type();
-  bool isNarrow = op.getType().getIntOrFloatBitWidth() < 32;
-  auto widen = [&](Value value) -> Value {
-    return isNarrow ? emitter.create<arith::ExtFOp>(f32, value) : value;
-  };
-  Value x = widen(op.getLhs()), y = widen(op.getRhs());
-  Value result = emitRemainder(emitter, x, y);
-  if (isNarrow)
-    result = emitter.create<arith::TruncFOp>(op.getType(), result);
-  op.replaceAllUsesWith(result);
+  Type wide =
+      op.getType().isF64() ? op.getType() : emitter.builder.getF32Type();
+  Value x = resizeFloat(emitter, op.getLhs(), wide);
+  Value y = resizeFloat(emitter, op.getRhs(), wide);
+  op.replaceAllUsesWith(
+      resizeFloat(emitter, emitRemainder(emitter, x, y), op.getType()));
   op.erase();
 }
 

@@ -13,6 +13,9 @@ mlir::Value getFloat(Emitter &emitter, mlir::Type type, double value);
 Int compare(Emitter &emitter, mlir::Value left,
             mlir::arith::CmpFPredicate predicate, mlir::Value right);
 
+/// Rounds or widens a float to another type.
+mlir::Value resizeFloat(Emitter &emitter, mlir::Value number, mlir::Type type);
+
 /// Rewrites the scalar arithmetic in `kernel` that LLVM leaves undefined or
 /// that NVPTX computes inexactly.
 void makeArithmeticExact(mlir::Operation *kernel);

@@ -157,13 +157,9 @@ uint32_t tile::repeatInLanes(uint32_t pattern, unsigned laneBits) {
 }
 
 Int tile::maskAndFlip(Emitter &emitter, Int word, uint32_t mask, Int other) {
-  Builder &builder = emitter.builder;
-  auto assembly = emitter.create<LLVM::InlineAsmOp>(
-      word.getType(), ValueRange{word, emitter.i32(mask), other},
-      builder.getStringAttr("lop3.b32 $0, $1, $2, $3, 0x6a;"),
-      builder.getStringAttr("=r,r,r,r"), /*has_side_effects=*/UnitAttr(),
-      /*is_align_stack=*/UnitAttr(), LLVM::TailCallKindAttr(),
-      LLVM::AsmDialectAttr(), ArrayAttr());
+  auto assembly = emitter.emitPTX(PtxEffect::None, word.getType(),
+                                  "lop3.b32 $0, $1, $2, $3, 0x6a;", "=r,r,r,r",
+                                  {word, emitter.i32(mask), other});
   return emitter.wrap(assembly.getRes());
 }
 

@@ -3,6 +3,7 @@
 #include "Casts.h"
 #include "ExactArithmetic.h"
 #include "Math.h"
+#include "TensorMaps.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -173,13 +174,12 @@ static LogicalResult convertToLLVM(Operation *root, const Globals &globals) {
 /// Makes the last parameters tensor maps, which TMA reads where the launch put
 /// them. Upstream's conversion of a `gpu.func` would drop these attributes.
 static void markTensorMaps(LLVM::LLVMFuncOp kernel, unsigned count) {
-  constexpr unsigned kBytes = 128;
   Builder builder(kernel.getContext());
-  Type bytes = LLVM::LLVMArrayType::get(builder.getI8Type(), kBytes);
+  Type bytes = LLVM::LLVMArrayType::get(builder.getI8Type(), kTensorMapBytes);
   DictionaryAttr attributes = builder.getDictionaryAttr(
       {{LLVM::LLVMDialect::getByValAttrName(), TypeAttr::get(bytes)},
        {LLVM::LLVMDialect::getAlignAttrName(),
-        builder.getI64IntegerAttr(kBytes)},
+        builder.getI64IntegerAttr(kTensorMapBytes)},
        {NVVM::NVVMDialect::getGridConstantAttrName(), builder.getUnitAttr()}});
   for (BlockArgument map : kernel.getArguments().take_back(count))
     kernel.setArgAttrs(map.getArgNumber(), attributes);

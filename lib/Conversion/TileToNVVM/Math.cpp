@@ -8,7 +8,7 @@
 
 #include "Math.h"
 
-#include "Emitter.h"
+#include "ExactArithmetic.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -34,10 +34,7 @@ public:
   Value classify(Operation *op, ValueRange x);
 
 private:
-  Value number(double value) {
-    return emitter.create<arith::ConstantOp>(
-        emitter.builder.getFloatAttr(type, value));
-  }
+  Value number(double value) { return getFloat(emitter, type, value); }
   Value scale(Value x, double factor) {
     return factor == 1 ? x : emitter.create<arith::MulFOp>(x, number(factor));
   }
@@ -46,8 +43,7 @@ private:
   }
   Int compareMagnitude(Value x, arith::CmpFPredicate predicate, double limit) {
     Value magnitude = emitter.create<math::AbsFOp>(x);
-    return emitter.wrap(
-        emitter.create<arith::CmpFOp>(predicate, magnitude, number(limit)));
+    return compare(emitter, magnitude, predicate, number(limit));
   }
   Value call(StringRef intrinsic, ValueRange operands) {
     StringAttr name = emitter.builder.getStringAttr("llvm.nvvm." + intrinsic);
@@ -183,17 +179,6 @@ static Value emitIntegerPower(Emitter &emitter, Int base, Int exponent) {
   return emitter.select(isWhole, loop.getResult(0), emitter.constant(type, 0));
 }
 
-/// Rounds or widens a float, or converts a signed integer.
-static Value convertFloat(Emitter &emitter, Value x, Type type) {
-  if (x.getType() == type)
-    return x;
-  if (x.getType().isInteger())
-    return emitter.create<arith::SIToFPOp>(type, x);
-  if (x.getType().getIntOrFloatBitWidth() < type.getIntOrFloatBitWidth())
-    return emitter.create<arith::ExtFOp>(type, x);
-  return emitter.create<arith::TruncFOp>(type, x);
-}
-
 /// The name of the libdevice function that gives `result`, but for its type.
 static StringRef getLibraryName(OpResult result) {
   Operation *op = result.getOwner();
@@ -221,9 +206,12 @@ static FailureOr<Value> emitMath(OpResult result, Emitter &emitter,
   bool isDouble = type.isF64() || isa<math::FPowIOp>(op);
   Type wide = isDouble ? Type(emitter.builder.getF64Type())
                        : emitter.builder.getF32Type();
-  auto operands = llvm::map_to_vector(op->getOperands(), [&](Value operand) {
-    return convertFloat(emitter, operand, wide);
-  });
+  auto operands =
+      llvm::map_to_vector(op->getOperands(), [&](Value operand) -> Value {
+        if (operand.getType().isInteger())
+          return emitter.create<arith::SIToFPOp>(wide, operand);
+        return resizeFloat(emitter, operand, wide);
+      });
   Value value = Floats(emitter, wide).approximate(op, operands);
   if (!value) {
     std::string name =
@@ -235,7 +223,7 @@ static FailureOr<Value> emitMath(OpResult result, Emitter &emitter,
       return failure();
     value = emitter.create<LLVM::CallOp>(*function, operands).getResult();
   }
-  return convertFloat(emitter, value, type);
+  return resizeFloat(emitter, value, type);
 }
 
 static bool needsLowering(Operation *op) {

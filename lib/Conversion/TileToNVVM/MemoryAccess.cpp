@@ -75,17 +75,6 @@ struct Data {
 };
 } // namespace
 
-LLVM::InlineAsmOp tile::emitPTX(Emitter &emitter, Type result,
-                                const Twine &text, const Twine &constraints,
-                                ValueRange operands) {
-  Builder &builder = emitter.builder;
-  return emitter.create<LLVM::InlineAsmOp>(
-      result, operands, builder.getStringAttr(text),
-      builder.getStringAttr(constraints),
-      /*has_side_effects=*/builder.getUnitAttr(), /*is_align_stack=*/UnitAttr(),
-      LLVM::TailCallKindAttr(), LLVM::AsmDialectAttr(), ArrayAttr());
-}
-
 static bool isShared(Emitter &emitter, const MemoryAccess &access) {
   return access.address.getType() == emitter.getPointerType(kSharedSpace);
 }
@@ -93,13 +82,13 @@ static bool isShared(Emitter &emitter, const MemoryAccess &access) {
 static Value emitFieldLoad(Emitter &emitter, const MemoryAccess &access,
                            Value otherwise) {
   bool shared = isShared(emitter, access);
-  auto load =
-      emitPTX(emitter, otherwise.getType(),
-              formatv("{{ .reg .b32 octet; @$4 ld.{0}.u8 octet, [$2]; "
-                      "@$4 bfe.u32 $0, octet, $3, {1}; }",
-                      shared ? "shared" : "global", access.bits),
-              shared ? "=r,0,r,r,b" : "=r,0,l,r,b",
-              {otherwise, access.address, access.bitOffset, access.predicate});
+  auto load = emitter.emitPTX(
+      PtxEffect::Ordered, otherwise.getType(),
+      formatv("{{ .reg .b32 octet; @$4 ld.{0}.u8 octet, [$2]; "
+              "@$4 bfe.u32 $0, octet, $3, {1}; }",
+              shared ? "shared" : "global", access.bits),
+      shared ? "=r,0,r,r,b" : "=r,0,l,r,b",
+      {otherwise, access.address, access.bitOffset, access.predicate});
   nameBuffer(load, access.buffer);
   return load.getRes();
 }
@@ -118,11 +107,11 @@ static void emitFieldStore(Emitter &emitter, const MemoryAccess &access,
   Int placed = emitter.wrap(bits) << shift;
   for (auto [name, operand] : {std::pair("and", placed | (field ^ -1)),
                                std::pair("or", placed & field)})
-    nameBuffer(emitPTX(emitter, Type(),
-                       formatv("@$2 red.{0}.{1}.b32 [$0], $1;",
-                               shared ? "shared" : "global", name),
-                       shared ? "r,r,b" : "l,r,b",
-                       {word, operand, access.predicate}),
+    nameBuffer(emitter.emitPTX(PtxEffect::WritesMemory, Type(),
+                               formatv("@$2 red.{0}.{1}.b32 [$0], $1;",
+                                       shared ? "shared" : "global", name),
+                               shared ? "r,r,b" : "l,r,b",
+                               {word, operand, access.predicate}),
                access.buffer);
 }
 
@@ -138,11 +127,11 @@ static SmallVector<Value> emitPredicatedLoad(Emitter &emitter,
     operands.push_back(emitter.wrap(word).resize(data.registerBits));
   }
   operands.append({access.address, access.predicate});
-  auto load =
-      emitPTX(emitter, getStructOf(operands.front().getType(), data.count),
-              formatv("@${0} ld.global{1} {2}, [${3}];", 2 * data.count + 1,
-                      data.getSuffix(), data.getOperands(0), 2 * data.count),
-              outputs + ties + "l,b", operands);
+  auto load = emitter.emitPTX(
+      PtxEffect::Ordered, getStructOf(operands.front().getType(), data.count),
+      formatv("@${0} ld.global{1} {2}, [${3}];", 2 * data.count + 1,
+              data.getSuffix(), data.getOperands(0), 2 * data.count),
+      outputs + ties + "l,b", operands);
   return getMembers(emitter, load.getRes());
 }
 
@@ -187,11 +176,11 @@ static Operation *emitPredicatedStore(Emitter &emitter,
     operands.push_back(emitter.wrap(word).resize(data.registerBits));
   }
   operands.push_back(access.predicate);
-  return emitPTX(emitter, Type(),
-                 formatv("@${0} st.{1}{2} [$0], {3};", data.count + 1,
-                         shared ? "shared" : "global", data.getSuffix(),
-                         data.getOperands(1)),
-                 constraints + "b", operands);
+  return emitter.emitPTX(PtxEffect::WritesMemory, Type(),
+                         formatv("@${0} st.{1}{2} [$0], {3};", data.count + 1,
+                                 shared ? "shared" : "global", data.getSuffix(),
+                                 data.getOperands(1)),
+                         constraints + "b", operands);
 }
 
 void tile::emitStore(Emitter &emitter, const MemoryAccess &access,

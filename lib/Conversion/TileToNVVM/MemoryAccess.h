@@ -44,11 +44,6 @@ SmallVector<mlir::Value> emitLoad(Emitter &emitter, const MemoryAccess &access,
 void emitStore(Emitter &emitter, const MemoryAccess &access,
                mlir::ValueRange words);
 
-/// Inline PTX with side effects. `result` is null if it has none.
-mlir::LLVM::InlineAsmOp emitPTX(Emitter &emitter, mlir::Type result,
-                                const Twine &text, const Twine &constraints,
-                                mlir::ValueRange operands);
-
 /// Sets `tile.buffer` on `op`, unless `buffer` is null.
 void nameBuffer(mlir::Operation *op, mlir::Attribute buffer);
 

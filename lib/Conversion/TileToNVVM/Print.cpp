@@ -1,5 +1,6 @@
 //===- Print.cpp - Lowers prints of buffers -------------------------------===//
 
+#include "ExactArithmetic.h"
 #include "MemoryAccess.h"
 #include "Patterns.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -53,8 +54,7 @@ Value TablePrinter::getArgument(Int coordinate) {
     return emitter.create<arith::ExtSIOp>(emitter.builder.getI64Type(), value);
 
   FloatType f64 = emitter.builder.getF64Type();
-  if (type != f64)
-    value = emitter.create<arith::ExtFOp>(f64, value);
+  value = resizeFloat(emitter, value, f64);
   return emitter.create<arith::SelectOp>(
       emitter.create<arith::CmpFOp>(arith::CmpFPredicate::UNO, value, value),
       emitter.create<arith::ConstantFloatOp>(

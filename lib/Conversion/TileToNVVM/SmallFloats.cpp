@@ -298,21 +298,11 @@ static Fragment narrow(Emitter &emitter, const Target &target,
 /// Converts between floats that LLVM has.
 static Fragment resize(Emitter &emitter, const Fragment &source,
                        ArrayRef<Bits> offsets, Type to) {
-  Type from = source.getElementType();
-  if (from == to)
+  if (source.getElementType() == to)
     return source;
-  if (from.getIntOrFloatBitWidth() == to.getIntOrFloatBitWidth())
-    return resize(
-        emitter, resize(emitter, source, offsets, emitter.builder.getF32Type()),
-        offsets, to);
   Fragment result(emitter, to);
-  for (Bits offset : offsets) {
-    if (from.getIntOrFloatBitWidth() < to.getIntOrFloatBitWidth())
-      result.set(offset, emitter.create<arith::ExtFOp>(to, source.get(offset)));
-    else
-      result.set(offset,
-                 emitter.create<arith::TruncFOp>(to, source.get(offset)));
-  }
+  for (Bits offset : offsets)
+    result.set(offset, resizeFloat(emitter, source.get(offset), to));
   return result;
 }
 

@@ -8,6 +8,9 @@
 
 namespace tile {
 
+/// The size of a tensor map as a parameter, and also its alignment.
+constexpr unsigned kTensorMapBytes = 128;
+
 /// A dimension of a tensor map.
 struct MapDim {
   /// The dimension of the memref.

@@ -2,6 +2,7 @@
 
 #include "Casts.h"
 #include "Frame.h"
+#include "Requirements.h"
 #include "TensorMaps.h"
 #include "WarpRoles.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -22,12 +23,6 @@ namespace tile {
 using namespace mlir;
 using namespace tile;
 
-static bool isPtxName(StringRef name) {
-  return !name.empty() && !llvm::isDigit(name.front()) && name != "_" &&
-         llvm::all_of(name,
-                      [](char c) { return llvm::isAlnum(c) || c == '_'; });
-}
-
 static LogicalResult checkFunction(FunctionOpInterface kernel) {
   auto function = dyn_cast<gpu::GPUFuncOp>(*kernel);
   if (!function || !function.isKernel())
@@ -38,10 +33,6 @@ static LogicalResult checkFunction(FunctionOpInterface kernel) {
       function.getNumPrivateAttributions())
     return emitError(kernel.getLoc(), "cannot lower a kernel with memory "
                                       "attributions; use tile.alloc instead");
-  if (!isPtxName(kernel.getName()))
-    return emitError(kernel.getLoc(), "PTX cannot name a kernel '")
-           << kernel.getName()
-           << "'; use letters, digits and '_', and do not start with a digit";
   if (getWarpSize(kernel) != kWarpSize)
     return reportUnprepared(kernel, "its warps have 64 lanes",
                             "tile-retarget-warps");
@@ -174,6 +165,10 @@ static void attachManifest(gpu::GPUFuncOp function, const Manifest &manifest) {
       NVVM::NVVMDialect::getReqntidAttrName(),
       DenseI32ArrayAttr::get(function.getContext(),
                              {int32_t(manifest.numThreads), 1, 1}));
+  // PTX allows no bound beside that size, and no launcher checks the grid's.
+  function->removeAttr(NVVM::NVVMDialect::getMaxntidAttrName());
+  function.removeKnownBlockSizeAttr();
+  function.removeKnownGridSizeAttr();
   function.removeKnownClusterSizeAttr();
   if (llvm::product_of(manifest.cluster) > 1)
     function->setAttr(
@@ -189,15 +184,13 @@ static LogicalResult convertKernel(FunctionOpInterface kernel) {
   FailureOr<Manifest> manifest = getManifest(kernel);
   if (failed(target) || failed(manifest))
     return failure();
-  if (getBlocksPerCluster(kernel) > 1 && target->computeCapability < 90)
-    return emitError(kernel.getLoc())
-           << "clusters need sm_90a, but the target is " << target->name
-           << "; compile for sm_90a, or drop known_cluster_size";
+  auto function = cast<gpu::GPUFuncOp>(*kernel);
+  if (failed(checkRequirements(function, *target)))
+    return failure();
   manifest->target = target->name;
   if (auto bytes = kernel->getAttrOfType<IntegerAttr>(kSharedBytesAttrName))
     manifest->sharedBytes = bytes.getInt();
 
-  auto function = cast<gpu::GPUFuncOp>(*kernel);
   splitCastsToSmallFloats(function);
   KernelAnalysis analysis(function);
   KernelLowering lowering{analysis, *target};
@@ -208,6 +201,7 @@ static LogicalResult convertKernel(FunctionOpInterface kernel) {
     return failure();
   manifest->numThreads = roles->getNumThreads();
   if (failed(addTensorMaps(function, *manifest, lowering)) ||
+      failed(checkParameterBytes(function, *manifest)) ||
       failed(updateLaunches(function, *manifest)) ||
       failed(convertBody(function, lowering)))
     return failure();

@@ -35,10 +35,6 @@ struct RegisterSplit {
 };
 } // namespace
 
-static void emitWarpSync(Emitter &emitter) {
-  emitter.create<NVVM::SyncWarpOp>(Value(emitter.i32(-1)));
-}
-
 static Int getRawThread(Emitter &emitter) {
   return emitter.wrap(
       emitter.create<NVVM::ThreadIdXOp>(emitter.builder.getI32Type()));
@@ -70,10 +66,8 @@ FailureOr<WarpRoles> WarpRoles::prepare(gpu::GPUFuncOp function,
 
   auto builder = OpBuilder::atBlockBegin(&function.front());
   Emitter emitter(builder, function.getLoc());
-  roles.warp = lowering.warp = emitter.create<NVVM::ShflOp>(
-      builder.getI32Type(), Value(emitter.i32(-1)),
-      Value(getRawThread(emitter) / kWarpSize), Value(emitter.i32(0)),
-      Value(emitter.i32(kWarpSize - 1)), NVVM::ShflKind::idx, UnitAttr());
+  roles.warp = lowering.warp = emitter.shuffle(
+      NVVM::ShflKind::idx, getRawThread(emitter) / kWarpSize, emitter.i32(0));
   return roles;
 }
 
@@ -140,7 +134,7 @@ void WarpRoles::finish() {
     return Emitter::Values();
   });
   rewriteAll<NVVM::Barrier0Op, gpu::BarrierOp>(loads, [](Emitter &at) {
-    emitWarpSync(at);
+    at.syncWarp();
     return Emitter::Values();
   });
   builder.setInsertionPointToStart(roles.elseBlock());
@@ -179,7 +173,7 @@ static Lowered lowerArrival(MbarrierArriveOp op,
 
   // Lane i speaks for the warp, to block i.
   Int lane = emitter.getThread() % kWarpSize;
-  emitWarpSync(emitter);
+  emitter.syncWarp();
   emitter.emitIf(lane.ult(op.getCluster() ? getBlocksPerCluster(op) : 1), [&] {
     if (op.getCluster())
       mbarrier = emitter.create<NVVM::MapaOp>(

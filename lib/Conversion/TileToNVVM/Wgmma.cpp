@@ -31,9 +31,11 @@ static SmallVector<Value> emitTied(Emitter &emitter, StringRef text, Type type,
     constraints.push_back({getConstraint(input)});
   SmallVector<Value> operands(tied);
   llvm::append_range(operands, inputs);
-  return getMembers(emitter, emitPTX(emitter, getStructOf(type, count), text,
-                                     llvm::join(constraints, ","), operands)
-                                 .getRes());
+  return getMembers(emitter,
+                    emitter
+                        .emitPTX(PtxEffect::Ordered, getStructOf(type, count),
+                                 text, llvm::join(constraints, ","), operands)
+                        .getRes());
 }
 
 /// The same values, which LLVM must have computed by now and not use before.

@@ -63,7 +63,7 @@ static FailureOr<std::string> emit(const LoweredKernel &kernel,
   if (format == "ptx")
     return emitPTX(kernel);
   FailureOr<CompiledKernel> compiled =
-      emitCode(kernel, /*withCubin=*/format == "cubin" || findPtxas());
+      emitCode(kernel, /*needsCubin=*/format == "cubin");
   if (failed(compiled))
     return failure();
   if (format == "cubin")

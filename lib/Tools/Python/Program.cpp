@@ -199,8 +199,7 @@ Answer TileBridgeProgram::ask(StringRef question) {
   if (question == "ptx")
     return emitPTX(*lowered);
   if (question == "bundle") {
-    FailureOr<CompiledKernel> code =
-        emitCode(*lowered, /*withCubin=*/findPtxas().has_value());
+    FailureOr<CompiledKernel> code = emitCode(*lowered);
     if (failed(code))
       return failure();
     code->writeBundle(os);

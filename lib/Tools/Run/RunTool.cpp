@@ -229,7 +229,7 @@ FailureOr<RunResult> RunTool::execute(Program &program, Device device,
     return failure();
   if (device == Device::Sim)
     return runOnSimulator(*lowered, inputs, run);
-  FailureOr<CompiledKernel> compiled = compileForGpu(*lowered);
+  FailureOr<CompiledKernel> compiled = emitCode(*lowered);
   if (failed(compiled))
     return failure();
   return report(runOnGpu(*compiled, inputs, run));

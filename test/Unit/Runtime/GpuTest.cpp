@@ -90,9 +90,14 @@ TEST_F(GpuLaunch, LaunchesNeitherEmptyGridsNorBadArguments) {
 
 TEST_F(GpuLaunch, PrefersTheCubinAndFallsBackToPtx) {
   EXPECT_NO_ERROR(load().takeError());
-  mock.cubinResult = 209;
-  EXPECT_NO_ERROR(load().takeError());
-  EXPECT_EQ(mock.loadedImages, (std::vector{code.cubin, code.ptx}));
+  EXPECT_EQ(mock.loadedImages, std::vector{code.cubin});
+  // What a driver says of a cubin for another GPU, or of a newer toolkit.
+  for (int refusal : {200, 209, 222, 300}) {
+    mock.cubinResult = refusal;
+    mock.loadedImages.clear();
+    EXPECT_NO_ERROR(load().takeError());
+    EXPECT_EQ(mock.loadedImages, std::vector{code.ptx});
+  }
   mock.cubinResult = 2;
   EXPECT_ERROR(load().takeError(), "cannot load @k: the driver's words "
                                    "(CUDA_ERROR_MOCK, 2); use smaller arrays");

@@ -1,0 +1,162 @@
+//===- Requirements.cpp - What PTX and a target ask of a kernel -----------===//
+
+#include "Requirements.h"
+
+#include "TensorMaps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Dialect/Tile/IR/Verify.h"
+#include "tile/Runtime/ElementType.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace tile;
+
+static constexpr uint64_t kMaxParameterBytes = 32764;
+static constexpr unsigned kMaxPrintfArguments = 32;
+
+/// ptxas takes the first four for its own words, although it accepts the names
+/// of instructions. A kernel may call the others.
+static bool isReservedName(StringRef name) {
+  return llvm::is_contained({"A7", "WARP_SZ", "function_name", "inlined_at",
+                             "__assertfail", "vprintf"},
+                            name) ||
+         name.starts_with("__nv_");
+}
+
+static LogicalResult checkName(gpu::GPUFuncOp kernel) {
+  StringRef name = kernel.getName();
+  if (name.empty() || llvm::isDigit(name.front()) || name == "_" ||
+      !llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; }))
+    return emitError(kernel.getLoc(), "PTX cannot name a kernel '")
+           << name
+           << "'; use letters, digits and '_', and do not start with a digit";
+  if (isReservedName(name))
+    return emitError(kernel.getLoc(), "CUDA reserves the name '")
+           << name << "'; rename the kernel";
+  return success();
+}
+
+/// Lowering sets the block's size, which matters only to code that can tell.
+static LogicalResult checkBlockSize(Operation *op, gpu::GPUFuncOp kernel) {
+  std::optional<ArrayRef<int32_t>> known = kernel.getKnownBlockSize();
+  int32_t numThreads = getNumWarps(kernel) * kWarpSize;
+  if (!known || llvm::equal(*known, std::array{numThreads, 1, 1}))
+    return success();
+  return emitError(op->getLoc())
+         << "'" << op->getName() << "' expects the known_block_size of ["
+         << *known << "], but the kernel's warps make a block of ["
+         << numThreads << ", 1, 1]; drop known_block_size, or set "
+         << kNumWarpsAttrName << " to match";
+}
+
+/// NVPTX has no library to compute on wider numbers with.
+static LogicalResult checkNumber(Operation *op, Type type) {
+  type = getElementTypeOrSelf(type);
+  if (isa<FloatType>(type)
+          ? !errorToBool(verifyElements(1, type))
+          : !type.isInteger() || type.getIntOrFloatBitWidth() <= 64)
+    return success();
+  return emitError(op->getLoc(), "cannot compute on ")
+         << type
+         << " in a kernel; use an integer of at most 64 bits, or a float type "
+            "that a tile can hold";
+}
+
+/// The feature of sm_90a that an op on barriers or groups stands for, if any.
+/// Copies and dots say more of theirs when they are planned.
+static StringRef findHopperFeature(Operation *op) {
+  return llvm::TypeSwitch<Operation *, StringRef>(op)
+      .Case<CommitGroupOp, WaitGroupOp>([](auto group) -> StringRef {
+        if (group.getKind() == CopyGroup::CpAsync)
+          return "";
+        return group.getKind() == CopyGroup::Wgmma ? "wgmma" : "TMA";
+      })
+      .Case([](MbarrierArriveOp arrival) -> StringRef {
+        return arrival.getCluster() ? "clusters" : "";
+      })
+      .Case([](MbarrierWaitOp) { return "mbarrier.try_wait"; })
+      .Case([](ProxyFenceOp) { return "the async proxy"; })
+      .Default([](Operation *) { return ""; });
+}
+
+static LogicalResult checkInstruction(Operation *op, const Target &target) {
+  if (StringRef feature = findHopperFeature(op);
+      !feature.empty() && !target.hasTma())
+    return emitError(op->getLoc())
+           << "'" << op->getName() << "' needs " << feature << ", which "
+           << target.name << " lacks; compile for sm_90a";
+  auto instruction = dyn_cast<NVVM::RequiresSMInterface>(op);
+  if (!instruction)
+    return success();
+  NVVM::NVVMCheckSMVersion needed = instruction.getRequiredMinSMVersion();
+  if (needed.isCompatibleWith(
+          NVVM::NVVMCheckSMVersion::getTargetSMVersionFromStr(target.name)))
+    return success();
+  return emitError(op->getLoc())
+         << "'" << op->getName() << "' needs sm_"
+         << needed.smVersionList.front() << (needed.archAccelerated ? "a" : "")
+         << ", but the target is " << target.name
+         << "; replace the op, or compile for a target that has it";
+}
+
+static LogicalResult checkOp(Operation *op, gpu::GPUFuncOp kernel,
+                             const Target &target) {
+  if (isa<gpu::BlockDimOp, gpu::GlobalIdOp, gpu::ThreadIdOp>(op))
+    return checkBlockSize(op, kernel);
+  if (isa<gpu::PrintfOp>(op) && op->getNumOperands() > kMaxPrintfArguments)
+    return emitError(op->getLoc())
+           << "expected at most " << kMaxPrintfArguments
+           << " values for CUDA's printf, got " << op->getNumOperands()
+           << "; print them in several parts";
+  if (!isa_and_present<arith::ArithDialect, math::MathDialect>(
+          op->getDialect()))
+    return checkInstruction(op, target);
+  for (TypeRange types :
+       {TypeRange(op->getOperands()), TypeRange(op->getResults())})
+    for (Type type : types)
+      if (failed(checkNumber(op, type)))
+        return failure();
+  return success();
+}
+
+LogicalResult tile::checkRequirements(gpu::GPUFuncOp kernel,
+                                      const Target &target) {
+  if (failed(checkName(kernel)))
+    return failure();
+  if (getBlocksPerCluster(kernel) > 1 && !target.hasTma())
+    return emitError(kernel.getLoc())
+           << "clusters need sm_90a, but the target is " << target.name
+           << "; compile for sm_90a, or drop known_cluster_size";
+  WalkResult result = kernel.walk(
+      [&](Operation *op) { return WalkResult(checkOp(op, kernel, target)); });
+  return failure(result.wasInterrupted());
+}
+
+LogicalResult tile::checkParameterBytes(gpu::GPUFuncOp kernel,
+                                        const Manifest &manifest) {
+  uint64_t bytes = 0;
+  auto add = [&](uint64_t count, uint64_t size) {
+    if (count)
+      bytes = llvm::alignTo(bytes, size) + count * size;
+  };
+  for (const Parameter &parameter : manifest.parameters) {
+    if (parameter.kind == Parameter::Kind::Memref)
+      add(3 + 2 * parameter.sizes.size(), sizeof(uint64_t));
+    else
+      add(1,
+          llvm::divideCeil(
+              cantFail(ElementType::get(parameter.elementType)).bitWidth, 8));
+  }
+  add(manifest.tensorMaps.size(), kTensorMapBytes);
+  if (bytes <= kMaxParameterBytes)
+    return success();
+  return emitError(kernel.getLoc())
+         << "expected at most " << kMaxParameterBytes
+         << " bytes of kernel parameters, got " << bytes << " for "
+         << manifest.parameters.size() << " arguments and "
+         << manifest.tensorMaps.size()
+         << " tensor maps; pass scalars in an array, or split the kernel";
+}

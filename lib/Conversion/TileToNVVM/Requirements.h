@@ -1,0 +1,23 @@
+//===- Requirements.h - What PTX and a target ask of a kernel ---*- C++ -*-===//
+
+#ifndef TILE_LIB_CONVERSION_TILETONVVM_REQUIREMENTS_H
+#define TILE_LIB_CONVERSION_TILETONVVM_REQUIREMENTS_H
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "tile/Hardware/Target.h"
+#include "tile/Runtime/Manifest.h"
+
+namespace tile {
+
+/// Refuses, at its source, what LLVM would abort on or ptxas would refuse: a
+/// name, a scalar type, or an instruction that `target` lacks.
+mlir::LogicalResult checkRequirements(mlir::gpu::GPUFuncOp kernel,
+                                      const Target &target);
+
+/// Refuses a kernel whose parameters and tensor maps no launch can pass.
+mlir::LogicalResult checkParameterBytes(mlir::gpu::GPUFuncOp kernel,
+                                        const Manifest &manifest);
+
+} // namespace tile
+
+#endif // TILE_LIB_CONVERSION_TILETONVVM_REQUIREMENTS_H
