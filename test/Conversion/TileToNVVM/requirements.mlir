@@ -1,0 +1,118 @@
+// RUN: tile-opt %s --tile-lower-to-nvvm=target=sm_89 --split-input-file \
+// RUN:   --verify-diagnostics=only-expected
+
+// Each of these would make LLVM abort, or ptxas refuse the PTX.
+
+gpu.module @kernels {
+  // expected-error @+1 {{CUDA reserves the name 'WARP_SZ'; rename the kernel}}
+  gpu.func @WARP_SZ() kernel attributes {tile.num_warps = 1} {
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @kernels {
+  // expected-error @+1 {{CUDA reserves the name '__nv_sinf'}}
+  gpu.func @__nv_sinf() kernel attributes {tile.num_warps = 1} {
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @kernels {
+  gpu.func @k() kernel attributes {tile.num_warps = 1} {
+    // expected-error @+1 {{'tile.commit_group' needs TMA, which sm_89 lacks; compile for sm_90a}}
+    tile.commit_group tma_store
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @kernels {
+  gpu.func @k() kernel attributes {tile.num_warps = 1} {
+    // expected-error @+1 {{'tile.wait_group' needs wgmma, which sm_89 lacks}}
+    tile.wait_group wgmma 0
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @kernels {
+  gpu.func @k() kernel attributes {tile.num_warps = 1} {
+    // expected-error @+1 {{'tile.proxy_fence' needs the async proxy, which sm_89 lacks}}
+    tile.proxy_fence
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @kernels {
+  gpu.func @k(%slot: i32, %parity: i1) kernel attributes {tile.num_warps = 1} {
+    %b = tile.alloc : !tile.shared<2xi64>
+    // expected-error @+1 {{'tile.mbarrier_wait' needs mbarrier.try_wait, which sm_89 lacks}}
+    tile.mbarrier_wait %b[%slot], %parity : !tile.shared<2xi64>
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @kernels {
+  gpu.func @k(%slot: i32) kernel attributes {tile.num_warps = 1} {
+    %b = tile.alloc : !tile.shared<2xi64>
+    // expected-error @+1 {{'tile.mbarrier_arrive' needs clusters, which sm_89 lacks}}
+    tile.mbarrier_arrive cluster %b[%slot] : !tile.shared<2xi64>
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @kernels {
+  gpu.func @k() kernel attributes {tile.num_warps = 1} {
+    // expected-error @+1 {{'nvvm.cp.async.bulk.wait_group' needs sm_90, but the target is sm_89}}
+    nvvm.cp.async.bulk.wait_group 0
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @kernels {
+  gpu.func @k(%x: i64, %m: memref<f32>) kernel attributes {tile.num_warps = 1} {
+    // expected-error @+1 {{cannot compute on 'i128' in a kernel; use an integer of at most 64 bits}}
+    %wide = arith.extsi %x : i64 to i128
+    %f = arith.sitofp %wide : i128 to f32
+    memref.store %f, %m[] : memref<f32>
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @kernels {
+  gpu.func @k(%x: f32, %m: memref<f32>) kernel attributes {tile.num_warps = 1} {
+    // expected-error @+1 {{cannot compute on 'f128' in a kernel}}
+    %wide = arith.extf %x : f32 to f128
+    %square = arith.mulf %wide, %wide : f128
+    %f = arith.truncf %square : f128 to f32
+    memref.store %f, %m[] : memref<f32>
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @kernels {
+  gpu.func @k() kernel attributes {tile.num_warps = 4, known_block_size = array<i32: 32, 4, 1>} {
+    // expected-error @+1 {{expects the known_block_size of [32, 4, 1], but the kernel's warps make a block of [128, 1, 1]}}
+    %y = gpu.thread_id y
+    gpu.printf "%ld", %y : index
+    gpu.return
+  }
+}
