@@ -36,6 +36,7 @@ SCRIPTS: dict[str, list[str]] = {
     "compile_time": ["--runs=1", "--groups=10"],
     "launch": ["--rounds=2"],
     "simulator": ["--runs=1"],
+    "tutorial": [],
 }
 QUICK_VARIANTS = 2
 WORKER_BYTES = 6 << 30
