@@ -123,6 +123,22 @@ Picture tile::drawThreads(const ThreadLayout &threads, unsigned elementBits,
   return picture;
 }
 
+Picture tile::drawFirstRows(const ThreadLayout &threads, unsigned elementBits,
+                            int64_t numRows) {
+  Picture picture = drawThreads(threads, elementBits);
+  if (picture.cells.empty())
+    return picture;
+  picture.caption = formatv("Rows 0 to {0} of {1}. T5 is thread 5.",
+                            numRows - 1, picture.getNumRows());
+  picture.shape = TileShape({numRows, picture.getNumColumns()});
+  picture.cells.resize(picture.shape.getNumElements());
+  for (Picture::Fact &fact : picture.facts)
+    fact.values.resize(picture.cells.size());
+  for (auto [cell, thread] : llvm::zip(picture.cells, picture.facts[0].values))
+    cell.colour = thread % kNumColours;
+  return picture;
+}
+
 Picture tile::drawBuffer(const SharedLayout &buffer, unsigned elementBits) {
   Picture picture = {"", buffer.getShape()};
   bool isDetailed = isSmall(picture);

@@ -31,6 +31,31 @@ static StringRef getRepairName(SliceRepair repair) {
   return kNames[unsigned(repair)];
 }
 
+/// Draws a tile, with its slices outlined if it is a matrix. Where the slices
+/// take whole columns of a tall one, a few rows show how they meet the threads.
+static Picture drawSlices(const ThreadLayout &threads,
+                          ArrayRef<SliceWindow> windows, const Dtype &dtype,
+                          StringRef title) {
+  constexpr int64_t kTallRows = 64, kShownRows = 8;
+  bool isMatrix = threads.shape.getRank() == 2;
+  auto takesColumns = [&](const SliceWindow &window) {
+    return window.shape[0] == threads.shape[0];
+  };
+  Picture picture = isMatrix && threads.shape[0] > kTallRows &&
+                            llvm::all_of(windows, takesColumns)
+                        ? drawFirstRows(threads, dtype.bits, kShownRows)
+                        : drawThreads(threads, dtype.bits);
+  picture.caption = (title + " " + picture.caption).str();
+  for (const SliceWindow &window : windows)
+    if (isMatrix && window.getStep(0) == 1 && window.getStep(1) == 1)
+      picture.outlines.push_back(
+          {window.offsets[0], window.offsets[1],
+           std::min(window.shape[0], picture.getNumRows()), window.shape[1]});
+  if (!picture.outlines.empty())
+    picture.caption += " Slices are outlined.";
+  return picture;
+}
+
 Expected<Explanation> tile::explainSlices(const AnyLayout &layout,
                                           ArrayRef<SliceWindow> windows,
                                           const Dtype &dtype,
@@ -80,12 +105,10 @@ Expected<Explanation> tile::explainSlices(const AnyLayout &layout,
 
   if (!wantsPictures)
     return answer;
-  document.addHeading("As given");
-  document.addPicture(drawThreads(*layout.threads, dtype.bits));
-  if (isRepaired) {
-    document.addHeading("Repaired");
-    document.addPicture(drawThreads(
-        llvm::cantFail(toThreadLayout(plan.source, layout.shape)), dtype.bits));
-  }
+  document.addPicture(drawSlices(*layout.threads, windows, dtype, "As given."));
+  if (isRepaired)
+    document.addPicture(
+        drawSlices(llvm::cantFail(toThreadLayout(plan.source, layout.shape)),
+                   windows, dtype, "Repaired."));
   return answer;
 }

@@ -30,6 +30,7 @@ svg text { font: 11px "DejaVu Sans Mono", Menlo, Consolas, monospace;
 svg .row { text-anchor: end; }
 svg .caption { text-anchor: start; }
 svg rect { fill: var(--paper); stroke: var(--rule); stroke-width: .6; }
+svg .outline { fill: none; stroke: var(--ink); stroke-width: 2.5; }
 svg .c0 { fill: var(--c0); } svg .c1 { fill: var(--c1); }
 svg .c2 { fill: var(--c2); } svg .c3 { fill: var(--c3); }
 svg .c4 { fill: var(--c4); } svg .c5 { fill: var(--c5); }
@@ -50,7 +51,7 @@ PictureFrame::PictureFrame(const Picture &picture) {
   top = kLineHeight;
   cellHeight = numRows <= 32 ? 24 : 14;
   cellWidth = std::max<int64_t>(picture.getColumnWidth(kCharWidth, 4),
-                                picture.getNumColumns() <= 32 ? 24 : 8);
+                                picture.getNumColumns() <= 32 ? 24 : 6);
   width = left + picture.getNumColumns() * cellWidth + kCharWidth;
   height = top + numRows * cellHeight + 2;
 }
@@ -125,6 +126,13 @@ void detail::printShapes(const Picture &picture, const PictureFrame &frame,
     printLabel(picture.cells[cell].label, x + width / 2, y + height / 2, "",
                os);
   }
+  for (const Picture::Outline &outline : picture.outlines)
+    os << formatv("<rect x=\"{0}\" y=\"{1}\" width=\"{2}\" height=\"{3}\" "
+                  "class=\"outline\"/>\n",
+                  frame.left + outline.column * frame.cellWidth,
+                  frame.top + outline.row * frame.cellHeight,
+                  outline.numColumns * frame.cellWidth,
+                  outline.numRows * frame.cellHeight);
 }
 
 Error tile::printSvg(const Document &document, llvm::raw_ostream &os) {

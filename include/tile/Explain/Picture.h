@@ -35,11 +35,18 @@ struct Picture {
     SmallVector<int64_t, 0> replicas;
   };
 
+  /// A rectangle of cells.
+  struct Outline {
+    int64_t row, column, numRows, numColumns;
+  };
+
   std::string caption;
   TileShape shape;
   /// Empty if the tile is too large.
   std::vector<Cell> cells;
   std::vector<Fact> facts;
+  /// Drawn with a thick line, except in text.
+  std::vector<Outline> outlines;
 
   int64_t getNumColumns() const {
     return shape.getRank() ? shape.getExtents().back() : 1;
@@ -63,6 +70,10 @@ struct Picture {
 /// else of a row-major one.
 Picture drawThreads(const ThreadLayout &threads, unsigned elementBits,
                     const std::optional<SharedLayout> &buffer = {});
+
+/// The same for the first `numRows` rows of a matrix, coloured by thread.
+Picture drawFirstRows(const ThreadLayout &threads, unsigned elementBits,
+                      int64_t numRows);
 
 /// Labels each element with its offset, or a large buffer with its banks.
 Picture drawBuffer(const SharedLayout &buffer, unsigned elementBits);
