@@ -16,8 +16,9 @@ constexpr int kMaxJsonDepth = 64;
 std::optional<SharedInstruction> tile::parseInstruction(StringRef name) {
   for (SharedInstruction instruction :
        {Load, Store, LoadMatrix, StoreMatrix, CpAsyncCa, CpAsyncCg})
-    if (StringRef rest = name; rest.consume_front(getMnemonic(instruction)) &&
-                               (rest.empty() || rest.front() == '.'))
+    if (StringRef rest = name;
+        rest.consume_front(getMnemonic(instruction)) &&
+        (rest.empty() || rest.starts_with('.') || rest.starts_with("::cta")))
       return instruction;
   return std::nullopt;
 }
@@ -61,8 +62,8 @@ Error LineReader::parse() {
     if (!isInString)
       depth += int(c == '[' || c == '{') - int(c == ']' || c == '}');
     if (depth > kMaxJsonDepth)
-      return llvm::make_error<LayoutTextError>(line.data() + at,
-                                               "expected fewer brackets");
+      return errorAt(line.data() + at,
+                     "expected at most {0} levels of brackets", kMaxJsonDepth);
   }
 
   Expected<json::Value> value = json::parse(line);
@@ -153,11 +154,10 @@ Expected<ListedAccess> LineReader::read() {
 
 Expected<std::vector<ListedAccess>> tile::readAccessList(StringRef text,
                                                          const Target &target) {
-  text.consume_front("\xEF\xBB\xBF");
   std::vector<ListedAccess> list;
   for (StringRef line : llvm::split(text, '\n'))
-    if (!line.trim().empty())
-      if (Error error = LineReader(line.trim(), target)
+    if (!dropSpaces(line).empty())
+      if (Error error = LineReader(trimSpaces(line), target)
                             .read()
                             .moveInto(list.emplace_back()))
         return error;

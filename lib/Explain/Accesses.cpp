@@ -12,12 +12,20 @@ using enum SharedInstruction;
 /// The most elements of a thread that are planned for, as a logarithm.
 constexpr unsigned kMaxPlannedRegisterBits = 12;
 
-Error tile::checkPlannable(const ThreadLayout &threads, bool needsNvidiaWarps) {
-  if (needsNvidiaWarps && threads.getWarpSize() != kWarpSize)
-    return makeError("expected warps of {0} lanes, got {1}; costs are known "
-                     "only for NVIDIA's GPUs, so halve threadsPerWarp and "
-                     "double warpsPerCTA",
-                     kWarpSize, threads.getWarpSize());
+ThreadLayout tile::toNvidiaWarps(const ThreadLayout &threads) {
+  BitMatrix all = threads.getThreads();
+  return {threads.shape, threads.registers, all.slice(0, kLaneBits),
+          all.slice(kLaneBits)};
+}
+
+void tile::noteWideWarps(Document &document, const ThreadLayout &threads) {
+  if (threads.getWarpSize() > kWarpSize)
+    document.addParagraph(formatv("Each warp of {0} lanes runs as two of {1}, "
+                                  "and the figures are for one of those.",
+                                  threads.getWarpSize(), kWarpSize));
+}
+
+Error tile::checkPlannable(const ThreadLayout &threads) {
   if (threads.registers.getRank() > kMaxPlannedRegisterBits)
     return makeError("expected at most {0} elements a thread, got {1}; take a "
                      "smaller shape or more warps",
@@ -88,6 +96,8 @@ static unsigned getVectorDim(const ThreadLayout &threads) {
 static Expected<PlannedAccess> planCpAsync(const AccessRequest &request,
                                            const SharedView &view) {
   const ThreadLayout &threads = request.threads;
+  if (threads.shape.getRank() == 0)
+    return makeError("expected a tile of at least one dimension for cp.async");
   Expected<GlobalView> source =
       getPitchedView(threads.shape, view.elementBits, getVectorDim(threads),
                      request.pitchBytes);
@@ -107,8 +117,9 @@ static Expected<PlannedAccess> planCpAsync(const AccessRequest &request,
   return planned;
 }
 
-Expected<Explanation> tile::explainAccess(const AccessRequest &request) {
-  const ThreadLayout &threads = request.threads;
+Expected<Explanation> tile::explainAccess(const AccessRequest &asked) {
+  AccessRequest request = asked;
+  const ThreadLayout &threads = request.threads = toNvidiaWarps(asked.threads);
   if (Error error = checkPlannable(threads))
     return error;
   if (request.buffer.getShape() != threads.shape)
@@ -129,6 +140,7 @@ Expected<Explanation> tile::explainAccess(const AccessRequest &request) {
       formatv("{0} of a {1} tile of {2}, {3} a lane", planned->name,
               threads.shape.str(), request.dtype.name,
               countOf(planned->access.bytes, "byte"));
+  noteWideWarps(document, asked.threads);
   diagnosis.describe(document);
   document.addList("Refused:", planned->refusals);
 

@@ -1,6 +1,7 @@
 //===- BufferCures.cpp - The search for a swizzle or a padding ------------===//
 
 #include "Cures.h"
+#include "tile/Explain/Show.h"
 #include "tile/Layout/CuteConversion.h"
 #include "tile/Layout/LayoutText.h"
 
@@ -77,10 +78,13 @@ BufferSearch::tryLayout(const Variant &base, const SharedLayout &layout,
     cute = llvm::expectedToOptional(toCuteLayout(layout));
   std::string text = printLayout(toSpec(layout, elementBits));
   bool pads = !layout.getPadding().empty();
-  Variant cured =
-      base.then(*moved, pads ? "padding" : "swizzle",
-                formatv("{0} the buffer as {1}{2}.", pads ? "Pad" : "Swizzle",
-                        cute ? cute->str() + ", which is " : "", text));
+  std::string unit = cute && !cute->swizzle.isIdentity()
+                         ? describeUnit(cute->swizzle, elementBits)
+                         : "Offsets count elements.";
+  Variant cured = base.then(
+      *moved, pads ? "padding" : "swizzle",
+      formatv("{0} the buffer as {1}{2}. {3}", pads ? "Pad" : "Swizzle",
+              cute ? cute->str() + ", which is " : "", text, unit));
   cured.cure.buffer = text;
   return cured;
 }

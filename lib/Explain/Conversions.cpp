@@ -40,11 +40,12 @@ static StringRef getSummary(ConversionStrategy strategy) {
   return kSummaries[unsigned(strategy)];
 }
 
-Expected<Explanation> tile::explainConversion(const ThreadLayout &source,
-                                              const ThreadLayout &destination,
+Expected<Explanation> tile::explainConversion(const ThreadLayout &from,
+                                              const ThreadLayout &to,
                                               const Dtype &dtype,
                                               const Target &target,
                                               bool wantsPictures) {
+  ThreadLayout source = toNvidiaWarps(from), destination = toNvidiaWarps(to);
   for (const ThreadLayout *layout : {&source, &destination})
     if (Error error = checkPlannable(*layout))
       return error;
@@ -77,6 +78,7 @@ Expected<Explanation> tile::explainConversion(const ThreadLayout &source,
                    {"steps", json::Array(steps)},
                    {"refusals", json::Array(refusals)}}};
   Document &document = answer.document;
+  noteWideWarps(document, from.getWarpSize() > kWarpSize ? from : to);
   document.addParagraph(getSummary(plan.strategy));
   Document::Table costs;
   if (!steps.empty())

@@ -2,6 +2,7 @@
 
 #include "tile/Explain/CuteCalculator.h"
 
+#include "tile/Explain/Show.h"
 #include "tile/Layout/CuteAlgebra.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -33,6 +34,12 @@ static Result evaluateComposition(Operands operands) {
   if (isInnerSwizzled && !outer.swizzle.isIdentity())
     return makeError("expected at most one swizzle, got {0} and {1}",
                      outer.swizzle.str(), inner.swizzle.str());
+  if (isInnerSwizzled && outer.offset != 0)
+    return makeError("expected the offset 0 before a swizzle, got {0}",
+                     outer.offset);
+  if (isInnerSwizzled && !inner.layout && !inner.tiler.modes.empty())
+    return makeError("expected one layout after {0}, got a tiler for each mode",
+                     inner.swizzle.str());
   if (!outer.layout) {
     if (!inner.layout || !outer.tiler.modes.empty() || !outer.integers.empty())
       return makeError("expected a layout and a tiler, or a swizzle and a "
@@ -216,6 +223,14 @@ Expected<Explanation> tile::explainCute(StringRef name, Operands operands,
   }
   answer.document.addParagraph(
       formatv("Size {0}, cosize {1}.", size, result->layout.getCosize()));
+  std::optional<unsigned> elementBits;
+  for (const CuteOperand &operand : operands)
+    if (operand.elementBits)
+      elementBits = operand.elementBits;
+  if (!result->swizzle.isIdentity()) {
+    answer.json["swizzle"] = getSwizzleJson(result->swizzle, elementBits);
+    answer.document.addParagraph(describeUnit(result->swizzle, elementBits));
+  }
   if (wantsPicture)
     answer.document.addPicture(drawOffsets(*result));
   return answer;

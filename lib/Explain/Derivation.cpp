@@ -3,6 +3,7 @@
 #include "tile/Explain/Derivation.h"
 
 #include "tile/Explain/Diagnosis.h"
+#include "tile/Explain/Show.h"
 #include "tile/Layout/CuteAlgebra.h"
 #include "tile/Layout/CuteConversion.h"
 
@@ -229,6 +230,8 @@ Error Derivation::addAddresses() {
         formatv("{0} points at row {1}, column {2}.",
                 shared.getNumThreads() > kWarpSize ? "Thread t" : "Lane l",
                 *row, *column));
+  if (!buffer.swizzle.isIdentity())
+    document.addParagraph(describeUnit(buffer.swizzle, request.dtype.bits));
   document.addParagraph(formatv(
       "In a {0} buffer laid out as {1}{2}, a thread needs {3}. These are the "
       "addresses of the first warp's first:",

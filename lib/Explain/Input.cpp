@@ -9,9 +9,6 @@
 #include "tile/Layout/CuteText.h"
 #include "tile/Layout/LayoutText.h"
 
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSwitch.h"
-
 using namespace tile;
 
 char SourceError::ID;
@@ -52,37 +49,12 @@ Error tile::placeError(Error error, StringRef name, StringRef text) {
       });
 }
 
-Error tile::errorAt(StringRef rest, const Twine &message) {
-  return llvm::make_error<LayoutTextError>(rest.data(), message);
-}
-
-Expected<Dims> tile::parseIntegers(StringRef text) {
-  StringRef rest = text.trim();
-  if ((rest.starts_with('(') && rest.ends_with(')')) ||
-      (rest.starts_with('[') && rest.ends_with(']')))
-    rest = rest.drop_front().drop_back().rtrim(", ");
-  Dims integers;
-  do {
-    rest = rest.ltrim();
-    rest.consume_front("_");
-    StringRef start = rest;
-    if (rest.consumeInteger(10, integers.emplace_back()) || integers.back() < 0)
-      return errorAt(start, "expected a whole number below 2^63, as in 256x128 "
-                            "or 256,128");
-    rest = rest.ltrim();
-  } while (rest.consume_front_insensitive("x") || rest.consume_front(",") ||
-           rest.consume_front("×"));
-  if (!rest.empty())
-    return errorAt(rest, "expected 'x' or ',' between numbers");
-  return integers;
-}
-
 Expected<TileShape> tile::parseShape(StringRef text) {
   Expected<Dims> extents = parseIntegers(text);
   if (!extents)
     return extents.takeError();
   if (Error error = TileShape::verify(*extents))
-    return errorAt(text, llvm::toString(std::move(error)));
+    return errorAt(text.data(), "{0}", llvm::toString(std::move(error)));
   return TileShape(*extents);
 }
 
@@ -98,60 +70,8 @@ Expected<CuteLayout> tile::parseCuteOrShape(StringRef text) {
   if (!cute)
     return cute.takeError();
   if (!cute->isPlain())
-    return errorAt(text, "expected a layout without a swizzle");
+    return errorAt(text.data(), "expected a layout without a swizzle");
   return cute->layout;
-}
-
-Dtype Dtype::getOfWidth(unsigned bits) {
-  return bits == Dtype().bits ? Dtype()
-                              : Dtype{"i" + std::to_string(bits), bits};
-}
-
-static std::optional<Dtype> getIntegerType(StringRef name) {
-  for (StringRef prefix : {"uint", "int", "ui", "si", "i", "u", "s", "b"}) {
-    unsigned bits;
-    if (name.starts_with(prefix) &&
-        !name.drop_front(prefix.size()).rtrim('b').getAsInteger(10, bits) &&
-        llvm::isPowerOf2_32(bits) && bits <= 128)
-      return Dtype{"i" + std::to_string(bits), bits == 1 ? 8 : bits};
-  }
-  return std::nullopt;
-}
-
-Expected<Dtype> tile::parseDtype(StringRef text) {
-  StringRef written = text.trim();
-  if (!llvm::json::isUTF8(written))
-    return errorAt(written, "expected the name of an element type");
-  if (written.starts_with("!tt.ptr<"))
-    return Dtype{written.str(), 64};
-  std::string lower = written.substr(written.find_last_of(".:") + 1).lower();
-  StringRef name = lower;
-  name.consume_back("_t");
-  name.consume_front("__");
-  name.consume_front("nv_");
-  std::optional<Dtype> type =
-      llvm::StringSwitch<std::optional<Dtype>>(name)
-          .Cases({"f16", "fp16", "float16", "half"}, Dtype{"f16", 16})
-          .Cases({"bf16", "bfloat16"}, Dtype{"bf16", 16})
-          .Cases({"f32", "fp32", "float32", "float"}, Dtype{"f32", 32})
-          .Cases({"tf32", "tfloat32"}, Dtype{"tf32", 32})
-          .Cases({"f64", "fp64", "float64", "double"}, Dtype{"f64", 64})
-          .Case("bool", Dtype{"i1", 8})
-          .Case("int", Dtype{"i32", 32})
-          .Case("index", Dtype{"index", 64})
-          .Default(getIntegerType(name));
-  if (type)
-    return *type;
-  for (StringRef prefix :
-       {"f8", "fp8", "float8", "e4m3", "e5m2", "float_e4m3", "float_e5m2"})
-    if (name.starts_with(prefix))
-      return Dtype{written.str(), 8};
-  for (StringRef prefix : {"f4", "fp4", "float4_", "e2m1", "float_e2m1"})
-    if (name.starts_with(prefix))
-      return Dtype{written.str(), 4};
-  return errorAt(written, "unknown element type '" + written +
-                              "'; expected one such as f16, bf16, f32, tf32, "
-                              "f8E4M3FN, i8 or i4");
 }
 
 Expected<AnyLayout> tile::applySpec(const LayoutSpec &spec,
@@ -204,7 +124,7 @@ static Expected<AnyLayout> applyCuteThreads(const SwizzledLayout &cute,
 
 static Expected<AnyLayout> readCute(StringRef text,
                                     const LayoutContext &context) {
-  Expected<SwizzledLayout> cute = parseCuteLayout(text);
+  Expected<SwizzledLayout> cute = parseCuteLayout(text, context.elementBits);
   if (!cute)
     return cute.takeError();
   if (context.isThreadValue || context.values)
@@ -232,16 +152,28 @@ static Expected<AnyLayout> readCute(StringRef text,
 }
 
 /// Reads a whole tensor or buffer type, which brings its shape along.
-static Expected<AnyLayout> readType(StringRef text) {
+static Expected<AnyLayout> readType(StringRef text,
+                                    const LayoutContext &context) {
   Expected<std::vector<DumpedType>> types = readDumpedTypes(text);
   if (!types)
     return types.takeError();
   if (types->size() != 1)
-    return errorAt(text, "expected one type with a layout, got " +
-                             Twine(types->size()));
+    return errorAt(text.data(), "expected one type with a layout, got {0}",
+                   types->size());
   DumpedType &type = types->front();
   if (!type.layout)
-    return errorAt(type.text, type.refusal);
+    return errorAt(type.fault ? type.fault : type.text.data(), "{0}",
+                   type.refusal);
+  // A ring may be given the shape of a stage, and a view that of its buffer.
+  const AnyLayout &layout = *type.layout;
+  if (const std::optional<TileShape> &shape = context.shape;
+      shape && shape->getExtents() != ArrayRef(type.shape) &&
+      shape != layout.shape &&
+      !(layout.buffer && shape == layout.buffer->getShape()))
+    return errorAt(type.text.data(),
+                   "expected a type of the shape {0}, got one of {1}; give the "
+                   "layout alone to put it on another shape",
+                   shape->str(), layout.shape.str());
   if (Error error = parseDtype(type.dtype).moveInto(type.layout->dtype))
     return error;
   return std::move(*type.layout);
@@ -252,16 +184,19 @@ Expected<AnyLayout> tile::readLayout(StringRef text,
   auto mentions = [&](StringRef part) { return text.contains(part); };
   if (llvm::any_of(ArrayRef<StringRef>{"tensor<", "memdesc<", "!tile.shared<"},
                    mentions))
-    return readType(text);
+    return readType(text, context);
   if (llvm::none_of(ArrayRef<StringRef>{"#", "tile.", "ttg.", "triton_gpu."},
                     mentions))
     return readCute(text, context);
-  Expected<LayoutSpec> spec = parseLayout(text);
+  Expected<LayoutSpec> spec = parseLayout(text, nullptr, context.elementBits);
   if (!spec)
     return spec.takeError();
-  if (context.shape)
-    return applySpec(*spec, *context.shape);
-  if (const auto *cute = spec->getIf<CuteSpec>())
-    return readCute(cute->text, {});
-  return askForShape();
+  const auto *cute = spec->getIf<CuteSpec>();
+  if (!cute)
+    return context.shape ? applySpec(*spec, *context.shape) : askForShape();
+  Expected<AnyLayout> layout = readCute(
+      cute->text, {.shape = context.shape, .elementBits = context.elementBits});
+  if (layout && layout->buffer)
+    layout->spec = *spec;
+  return layout;
 }

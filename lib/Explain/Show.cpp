@@ -44,6 +44,49 @@ json::Value tile::getBasesJson(const AnyLayout &layout) {
   return bases.empty() ? json::Value(nullptr) : json::Value(std::move(bases));
 }
 
+/// `swizzle` over bytes, unless it reorders the elements within one.
+static std::optional<std::string>
+printOverBytes(CuteSwizzle swizzle, std::optional<unsigned> elementBits) {
+  if (!elementBits)
+    return std::nullopt;
+  swizzle.base += int(llvm::Log2_32(*elementBits)) - 3;
+  return swizzle.base < 0 ? std::nullopt : std::optional(swizzle.str());
+}
+
+std::string tile::describeUnit(CuteSwizzle swizzle,
+                               std::optional<unsigned> elementBits) {
+  std::string text = swizzle.str() + " counts elements";
+  if (!elementBits)
+    return text + ", not bytes.";
+  text += formatv(" of {0} bits", *elementBits);
+  if (std::optional<std::string> bytes = printOverBytes(swizzle, elementBits))
+    text += "; over bytes it is " + *bytes;
+  return text + ".";
+}
+
+json::Value tile::getSwizzleJson(CuteSwizzle swizzle,
+                                 std::optional<unsigned> elementBits) {
+  if (swizzle.isIdentity())
+    return nullptr;
+  return json::Object{{"elements", swizzle.str()},
+                      {"bytes", printOverBytes(swizzle, elementBits)}};
+}
+
+static Expected<SwizzledLayout> toCute(const AnyLayout &layout) {
+  if (layout.threads)
+    return toCuteLayout(*layout.threads);
+  if (layout.buffer)
+    return toCuteLayout(*layout.buffer);
+  return *layout.cute;
+}
+
+/// The swizzle in the CuTe form of `layout`; the identity if there is none.
+static CuteSwizzle getSwizzle(const AnyLayout &layout) {
+  return llvm::expectedToOptional(toCute(layout))
+      .value_or(SwizzledLayout())
+      .swizzle;
+}
+
 namespace {
 struct Notation {
   StringRef name;
@@ -73,9 +116,7 @@ static SmallVector<Notation, 3> getNotations(const AnyLayout &layout,
                     : layout.threads ? toSpec(*layout.threads)
                                      : toSpec(*layout.buffer, dtype.bits);
   Notation cute = {"cute"};
-  if (Expected<SwizzledLayout> found = layout.threads
-                                           ? toCuteLayout(*layout.threads)
-                                           : toCuteLayout(*layout.buffer))
+  if (Expected<SwizzledLayout> found = toCute(layout))
     cute.text = found->str();
   else
     cute.refusal = llvm::toString(found.takeError());
@@ -92,6 +133,8 @@ json::Object tile::getLayoutJson(const AnyLayout &layout, const Dtype &dtype) {
                       {"dtype", dtype.name},
                       {"bases", getBasesJson(layout)},
                       {"notations", std::move(notations)}};
+  if (!layout.threads)
+    object["swizzle"] = getSwizzleJson(getSwizzle(layout), dtype.bits);
   if (layout.threads) {
     object["threads"] = layout.threads->getNumThreads();
     object["registers"] = int64_t(bit(layout.threads->registers.size()));
@@ -138,7 +181,12 @@ static void addDefinition(Document &document, const AnyLayout &layout,
   document.addTable(std::move(notations));
   if (layout.threads)
     document.addParagraph("The CuTe layout takes (thread, value) to a "
-                          "column-major index.");
+                          "column-major index of the elements.");
+  else if (CuteSwizzle swizzle = getSwizzle(layout); !swizzle.isIdentity())
+    document.addParagraph(describeUnit(swizzle, dtype.bits));
+  else
+    document.addParagraph("Offsets count elements of " + Twine(dtype.bits) +
+                          " bits.");
 
   if (layout.cute && layout.shape.getRank() == 2)
     document.addParagraph(

@@ -60,7 +60,7 @@ Expected<Explanation> tile::explainSlices(const AnyLayout &layout,
                                           ArrayRef<SliceWindow> windows,
                                           const Dtype &dtype,
                                           bool wantsPictures) {
-  if (Error error = checkPlannable(*layout.threads, /*needsNvidiaWarps=*/false))
+  if (Error error = checkPlannable(*layout.threads))
     return error;
   for (const SliceWindow &window : windows)
     if (Error error = checkWindow(window, layout.shape))

@@ -44,7 +44,7 @@ static Expected<SmallVector<StringRef>> takeParameters(StringRef &rest) {
     depth += StringRef("<[{(").contains(c);
     depth -= StringRef(">]})").contains(c);
     if (depth == 0 || (depth == 1 && c == ',')) {
-      parameters.push_back(StringRef(start, rest.data() - start).trim());
+      parameters.push_back(trimSpaces(StringRef(start, rest.data() - start)));
       start = rest.data() + 1;
     }
     rest = rest.drop_front();
@@ -53,7 +53,7 @@ static Expected<SmallVector<StringRef>> takeParameters(StringRef &rest) {
     if (depth == 0)
       break;
   }
-  return errorAt(open, "expected a '>' to close this '<'");
+  return errorAt(open.data(), "expected a '>' to close this '<'");
 }
 
 /// Takes the "256x128x" off the front of `text`.
@@ -63,9 +63,9 @@ static Dims takeExtents(StringRef &text) {
   while (!text.empty() && llvm::isDigit(text.front()) &&
          !text.consumeInteger(10, extent)) {
     extents.push_back(extent);
-    text = text.ltrim();
+    text = dropSpaces(text);
     text.consume_front("x");
-    text = text.ltrim();
+    text = dropSpaces(text);
   }
   return extents;
 }
@@ -90,6 +90,8 @@ private:
   const char *counted;
   unsigned line = 1;
   unsigned depth = 0;
+  /// Of the type that is being read.
+  std::optional<unsigned> elementBits;
   llvm::StringMap<StringRef> aliases;
   llvm::StringSet<> seen;
   std::vector<DumpedType> types;
@@ -99,16 +101,19 @@ private:
 
 Expected<LayoutSpec> DumpReader::parse(StringRef text) {
   llvm::SaveAndRestore nested(depth, depth + 1);
-  return parseLayout(text, [&](StringRef name) -> Expected<LayoutSpec> {
-    auto alias = aliases.find(name);
-    if (alias == aliases.end())
-      return makeError("#{0} is not defined; include the top of the dump",
-                       name);
-    if (depth > kMaxLayoutNesting)
-      return makeError("#{0} is nested more than {1} deep, or in itself", name,
-                       kMaxLayoutNesting);
-    return parse(alias->second);
-  });
+  return parseLayout(
+      text,
+      [&](StringRef name) -> Expected<LayoutSpec> {
+        auto alias = aliases.find(name);
+        if (alias == aliases.end())
+          return makeError("#{0} is not defined; include the top of the dump",
+                           name);
+        if (depth > kMaxLayoutNesting)
+          return makeError("#{0} is nested more than {1} deep, or in itself",
+                           name, kMaxLayoutNesting);
+        return parse(alias->second);
+      },
+      elementBits);
 }
 
 Expected<AnyLayout> DumpReader::apply(ArrayRef<int64_t> shape,
@@ -127,7 +132,7 @@ Expected<AnyLayout> DumpReader::apply(ArrayRef<int64_t> shape,
 }
 
 Error DumpReader::readAlias(StringRef name) {
-  rest = rest.ltrim();
+  rest = dropSpaces(rest);
   const char *start = rest.data();
   if (!rest.consume_front("#"))
     return Error::success();
@@ -150,6 +155,8 @@ Error DumpReader::readType(const char *start) {
   type.shape = takeExtents(type.dtype);
   line += std::count(std::exchange(counted, start), start, '\n');
   type.line = line;
+  std::optional<Dtype> dtype = llvm::expectedToOptional(parseDtype(type.dtype));
+  elementBits = dtype ? std::optional(dtype->bits) : std::nullopt;
 
   // Dumps of several passes give one alias several meanings, so the key has the
   // layout itself.
@@ -188,13 +195,13 @@ Expected<std::vector<DumpedType>> DumpReader::read() {
     rest = rest.substr(name.size());
     if (rest.data() == start) {
       rest = rest.drop_front();
-    } else if (isAttribute && rest.ltrim().starts_with('=')) {
-      rest = rest.ltrim().drop_front();
+    } else if (isAttribute && dropSpaces(rest).starts_with('=')) {
+      rest = dropSpaces(rest).drop_front();
       if (Error error = readAlias(name))
         return error;
     } else if (rest.starts_with('<') &&
                (name == "tensor" || name == "tile.shared" ||
-                name.ends_with(".memdesc"))) {
+                name.ends_with("memdesc"))) {
       if (Error error = readType(start))
         return error;
     }

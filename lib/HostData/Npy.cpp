@@ -15,7 +15,9 @@ static StringRef getKinds(ElementType type) {
     return "bui";
   if (!type.isFloat())
     return "iu";
-  // ml_dtypes saves the types that NumPy lacks as raw bytes.
+  // ml_dtypes saves the types that NumPy lacks as raw bytes, but for this one.
+  if (type.name == "f8E5M2")
+    return "uVf";
   return llvm::is_contained({"f16", "f32", "f64"}, type.name) ? "f" : "uV";
 }
 
@@ -44,10 +46,14 @@ NpyFile::getSizes(const Parameter &parameter,
   if (!type)
     return type.takeError();
   if (!getKinds(*type).contains(kind) || itemBytes != getItemBytes(*type))
-    return makeError("expected {0}{1} for elements of type {2}, got {3}",
-                     type->isPacked() ? "packed " : "",
-                     getDtypeName(getKinds(*type)[0], getItemBytes(*type)),
-                     parameter.elementType, getDtypeName(kind, itemBytes));
+    return makeError(
+        "expected {0}{1} for elements of type {2}, got {3}; {4}",
+        type->isPacked() ? "packed " : "",
+        getDtypeName(getKinds(*type)[0], getItemBytes(*type)),
+        parameter.elementType, getDtypeName(kind, itemBytes),
+        type->isPacked() ? "put the lower index in the lower bits of a byte"
+        : getKinds(*type).contains('V') ? "save their bits, with view()"
+                                        : "convert the array with astype()");
 
   SmallVector<int64_t> sizes = shape;
   if (!type->isPacked() && width)

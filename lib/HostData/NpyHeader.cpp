@@ -74,6 +74,9 @@ static Error parseType(StringRef text, NpyFile &file) {
   StringRef rest = text.ltrim("<>|=");
   file.isBigEndian = text.starts_with(">");
   file.kind = rest.empty() ? '?' : rest.front();
+  if (file.kind == 'O')
+    return makeError(
+        "the array holds pickled objects; save an array of numbers");
   if (!StringRef("biufV").contains(file.kind) ||
       rest.substr(1).getAsInteger(10, file.itemBytes) ||
       !llvm::is_contained({1u, 2u, 4u, 8u}, file.itemBytes))
@@ -97,8 +100,11 @@ static Error checkDataSize(const NpyFile &file) {
 }
 
 Expected<NpyFile> NpyFile::parse(StringRef bytes) {
-  if (bytes.starts_with("PK\x03\x04"))
-    return makeError("this is a .npz archive; save one array with numpy.save");
+  if (bytes.starts_with("PK\x03\x04") || bytes.starts_with("PK\x05\x06"))
+    return makeError("this is a .npz archive, or one of torch.save; save one "
+                     "array with numpy.save");
+  if (bytes.starts_with('\x80'))
+    return makeError("this is a pickle; save the array with numpy.save");
   if (!bytes.consume_front("\x93NUMPY"))
     return makeError("not a .npy file; write it with numpy.save");
 
@@ -108,7 +114,7 @@ Expected<NpyFile> NpyFile::parse(StringRef bytes) {
   uint32_t length = major == 1 ? reader.getU16(cursor) : reader.getU32(cursor);
   HeaderParser header{reader.getBytes(cursor, length)};
   bool isTruncated = llvm::errorToBool(cursor.takeError());
-  if (major > 3)
+  if (major > 3 || (major == 0 && !isTruncated))
     return makeError("the file has .npy version {0}.{1}, expected 1 to 3",
                      major, minor);
   if (isTruncated)

@@ -8,9 +8,11 @@ tile_add_library(TileLayout
   CuteText.cpp
   CuteTiling.cpp
   CuteToShared.cpp
+  Dtype.cpp
   LayoutGrammar.cpp
   LayoutSpec.cpp
   ParseLayout.cpp
+  PlainText.cpp
   PrintLayout.cpp
   RecognizeSpec.cpp
   SharedLayout.cpp

@@ -1,14 +1,14 @@
 //===- CuteComposition.cpp - Coalescing and composing CuTe layouts --------===//
 
+#include "CuteChecks.h"
+#include "tile/Layout/BitMatrix.h"
 #include "tile/Layout/CuteAlgebra.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/bit.h"
 
 using namespace tile;
-
-/// The most indices that are tried when a result is checked by value.
-constexpr int64_t kMaxCheckedIndices = 1 << 16;
+using namespace tile::detail;
 
 static SmallVector<CuteLeaf> mergeLeaves(ArrayRef<CuteLeaf> leaves) {
   SmallVector<CuteLeaf> merged;
@@ -123,13 +123,15 @@ CuteLayout Composer::compose(CuteLeaf inner) {
   return CuteLayout::getFlat(parts);
 }
 
-/// Checks by value that `result` is `outer` after `inner`.
+/// Checks by value that `result` is `outer` after `inner`, wherever that gives
+/// less than `end`.
 static Error checkCarries(const CuteLayout &outer, const CuteLayout &inner,
-                          const CuteLayout &result) {
+                          const CuteLayout &result, int64_t end) {
   auto getWanted = [&](int64_t i) { return outer.apply(inner.apply(i)); };
   int64_t size = inner.getSize(), wrong = 0;
   int64_t numChecked = std::min(size, kMaxCheckedIndices);
-  while (wrong < numChecked && result.apply(wrong) == getWanted(wrong))
+  while (wrong < numChecked &&
+         (result.apply(wrong) == getWanted(wrong) || inner.apply(wrong) >= end))
     ++wrong;
   if (wrong == size)
     return Error::success();
@@ -152,10 +154,9 @@ static Error checkCarries(const CuteLayout &outer, const CuteLayout &inner,
                    result.apply(wrong), getWanted(wrong), wrong);
 }
 
-/// CuTe's rule for composing, and whether its result needs checking.
-static Expected<CuteLayout> composeLeaves(const CuteLayout &outer,
-                                          const CuteLayout &inner,
-                                          bool &mayCarry) {
+/// CuTe's rule for composing, checked where `inner` gives less than `end`.
+static Expected<CuteLayout>
+composeLeaves(const CuteLayout &outer, const CuteLayout &inner, int64_t end) {
   Composer composer(outer);
   CuteLayout result =
       inner.mapLeaves([&](CuteLeaf leaf) { return composer.compose(leaf); });
@@ -164,24 +165,42 @@ static Expected<CuteLayout> composeLeaves(const CuteLayout &outer,
                      inner.str(), composer.failure);
   if (Error error = result.verify())
     return error;
-  mayCarry = composer.mayCarry;
+  if (composer.mayCarry)
+    if (Error error = checkCarries(outer, inner, result, end))
+      return error;
   return result;
 }
 
 Expected<CuteLayout> tile::compose(const CuteLayout &outer,
                                    const CuteLayout &inner) {
-  bool mayCarry = false;
-  Expected<CuteLayout> result = composeLeaves(outer, inner, mayCarry);
-  if (mayCarry)
-    if (Error error = checkCarries(outer, inner, *result))
-      return error;
-  return result;
+  return composeLeaves(outer, inner, INT64_MAX);
 }
 
-Expected<CuteLayout> tile::composeRoundingUp(const CuteLayout &outer,
-                                             const CuteLayout &inner) {
-  bool mayCarry = false;
-  return composeLeaves(outer, inner, mayCarry);
+Expected<CuteLayout> tile::composeOverhanging(const CuteLayout &outer,
+                                              const CuteLayout &inner) {
+  return composeLeaves(outer, inner, outer.getSize());
+}
+
+bool detail::movesBits(const CuteLayout &layout) {
+  Bits reached = 0;
+  return llvm::all_of(layout.getLeaves(), [&](CuteLeaf leaf) {
+    Bits field = (leaf.size - 1) * leaf.stride;
+    bool isField =
+        llvm::isPowerOf2_64(leaf.size) &&
+        (field == 0 || (leaf.stride > 0 && llvm::isPowerOf2_64(leaf.stride)));
+    return isField && !(field & std::exchange(reached, reached | field));
+  });
+}
+
+bool detail::holdsEverywhere(int64_t size, bool isLinear,
+                             llvm::function_ref<bool(int64_t)> holds) {
+  if (!isLinear && size > kMaxCheckedIndices)
+    return false;
+  for (int64_t index = 0; index < size;
+       index += isLinear ? std::max<int64_t>(index, 1) : 1)
+    if (!holds(index))
+      return false;
+  return true;
 }
 
 /// The swizzle `s` with `s(layout(i)) == layout(swizzle(i))`, if `layout` takes
@@ -215,11 +234,16 @@ Expected<SwizzledLayout> tile::compose(const CuteLayout &outer,
     return result;
 
   result.swizzle = moveSwizzle(outer, inner.swizzle).value_or(CuteSwizzle());
-  int64_t size = layout->getSize();
-  bool isRight = !result.swizzle.isIdentity() || size <= kMaxCheckedIndices;
-  for (int64_t i = 0; isRight && i < std::min(size, kMaxCheckedIndices); ++i)
-    isRight = result.apply(i) == outer.apply(inner.apply(i));
-  if (!isRight)
+  // The last leaf of `outer` counts on, as far as `inner` reaches.
+  SmallVector<CuteLeaf> digits = outer.getLeaves();
+  Bits reach = (inner.layout.getCosize() - 1) | inner.swizzle.getTargetMask();
+  digits.back().size *= llvm::NextPowerOf2(reach / outer.getSize());
+  CuteLayout extended = CuteLayout::getFlat(digits);
+  bool isLinear = !llvm::errorToBool(extended.verify()) &&
+                  movesBits(extended) && movesBits(inner.layout);
+  if (!holdsEverywhere(layout->getSize(), isLinear, [&](int64_t i) {
+        return result.apply(i) == outer.apply(inner.apply(i));
+      }))
     return makeError("cannot move {0} through {1}: the layout does not take "
                      "the swizzle's two bit fields to two bit fields",
                      inner.swizzle.str(), outer.str());

@@ -1,8 +1,10 @@
 //===- CuteInverses.cpp - Complements and inverses of CuTe layouts --------===//
 
+#include "CuteChecks.h"
 #include "tile/Layout/CuteAlgebra.h"
 
 using namespace tile;
+using namespace tile::detail;
 
 namespace {
 
@@ -75,6 +77,7 @@ Expected<CuteLayout> tile::getLeftInverse(const CuteLayout &layout) {
   // Each digit of the inverse reaches up to the next stride.
   SmallVector<CuteLeaf> inverse;
   PlacedLeaf last = {{1, 1}, 0};
+  bool overlaps = false;
   for (const PlacedLeaf &leaf : sortByStride(coalesce(layout))) {
     if (leaf.stride == 0) {
       last.size = leaf.size;
@@ -85,6 +88,7 @@ Expected<CuteLayout> tile::getLeftInverse(const CuteLayout &layout) {
                        "condition fails: the stride {1} is not a positive "
                        "multiple of the next smaller one, {2}",
                        layout.str(), leaf.stride, last.stride);
+    overlaps |= last.place != 0 && leaf.stride < last.size * last.stride;
     inverse.push_back({leaf.stride / last.stride, last.place});
     last = leaf;
   }
@@ -92,6 +96,15 @@ Expected<CuteLayout> tile::getLeftInverse(const CuteLayout &layout) {
   CuteLayout result = coalesce(CuteLayout::getFlat(inverse));
   if (Error error = result.verify())
     return error;
+  if (overlaps &&
+      !holdsEverywhere(layout.getSize(), /*isLinear=*/false, [&](int64_t i) {
+        int64_t index = result.apply(layout.apply(i));
+        return index < layout.getSize() &&
+               layout.apply(index) == layout.apply(i);
+      }))
+    return makeError("cannot invert {0}: the injectivity condition fails: its "
+                     "modes overlap, so their offsets carry into one another",
+                     layout.str());
   return result;
 }
 
@@ -106,13 +119,39 @@ static Expected<SwizzledLayout> unswizzle(const CuteLayout &inverse,
                  SwizzledLayout{inverse.getColumnMajor(), layout.swizzle});
 }
 
+static Error refuseSwizzle(const SwizzledLayout &layout, int64_t numOffsets) {
+  return makeError("cannot invert {0}: the swizzle does not keep the first {1} "
+                   "offsets among themselves",
+                   layout.str(), numOffsets);
+}
+
 Expected<SwizzledLayout> tile::getRightInverse(const SwizzledLayout &layout) {
-  return unswizzle(getRightInverse(layout.layout), layout);
+  Expected<SwizzledLayout> inverse =
+      unswizzle(getRightInverse(layout.layout), layout);
+  if (!inverse || layout.swizzle.isIdentity())
+    return inverse;
+  int64_t size = inverse->layout.getSize();
+  bool isLinear = movesBits(layout.layout) && movesBits(inverse->layout);
+  if (holdsEverywhere(size, isLinear, [&](int64_t offset) {
+        int64_t index = inverse->apply(offset);
+        return index < layout.layout.getSize() && layout.apply(index) == offset;
+      }))
+    return inverse;
+  return refuseSwizzle(layout, size);
 }
 
 Expected<SwizzledLayout> tile::getLeftInverse(const SwizzledLayout &layout) {
   Expected<CuteLayout> inverse = getLeftInverse(layout.layout);
   if (!inverse)
     return inverse.takeError();
-  return unswizzle(*inverse, layout);
+  Expected<SwizzledLayout> result = unswizzle(*inverse, layout);
+  if (!result || layout.swizzle.isIdentity())
+    return result;
+  bool isLinear = movesBits(layout.layout) && movesBits(result->layout);
+  if (holdsEverywhere(layout.layout.getSize(), isLinear, [&](int64_t i) {
+        return result->apply(layout.apply(i)) ==
+               inverse->apply(layout.layout.apply(i));
+      }))
+    return result;
+  return refuseSwizzle(layout, inverse->getSize());
 }

@@ -3,6 +3,7 @@
 #include "CuteSyntax.h"
 
 #include "tile/Layout/LayoutText.h"
+#include "tile/Layout/PlainText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -28,10 +29,20 @@ private:
   Expected<CuteTerm> parseInteger();
   Expected<CuteTerm> parseNamed();
   Expected<CuteTerm> parsePointer();
+  Expected<CuteTerm> parsePrintedSwizzle();
   Error parseList(StringRef close, CuteTerm &term);
 
-  /// Skips spaces, and returns where the next token starts.
-  const char *getPosition() { return (rest = rest.ltrim()).data(); }
+  /// Skips spaces and comments, and returns where the next token starts.
+  const char *getPosition() {
+    for (rest = dropSpaces(rest); rest.starts_with("//");
+         rest = dropSpaces(rest))
+      rest = rest.substr(rest.find('\n'));
+    return rest.data();
+  }
+  bool peek(StringRef token) {
+    getPosition();
+    return rest.starts_with(token);
+  }
   bool consume(StringRef token) {
     getPosition();
     return rest.consume_front(token);
@@ -50,7 +61,6 @@ private:
 } // namespace
 
 StringRef Parser::readName() {
-  consume("cute::");
   StringRef name =
       rest.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
   rest = rest.drop_front(name.size());
@@ -58,16 +68,20 @@ StringRef Parser::readName() {
 }
 
 Expected<CuteTerm> Parser::parseAll() {
-  consume("\xEF\xBB\xBF");
   // A declaration may have been pasted whole.
-  if (rest.ltrim().starts_with("using ") || rest.ltrim().starts_with("auto "))
+  if (peek("using ") || peek("auto "))
     rest = rest.substr(rest.find('=') + 1);
+  // So may a type in the IR of CuTe's Python dialect.
+  bool isType =
+      consume("!cute.layout<\"") || consume("!cute.composed_layout<\"");
   Expected<CuteTerm> term = parseComposition();
   if (!term)
     return term;
+  if (isType && !consume("\">"))
+    return fail("expected '\">'");
   if (!consume(";"))
     consume(":");
-  if (!rest.ltrim().empty())
+  if (getPosition() != rest.end())
     return fail("expected the end of the layout");
   return term;
 }
@@ -104,8 +118,11 @@ Error Parser::parseList(StringRef close, CuteTerm &term) {
     return fail(formatv("expected at most {0} levels of brackets", kMaxDepth));
   do {
     // Python writes a tuple of one as `(4,)`.
-    if (!term.items.empty() && rest.ltrim().starts_with(close))
+    if (!term.items.empty() && peek(close))
       break;
+    if (term.kind == CuteTerm::Layout && term.items.size() == 1 &&
+        consume("stride") && !consume("="))
+      return fail("expected '='");
     Expected<CuteTerm> item = parseComposition();
     if (!item)
       return item.takeError();
@@ -126,7 +143,12 @@ Expected<CuteTerm> Parser::parsePrimary() {
       return error;
     return tuple;
   }
-  consume("cute::");
+  if (peek("?"))
+    return fail("'?' is an integer known only at run time; write its value");
+  if (peek("SW_"))
+    return parsePrintedSwizzle();
+  if (!consume("cute::"))
+    consume("cute.");
   StringRef digits = rest;
   digits.consume_front("_");
   digits.consume_front("-");
@@ -143,10 +165,25 @@ Expected<CuteTerm> Parser::parseInteger() {
   constexpr int64_t kLimit = bit(kMaxCuteBits);
   if (rest.consumeInteger(10, term.value) || term.value > kLimit ||
       term.value < -kLimit)
-    return llvm::make_error<LayoutTextError>(
-        term.position,
-        formatv("expected an integer of at most 2^{0}", kMaxCuteBits));
+    return errorAt(term.position, "expected an integer of at most 2^{0}",
+                   kMaxCuteBits);
+  if (rest.starts_with('@'))
+    return errorAt(term.position,
+                   "expected an integer, got a basis stride, which gives "
+                   "coordinates; write the layout of the offsets");
   return term;
+}
+
+/// Parses pycute's `SW_3_4_3`.
+Expected<CuteTerm> Parser::parsePrintedSwizzle() {
+  CuteTerm swizzle = {CuteTerm::Swizzle, getPosition()};
+  for (consume("SW"); swizzle.items.size() < 3 && rest.starts_with('_');) {
+    Expected<CuteTerm> field = parseInteger();
+    if (!field)
+      return field;
+    swizzle.items.push_back(*field);
+  }
+  return swizzle;
 }
 
 /// Parses the `[16b](address)` or `<16>` after the name of a pointer.
@@ -155,9 +192,10 @@ Expected<CuteTerm> Parser::parsePointer() {
   if (!(consume("[") || consume("<")) || rest.consumeInteger(10, term.value) ||
       !(consume("b]") || consume(">")) || !llvm::isPowerOf2_64(term.value) ||
       term.value > 128)
-    return llvm::make_error<LayoutTextError>(
-        term.position, "expected the width of an element, such as [16b]");
+    return errorAt(term.position,
+                   "expected the width of an element, such as [16b]");
   if (consume("(")) {
+    getPosition();
     readName();
     if (!consume(")"))
       return fail("expected ')' after the pointer's address");
@@ -172,13 +210,14 @@ static std::optional<CuteTerm::Kind> getKind(StringRef name) {
               "make_stride", "make_step", "make_tile", "make_tuple"},
              CuteTerm::Tuple)
       .Cases({"Layout", "make_layout"}, CuteTerm::Layout)
-      .Cases({"Sw", "S", "Swizzle"}, CuteTerm::Swizzle)
-      .Cases({"ComposedLayout", "composition", "decltype"},
-             CuteTerm::Composition)
+      .Cases({"Sw", "S", "Swizzle", "make_swizzle"}, CuteTerm::Swizzle)
+      .Cases(
+          {"ComposedLayout", "composition", "make_composed_layout", "decltype"},
+          CuteTerm::Composition)
       .Cases({"smem_ptr", "gmem_ptr", "rmem_ptr", "ptr", "subptr",
               "smem_ptr_flag_bits"},
              CuteTerm::Pointer)
-      .Cases({"_", "X", "Underscore"}, CuteTerm::Underscore)
+      .Cases({"_", "X", "Underscore", "None"}, CuteTerm::Underscore)
       .Cases({"LayoutRight", "GenRowMajor"}, CuteTerm::RowMajor)
       .Cases({"LayoutLeft", "GenColMajor"}, CuteTerm::ColumnMajor)
       .Default(std::nullopt);
@@ -188,12 +227,12 @@ Expected<CuteTerm> Parser::parseNamed() {
   const char *position = getPosition();
   StringRef name = readName();
   std::optional<CuteTerm::Kind> kind = getKind(name);
+  if (name.empty())
+    return errorAt(position, "expected an integer, '(' or a CuTe type");
   if (!kind)
-    return llvm::make_error<LayoutTextError>(
-        position, name.empty()
-                      ? "expected an integer, '(' or a CuTe type"
-                      : "unknown name '" + name.str() +
-                            "'; write out the value that it stands for");
+    return errorAt(position,
+                   "unknown name '{0}'; write out the value that it stands for",
+                   name);
   if (*kind == CuteTerm::Pointer)
     return parsePointer();
   CuteTerm term = {*kind, position};
@@ -210,7 +249,7 @@ Expected<CuteTerm> Parser::parseNamed() {
     style = outerStyle;
   if (*kind == CuteTerm::Integer &&
       (term.items.size() != 1 || term.items[0].kind != CuteTerm::Integer))
-    return llvm::make_error<LayoutTextError>(position, "expected one integer");
+    return errorAt(position, "expected one integer");
   if (term.items.size() == 1 &&
       (*kind == CuteTerm::Integer || *kind == CuteTerm::Composition))
     return std::move(term.items.front());

@@ -203,9 +203,16 @@ Expected<CuteOperand> tile::parseCuteOperand(StringRef text) {
   return parse(text, /*needsLayout=*/false);
 }
 
-Expected<SwizzledLayout> tile::parseCuteLayout(StringRef text) {
+Expected<SwizzledLayout>
+tile::parseCuteLayout(StringRef text, std::optional<unsigned> elementBits) {
   Expected<CuteOperand> operand = parse(text, /*needsLayout=*/true);
   if (!operand)
     return operand.takeError();
+  if (elementBits && operand->elementBits.value_or(*elementBits) != elementBits)
+    return errorAt(
+        text.data(),
+        "expected a pointer to elements of {0} bits, got one to {1}; change it "
+        "or the element type, as a swizzle of bytes is another swizzle of each",
+        *elementBits, *operand->elementBits);
   return SwizzledLayout{*operand->layout, operand->swizzle, operand->offset};
 }

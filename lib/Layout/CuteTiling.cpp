@@ -92,19 +92,22 @@ static Expected<CuteLayout> applyGrouped(const CuteLayout &layout,
 
 static Expected<CuteLayout> divideWhole(const CuteLayout &layout,
                                         const CuteLayout &tiler) {
-  Expected<CuteLayout> tile = compose(layout, tiler);
-  if (!tile)
-    return tile;
   SmallVector<int64_t> extents;
   for (CuteLeaf leaf : coalesce(layout).getLeaves())
     extents.push_back(leaf.size);
   Expected<CuteLayout> starts = complement(tiler, extents);
   if (!starts)
     return starts;
-  Expected<CuteLayout> rest = composeRoundingUp(layout, *starts);
-  if (!rest)
-    return rest;
-  return getVerified(CuteLayout::getTuple({*tile, *rest}));
+  CuteLayout indices = CuteLayout::getTuple({tiler, *starts});
+  if (Error error = indices.verify())
+    return error;
+  Expected<CuteLayout> tiles = composeOverhanging(layout, indices);
+  if (!tiles)
+    return makeError("cannot divide {0} by {1}: {2}; to let tiles overhang a "
+                     "mode, give a tuple with a tiler for each mode",
+                     layout.str(), tiler.str(),
+                     llvm::toString(tiles.takeError()));
+  return tiles;
 }
 
 static Expected<CuteLayout> multiplyWhole(const CuteLayout &block,

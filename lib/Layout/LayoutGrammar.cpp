@@ -1,6 +1,5 @@
 //===- LayoutGrammar.cpp - From tokens to a layout spec -------------------===//
 
-#include "ErrorAt.h"
 #include "SpecFields.h"
 #include "tile/Layout/LayoutText.h"
 
@@ -17,6 +16,9 @@ constexpr size_t kMaxListLength = 64;
 /// Triton up to 3.2 had one kind for both swizzled_shared and nvmma_shared.
 constexpr llvm::StringLiteral kOldSharedName = "shared";
 
+/// What nvidia_mma was called until shortly before Triton 3.0.
+constexpr llvm::StringLiteral kOldMmaName = "mma";
+
 template <typename... Kinds>
 static SmallVector<LayoutSpec> getEachKind(const std::variant<Kinds...> &) {
   return {Kinds()...};
@@ -25,7 +27,8 @@ static SmallVector<LayoutSpec> getEachKind(const std::variant<Kinds...> &) {
 namespace {
 class BodyParser {
 public:
-  explicit BodyParser(LayoutTokens &tokens) : tokens(tokens) {}
+  BodyParser(LayoutTokens &tokens, std::optional<unsigned> elementBits)
+      : tokens(tokens), elementBits(elementBits) {}
 
   Expected<LayoutSpec> parse(StringRef kind, const char *kindPosition);
 
@@ -48,8 +51,10 @@ private:
   Error parseNvmma(LayoutSpec &spec);
   Error parseOldShared(LayoutSpec &spec);
   Error parseContents(LayoutSpec &spec);
+  Error addImpliedFields(LayoutSpec &spec, const char *position) const;
 
   LayoutTokens &tokens;
+  std::optional<unsigned> elementBits;
   SmallVector<StringRef> seenFields;
   /// The rank that the fields about clusters imply.
   std::optional<int64_t> clusterRank;
@@ -70,6 +75,8 @@ Error BodyParser::parseList(char open, char close,
   for (size_t length = 0; !tokens.consume(close); ++length) {
     if (length > 0 && !tokens.consume(','))
       return errorAt(tokens.getPosition(), "expected ',' or '{0}'", close);
+    if (length > 0 && tokens.consume(close))
+      break;
     if (length == kMaxListLength)
       return errorAt(tokens.getPosition(),
                      "expected at most {0} entries in a list, got more",
@@ -124,7 +131,8 @@ Error BodyParser::parseClusterField(StringRef name, const char *position) {
       return Error::success();
     return errorAt(position,
                    "expected {0} = [], got a layout over 2^{1} blocks; write "
-                   "the layout of one block's tile",
+                   "the layout of one block's tile, as multi-CTA layouts are "
+                   "not supported",
                    name, blocks.size());
   }
   Dims values;
@@ -135,7 +143,7 @@ Error BodyParser::parseClusterField(StringRef name, const char *position) {
     return Error::success();
   return errorAt(position,
                  "expected only ones in {0}, got {1}; write the layout of one "
-                 "block's tile",
+                 "block's tile, as multi-CTA layouts are not supported",
                  name, toString(values));
 }
 
@@ -238,13 +246,34 @@ Error BodyParser::parseContents(LayoutSpec &spec) {
   }
   if (spec.getIf<NvmmaSpec>())
     return parseNvmma(spec);
-  if (auto *padded = std::get_if<PaddedSpec>(&spec))
+  if (auto *padded = std::get_if<PaddedSpec>(&spec)) {
     if (Error error = parseValue(padded->padding))
       return error;
+    tokens.consume(',');
+  }
   if (Error error = parseFields(getFields(spec)))
     return error;
   if (auto *linear = std::get_if<SharedLinearSpec>(&spec))
     return parseAlignment(linear->alignment);
+  return Error::success();
+}
+
+/// Fills in what Triton up to 3.1 does not write.
+Error BodyParser::addImpliedFields(LayoutSpec &spec,
+                                   const char *position) const {
+  auto *mma = std::get_if<MmaSpec>(&spec);
+  if (mma && mma->versionMajor == 2 && mma->instrShape.empty())
+    mma->instrShape =
+        mma->warpsPerCTA.size() == 3 ? Dims{1, 16, 8} : Dims{16, 8};
+
+  auto *operand = std::get_if<DotOperandSpec>(&spec);
+  if (!operand || !(*operand->parent).getIf<MmaSpec>() ||
+      llvm::is_contained(seenFields, "kWidth"))
+    return Error::success();
+  if (!elementBits)
+    return errorAt(position, "missing field 'kWidth'; add it as 32 divided by "
+                             "the element's bits, such as kWidth = 2 for f16");
+  operand->kWidth = std::max(1u, 32 / *elementBits);
   return Error::success();
 }
 
@@ -253,6 +282,8 @@ Expected<LayoutSpec> BodyParser::parse(StringRef kind,
   bool isOld = kind == kOldSharedName;
   if (isOld)
     kind = SwizzledSpec::kName;
+  else if (kind == kOldMmaName)
+    kind = MmaSpec::kName;
   SmallVector<LayoutSpec> kinds = getEachKind(LayoutSpec());
   LayoutSpec *spec = llvm::find_if(kinds, [&](const LayoutSpec &candidate) {
     return candidate.getName() == kind;
@@ -273,13 +304,16 @@ Expected<LayoutSpec> BodyParser::parse(StringRef kind,
     return error;
   if (Error error = expect(">"))
     return error;
+  if (Error error = addImpliedFields(*spec, kindPosition))
+    return error;
   if (Error error = spec->verify())
     return errorAt(kindPosition, "{0}", llvm::toString(std::move(error)));
   return std::move(*spec);
 }
 
-Expected<LayoutSpec> tile::parseLayoutBody(StringRef kind,
-                                           const char *kindPosition,
-                                           LayoutTokens &tokens) {
-  return BodyParser(tokens).parse(kind, kindPosition);
+Expected<LayoutSpec>
+tile::parseLayoutBody(StringRef kind, const char *kindPosition,
+                      LayoutTokens &tokens,
+                      std::optional<unsigned> elementBits) {
+  return BodyParser(tokens, elementBits).parse(kind, kindPosition);
 }

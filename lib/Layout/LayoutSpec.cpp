@@ -116,6 +116,9 @@ Expected<SharedLayout> tile::toBufferLayout(const LayoutSpec &spec,
     return makeError("expected elementBitWidth = {0} as in the buffer's type, "
                      "got {1}; change one of them",
                      elementBits, nvmma->elementBitWidth);
+  if (const auto *cute = spec.getIf<CuteSpec>())
+    if (auto atom = parseCuteLayout(cute->text, elementBits); !atom)
+      return makeError("{0}", llvm::toString(atom.takeError()));
   std::optional<unsigned> rank = getStageRank(spec);
   if (!rank || *rank + 1 != shape.getRank())
     return toSharedLayout(spec, shape);

@@ -2,7 +2,8 @@
 
 #include "tile/Layout/LayoutText.h"
 
-#include "ErrorAt.h"
+#include "tile/Layout/PlainText.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -12,14 +13,14 @@ using namespace tile;
 namespace {
 class StringTokens : public LayoutTokens {
 public:
-  StringTokens(StringRef text, AliasResolver resolve)
-      : rest(text), resolve(resolve) {
-    rest.consume_front("\xEF\xBB\xBF");
-  }
+  StringTokens(StringRef text, AliasResolver resolve,
+               std::optional<unsigned> elementBits)
+      : rest(text), resolve(resolve), elementBits(elementBits) {}
 
   const char *getPosition() override {
-    for (rest = rest.ltrim(); rest.starts_with("//"); rest = rest.ltrim())
-      rest = rest.drop_until([](char c) { return c == '\n'; });
+    for (rest = dropSpaces(rest); rest.starts_with("//");
+         rest = dropSpaces(rest))
+      skipLine();
     return rest.data();
   }
 
@@ -67,11 +68,15 @@ private:
     getPosition();
     return rest.empty();
   }
+  void skipLine() { rest = rest.substr(rest.find_first_of("\r\n")); }
+  bool skipLocation();
+  bool skipOtherDefinition();
   std::optional<StringRef> readDefinedName();
   Expected<LayoutSpec> lookUp(StringRef alias);
 
   StringRef rest;
   AliasResolver resolve;
+  std::optional<unsigned> elementBits;
   llvm::StringMap<LayoutSpec> aliases;
   unsigned depth = 0;
 };
@@ -111,7 +116,7 @@ Expected<LayoutSpec> StringTokens::readLayout() {
         "unknown layout kind '{0}'; expected one that starts with #tile., "
         "#ttg. or #triton_gpu.",
         name);
-  return parseLayoutBody(kind, kind.data(), *this);
+  return parseLayoutBody(kind, kind.data(), *this, elementBits);
 }
 
 /// Reads `#name =` if that comes next.
@@ -124,19 +129,47 @@ std::optional<StringRef> StringTokens::readDefinedName() {
   return std::nullopt;
 }
 
-Expected<LayoutSpec> StringTokens::readAll() {
-  while (true) {
-    std::optional<StringRef> name = readDefinedName();
-    Expected<LayoutSpec> spec = readLayout();
-    if (!spec || atEnd())
-      return spec;
-    if (!name)
-      return errorAt(getPosition(),
-                     "expected the text to end after the layout");
-    aliases.insert_or_assign(*name, std::move(*spec));
-  }
+/// Skips a `loc(...)`, which ends its line, if that comes next.
+bool StringTokens::skipLocation() {
+  getPosition();
+  if (!rest.starts_with("loc("))
+    return false;
+  skipLine();
+  return true;
 }
 
-Expected<LayoutSpec> tile::parseLayout(StringRef text, AliasResolver resolve) {
-  return StringTokens(text, resolve).readAll();
+/// Skips a definition that stands among a dump's layouts but is none.
+bool StringTokens::skipOtherDefinition() {
+  StringRef start = rest;
+  if (readDefinedName() &&
+      (skipLocation() ||
+       (consume('#') && readKeyword().value_or("").ends_with("_memory"))))
+    return true;
+  rest = start;
+  return false;
+}
+
+Expected<LayoutSpec> StringTokens::readAll() {
+  std::optional<LayoutSpec> last;
+  for (bool isDefinition = true; !last || !atEnd();) {
+    if (skipOtherDefinition())
+      continue;
+    if (!isDefinition)
+      return errorAt(getPosition(),
+                     "expected the text to end after the layout");
+    std::optional<StringRef> name = readDefinedName();
+    if (Error error = readLayout().moveInto(last))
+      return error;
+    if (!consume(',') && !consume(';'))
+      skipLocation();
+    isDefinition = name.has_value();
+    if (name)
+      aliases.insert_or_assign(*name, *last);
+  }
+  return std::move(*last);
+}
+
+Expected<LayoutSpec> tile::parseLayout(StringRef text, AliasResolver resolve,
+                                       std::optional<unsigned> elementBits) {
+  return StringTokens(text, resolve, elementBits).readAll();
 }

@@ -39,7 +39,7 @@ inline SmallVector<Field> getFields(LayoutSpec &spec) {
                    return {{"versionMajor", &s.versionMajor},
                            {"versionMinor", &s.versionMinor, Field::Optional},
                            {"warpsPerCTA", &s.warpsPerCTA},
-                           {"instrShape", &s.instrShape}};
+                           {"instrShape", &s.instrShape, Field::Optional}};
                  },
                  [&](DotOperandSpec &s) -> Fields {
                    return {{"opIdx", &s.opIdx},

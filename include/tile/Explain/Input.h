@@ -4,7 +4,9 @@
 #define TILE_EXPLAIN_INPUT_H
 
 #include "tile/Layout/CuteLayout.h"
+#include "tile/Layout/Dtype.h"
 #include "tile/Layout/LayoutSpec.h"
+#include "tile/Layout/PlainText.h"
 
 namespace tile {
 
@@ -30,9 +32,6 @@ private:
 /// Turns a LayoutTextError in `text` into a SourceError.
 Error placeError(Error error, StringRef name, StringRef text);
 
-/// A LayoutTextError that points at the start of `rest`.
-Error errorAt(StringRef rest, const Twine &message);
-
 /// Calls `parse` on `text`, and places its error.
 template <typename Parse>
 auto parsePlaced(Parse parse, StringRef name, StringRef text) {
@@ -42,26 +41,12 @@ auto parsePlaced(Parse parse, StringRef name, StringRef text) {
   return result;
 }
 
-/// Parses "256x128", "256,128" or either in brackets. Every error of these
-/// parsers is a LayoutTextError.
-Expected<Dims> parseIntegers(StringRef text);
+/// Parses what `parseIntegers` does. Every error of this and the next is a
+/// LayoutTextError.
 Expected<TileShape> parseShape(StringRef text);
 
 /// Parses a CuTe layout without a swizzle, or a column-major shape like "1x8".
 Expected<CuteLayout> parseCuteOrShape(StringRef text);
-
-/// An element type, of which only the width matters.
-struct Dtype {
-  std::string name = "f16";
-  /// The bits in memory, where `i1` takes a byte.
-  unsigned bits = 16;
-
-  /// Some type of `bits`, for text that gives only a width.
-  static Dtype getOfWidth(unsigned bits);
-};
-
-/// Parses a type as MLIR, Triton, PyTorch or CUTLASS spells it.
-Expected<Dtype> parseDtype(StringRef text);
 
 /// A layout in any notation, on its shape. At most one of `threads` and
 /// `buffer` is set, and one is unless it is a CuTe layout that fits neither.
@@ -90,6 +75,8 @@ struct LayoutContext {
   /// value layout.
   std::optional<CuteLayout> values;
   unsigned warpSize = 32;
+  /// The width of an element, if the user has named a type.
+  std::optional<unsigned> elementBits;
 };
 
 /// Puts `spec` on `shape`, whose leading dimensions may count stages.

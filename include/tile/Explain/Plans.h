@@ -12,7 +12,7 @@ namespace tile {
 
 /// The plan of a conversion, its cost, and why each better one was refused.
 Expected<Explanation>
-explainConversion(const ThreadLayout &source, const ThreadLayout &destination,
+explainConversion(const ThreadLayout &from, const ThreadLayout &to,
                   const Dtype &dtype, const Target &target, bool wantsPictures);
 
 /// The steps of `plan` in a few words each, such as "4 st.shared.v4.b32".

@@ -12,6 +12,16 @@ namespace tile {
 /// "offset". Null if there is none.
 llvm::json::Value getBasesJson(const AnyLayout &layout);
 
+/// Says what `swizzle` counts, and what it is over bytes if the elements are
+/// known: a swizzle of 128 bytes is Sw<3,4,3> over those, but Sw<3,3,3> over
+/// f16.
+std::string describeUnit(CuteSwizzle swizzle,
+                         std::optional<unsigned> elementBits);
+
+/// The same for programs: the swizzle over "elements" and over "bytes".
+llvm::json::Value getSwizzleJson(CuteSwizzle swizzle,
+                                 std::optional<unsigned> elementBits);
+
 /// The members "shape", "dtype", "bases" and "notations", and sizes.
 llvm::json::Object getLayoutJson(const AnyLayout &layout, const Dtype &dtype);
 

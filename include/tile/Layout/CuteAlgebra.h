@@ -25,10 +25,10 @@ CuteLayout filter(const CuteLayout &layout);
 /// The layout `i -> outer(inner(i))`, with the modes of `inner`.
 Expected<CuteLayout> compose(const CuteLayout &outer, const CuteLayout &inner);
 
-/// Like `compose`, but where a stride of `inner` does not divide a mode of
-/// `outer`, that mode is first rounded up. This is how tiles come to overhang.
-Expected<CuteLayout> composeRoundingUp(const CuteLayout &outer,
-                                       const CuteLayout &inner);
+/// Like `compose`, but an index that `inner` takes past the size of `outer` may
+/// get any value. This is how tiles come to overhang.
+Expected<CuteLayout> composeOverhanging(const CuteLayout &outer,
+                                        const CuteLayout &inner);
 
 /// `compose`, mode by mode. Modes that `inner` lacks are dropped.
 Expected<CuteLayout> compose(const CuteLayout &outer, const CuteTiler &inner);
@@ -61,7 +61,7 @@ enum class CuteGrouping : uint8_t {
 };
 
 /// Cuts `layout` into tiles of the indices that `tiler` selects. The last tile
-/// may overhang, which makes the result larger than `layout`.
+/// may overhang, which makes the result larger than `layout`; no other may.
 Expected<CuteLayout> divide(const CuteLayout &layout, const CuteTiler &tiler,
                             CuteGrouping grouping = CuteGrouping::Logical);
 

@@ -1,7 +1,7 @@
 //===- CuteText.h - Reading CuTe's notations --------------------*- C++ -*-===//
 //
-// One grammar reads what `cute::print` writes and what C++ source says. These
-// are the same layout:
+// One grammar reads what CuTe prints and what its source says, in C++ or in
+// Python. These are the same layout:
 //
 //   Sw<3,3,3> o _0 o (_8,_64):(_64,_1)
 //   Sw<3,4,3> o smem_ptr[16b](unset) o (8,64):(64,1)
@@ -34,9 +34,12 @@ struct CuteOperand {
   std::optional<unsigned> elementBits;
 };
 
-/// Every error of these is a LayoutTextError.
+/// Every error of this and the next is a LayoutTextError.
 Expected<CuteOperand> parseCuteOperand(StringRef text);
-Expected<SwizzledLayout> parseCuteLayout(StringRef text);
+
+/// If the text names a pointer, its elements must have any `elementBits` given.
+Expected<SwizzledLayout>
+parseCuteLayout(StringRef text, std::optional<unsigned> elementBits = {});
 
 } // namespace tile
 

@@ -33,6 +33,13 @@ private:
   std::string text;
 };
 
+/// A LayoutTextError whose message is `formatv(format, args...)`.
+template <typename... Args>
+Error errorAt(const char *position, const char *format, Args &&...args) {
+  return llvm::make_error<LayoutTextError>(
+      position, formatv(format, std::forward<Args>(args)...));
+}
+
 /// Gives the layout that `#name` stands for. `name` points into the text.
 using AliasResolver = function_ref<Expected<LayoutSpec>(StringRef name)>;
 
@@ -40,8 +47,12 @@ using AliasResolver = function_ref<Expected<LayoutSpec>(StringRef name)>;
 /// `#triton_gpu.` and in the spellings of Triton 3.0 to 3.6. Definitions
 /// `#name = ...` may come first; the last layout is the result. Aliases that
 /// `text` does not define go to `resolve`. Every error is a LayoutTextError.
+///
+/// Old spellings leave out what follows from the element type, so they need
+/// `elementBits`.
 Expected<LayoutSpec> parseLayout(StringRef text,
-                                 AliasResolver resolve = nullptr);
+                                 AliasResolver resolve = nullptr,
+                                 std::optional<unsigned> elementBits = {});
 
 /// The text `#tile.kind<...>`, with any parent written out.
 std::string printLayout(const LayoutSpec &spec);
@@ -68,7 +79,8 @@ public:
 /// Parses and verifies the `<...>` that follows the name `kind`, which stands
 /// at `kindPosition`.
 Expected<LayoutSpec> parseLayoutBody(StringRef kind, const char *kindPosition,
-                                     LayoutTokens &tokens);
+                                     LayoutTokens &tokens,
+                                     std::optional<unsigned> elementBits = {});
 
 /// Prints that `<...>`, leaving a parent to `printParent`.
 void printLayoutBody(const LayoutSpec &spec, llvm::raw_ostream &os,

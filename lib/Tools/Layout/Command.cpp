@@ -5,6 +5,7 @@
 #include "tile/Layout/CuteText.h"
 #include "tile/Tools/Support/Output.h"
 
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
 
 using namespace tile;
@@ -14,12 +15,12 @@ Expected<std::string> detail::readTextFile(StringRef path) {
   Expected<std::unique_ptr<llvm::MemoryBuffer>> file = readFile(path);
   if (!file)
     return file.takeError();
-  StringRef text = (*file)->getBuffer();
-  if (text.contains('\0'))
-    return makeError("cannot read '{0}': expected UTF-8 text, got UTF-16 or a "
-                     "binary file",
-                     getFileName(path));
-  return llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text);
+  Expected<std::string> text = toPlainText((*file)->getBuffer());
+  if (!text)
+    return makeError("cannot read '{0}': {1}", getFileName(path),
+                     llvm::toString(text.takeError()));
+  return llvm::json::isUTF8(*text) ? std::move(*text)
+                                   : llvm::json::fixUTF8(*text);
 }
 
 void LayoutOptions::addTileOptions(CommandLine &commandLine) {
@@ -66,6 +67,12 @@ LayoutOptions::readLayout(StringRef name, StringRef text, Role role,
   if (!context.shape)
     context.shape = std::move(fallback);
   context.warpSize = warpSize;
+  if (!dtype.empty()) {
+    Expected<Dtype> named = getDtype();
+    if (!named)
+      return named.takeError();
+    context.elementBits = named->bits;
+  }
   if (role != Role::Buffer) {
     context.isThreadValue = isThreadValue || role == Role::Threads;
     if (!values.empty())
@@ -81,6 +88,12 @@ LayoutOptions::readLayout(StringRef name, StringRef text, Role role,
     name = getFileName(std::exchange(text, piped));
   }
   Expected<AnyLayout> layout = tile::readLayout(text, context);
+  if (!layout && piped.empty() && llvm::sys::fs::is_regular_file(text)) {
+    llvm::consumeError(layout.takeError());
+    return makeError("expected {0} to be a layout, got the file '{1}'; write - "
+                     "and pipe it in, or list a dump with show -i",
+                     name, text);
+  }
   if (!layout)
     return placeError(layout.takeError(), name, text);
   if (role == Role::Threads && !layout->threads)

@@ -97,11 +97,14 @@ static Error runCopy(const LayoutOptions &options, Operands) {
   if (Error error = hasThreads ? readThreadsAndValues(options, request)
                                : readMma(options, request))
     return error;
-  if (Error error =
-          getCopyAtom(options.atom, request.dtype.bits).moveInto(request.atom))
+  if (Error error = getCopyAtom(trimSpaces(options.atom), request.dtype.bits)
+                        .moveInto(request.atom))
     return error;
+  auto parseBuffer = [&](StringRef text) {
+    return parseCuteLayout(text, request.dtype.bits);
+  };
   if (!options.shared.empty())
-    if (Error error = parsePlaced(parseCuteLayout, "--shared", options.shared)
+    if (Error error = parsePlaced(parseBuffer, "--shared", options.shared)
                           .moveInto(request.buffer))
       return error;
   return options.print(explainTiledCopy(request));

@@ -66,8 +66,11 @@ bool fromJSON(const json::Value &value, LayoutRequest &request,
 }
 } // namespace
 
-static Expected<AnyLayout> readWritten(const WrittenLayout &written) {
+static Expected<AnyLayout> readWritten(const WrittenLayout &written,
+                                       const std::optional<Dtype> &dtype) {
   LayoutContext context;
+  if (dtype)
+    context.elementBits = dtype->bits;
   context.isThreadValue = written.isThreadValue;
   if (written.shape) {
     if (Error error = TileShape::verify(*written.shape))
@@ -125,16 +128,19 @@ static Expected<Explanation> transpose(const ThreadLayout &threads,
 static Expected<Explanation> explain(const LayoutRequest &request) {
   if (request.question == "cute")
     return askCute(request);
-  std::vector<AnyLayout> layouts;
-  for (const WrittenLayout &written : request.layouts)
-    if (Error error = readWritten(written).moveInto(layouts.emplace_back()))
-      return error;
-  const AnyLayout &first = layouts.front(), &last = layouts.back();
-  Dtype dtype = first.dtype.value_or(last.dtype.value_or(Dtype()));
+  std::optional<Dtype> named;
   if (!request.dtype.empty())
     if (Error error =
-            parsePlaced(parseDtype, "dtype", request.dtype).moveInto(dtype))
+            parsePlaced(parseDtype, "dtype", request.dtype).moveInto(named))
       return error;
+  std::vector<AnyLayout> layouts;
+  for (const WrittenLayout &written : request.layouts)
+    if (Error error =
+            readWritten(written, named).moveInto(layouts.emplace_back()))
+      return error;
+  const AnyLayout &first = layouts.front(), &last = layouts.back();
+  Dtype dtype =
+      named.value_or(first.dtype.value_or(last.dtype.value_or(Dtype())));
   if (request.question == "show")
     return show(request, first, dtype);
 

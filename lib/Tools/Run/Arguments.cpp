@@ -4,6 +4,7 @@
 
 #include "tile/HostData/Npy.h"
 #include "tile/HostData/Values.h"
+#include "tile/Layout/PlainText.h"
 #include "tile/Runtime/Launch.h"
 #include "tile/Tools/Support/Input.h"
 #include "tile/Tools/Support/Output.h"
@@ -35,10 +36,9 @@ static Expected<SmallVector<int64_t>> parseShape(StringRef text,
                                                  const Parameter &parameter) {
   SmallVector<int64_t> sizes;
   if (!text.empty()) {
-    for (StringRef size : llvm::split(text, 'x'))
-      if (size.getAsInteger(10, sizes.emplace_back()))
-        return makeError("expected a shape such as 64x32, got '{0}'", text);
-    return sizes;
+    if (auto written = llvm::expectedToOptional(parseIntegers(text)))
+      return SmallVector<int64_t>(std::move(*written));
+    return makeError("expected a shape such as 64x32, got '{0}'", text);
   }
   for (StaticValue size : parameter.sizes) {
     if (!size)
@@ -86,7 +86,9 @@ Expected<HostValue> ArgumentReader::read(ArrayRef<HostValue> earlier) {
   if (!type)
     return type.takeError();
   if (!isArray(parameter))
-    return parseScalar(text, *type);
+    return parseScalar(trimSpaces(text), *type);
+  if (text.ends_with(".npy"))
+    return readFile();
   auto [generator, shape] = text.split(':');
   if (llvm::is_contained({"zeros", "iota", "random", "small"}, generator))
     return generate(generator, shape);

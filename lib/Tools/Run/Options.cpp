@@ -2,6 +2,7 @@
 
 #include "Options.h"
 
+#include "tile/Layout/PlainText.h"
 #include "tile/Tools/Support/CommandLine.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -44,14 +45,11 @@ static Error parseDevice(StringRef text, std::optional<Device> &device) {
 }
 
 static Error parseGrid(StringRef text, Grid &grid) {
-  SmallVector<StringRef> counts;
-  text.split(counts, ',');
-  grid = {1, 1, 1};
-  bool isValid = counts.size() <= grid.size();
-  for (auto [count, extent] : llvm::zip(counts, grid))
-    isValid &= !count.trim().getAsInteger(10, extent) && extent >= 0;
-  if (!isValid)
+  auto counts = llvm::expectedToOptional(parseIntegers(text));
+  if (!counts || counts->size() > grid.size())
     return makeError("expected one to three block counts, such as 4,2");
+  grid = {1, 1, 1};
+  llvm::copy(*counts, grid.begin());
   return Error::success();
 }
 

@@ -43,6 +43,10 @@ TEST(CuteText, SpellingsAgree) {
         "Layout<Shape<_8, Int<64>>, Stride<_64, _1>>{}));",
         "cute::ComposedLayout<cute::Swizzle<3,3,3>, cute::C<0>, "
         "cute::Layout<cute::tuple<cute::_8,cute::_64>, LayoutRight>>",
+        "SW_3_3_3 o 0 o (8,\u00A064):(64, 1) // from pycute",
+        "!cute.composed_layout<\"S<3,3,3> o 0 o (8,64):(64,1)\">",
+        "cute.make_composed_layout(cute.make_swizzle(3, 3, 3), 0, "
+        "cute.make_layout((8, 64), stride=(64, 1)))",
         "Sw<3,3,3> o make_layout(make_shape(8, _64{}), make_stride(64, 1))"})
     EXPECT_EQ(describe(parseCuteLayout(text)), "Sw<3,3,3> o (8,64):(64,1)");
   EXPECT_EQ(plain("Layout<Shape<_1,_8>>").str(), "(1,8):(0,1)");
@@ -57,6 +61,8 @@ TEST(CuteText, FaultsArePlaced) {
                               {"Shape<kM>", 6},
                               {"4:99999999999999999999", 2},
                               {"(65536,65536,65536,65536)", 0},
+                              {"(8,?):(1,8)", 3},
+                              {"(8,8):(1@0,1@1)", 7},
                               {"", 0},
                               {deep, 33}}) {
     int found = -1;
@@ -117,6 +123,93 @@ TEST(CuteAlgebra, ResultsAreRightOrRefused) {
           << outer.str() << " o " << inner.str();
   }
   EXPECT_GT(numComposed, 1000u);
+}
+
+/// Half of these have only powers of two, and a swizzle.
+static SwizzledLayout drawLayout(std::mt19937 &random) {
+  bool isBinary = random() % 2;
+  SmallVector<CuteLeaf> leaves(1 + random() % 3);
+  for (CuteLeaf &leaf : leaves)
+    leaf = isBinary
+               ? CuteLeaf{1 << random() % 4, (1 << random() % 7) / 2}
+               : CuteLeaf{int64_t(1 + random() % 6), int64_t(random() % 13)};
+  int bits = isBinary ? 1 + int(random() % 2) : 0;
+  int shift = (bits + int(random() % 2)) * (random() % 4 ? 1 : -1);
+  return {CuteLayout::getFlat(leaves), {bits, int(random() % 2), shift}};
+}
+
+TEST(CuteAlgebra, InversesAreRightOrRefused) {
+  std::mt19937 random(2);
+  unsigned numSwizzled = 0;
+  for (unsigned trial = 0; trial < 20000; ++trial) {
+    SwizzledLayout layout = drawLayout(random);
+    int64_t size = layout.layout.getSize();
+    auto right = llvm::expectedToOptional(getRightInverse(layout));
+    for (int64_t i = 0; right && i < right->layout.getSize(); ++i) {
+      ASSERT_LT(right->apply(i), size) << layout.str();
+      ASSERT_EQ(layout.apply(right->apply(i)), i) << layout.str();
+    }
+    auto left = llvm::expectedToOptional(getLeftInverse(layout));
+    for (int64_t i = 0; left && i < size; ++i) {
+      int64_t index = left->apply(layout.apply(i));
+      ASSERT_LT(index, size) << layout.str();
+      ASSERT_EQ(layout.apply(index), layout.apply(i)) << layout.str();
+    }
+    numSwizzled += left && right && !left->isPlain() && !right->isPlain();
+  }
+  EXPECT_GT(numSwizzled, 100u);
+}
+
+TEST(CuteAlgebra, SwizzlesMoveRightlyOrAreRefused) {
+  std::mt19937 random(3);
+  unsigned numMoved = 0;
+  for (unsigned trial = 0; trial < 20000; ++trial) {
+    CuteLayout outer = drawLayout(random).layout;
+    SwizzledLayout inner = drawLayout(random);
+    auto both = llvm::expectedToOptional(compose(outer, inner));
+    numMoved += both && !both->isPlain();
+    for (int64_t i = 0; both && i < inner.layout.getSize(); ++i)
+      ASSERT_EQ(both->apply(i), outer.apply(inner.apply(i)))
+          << outer.str() << " o " << inner.str();
+  }
+  EXPECT_GT(numMoved, 1000u);
+
+  // These are too large to check index by index.
+  EXPECT_EQ(describe(getRightInverse(swizzled("Sw<3,3,3> o (4096,64):(64,1)"))),
+            "Sw<3,0,-15> o (64,4096):(4096,1)");
+  expectError(
+      compose(plain("(131072,2):(1,1)"), swizzled("Sw<1,0,1> o 262144:1")),
+      "cannot move");
+}
+
+TEST(CuteAlgebra, TilingsAreRightOrRefused) {
+  std::mt19937 random(4);
+  unsigned numDivided = 0, numMultiplied = 0;
+  for (unsigned trial = 0; trial < 10000; ++trial) {
+    CuteLayout layout = drawLayout(random).layout;
+    CuteLayout tile = drawLayout(random).layout;
+    SCOPED_TRACE(layout.str() + " by " + tile.str());
+    int64_t size = layout.getSize();
+    if (auto tiles = llvm::expectedToOptional(divide(layout, {tile}))) {
+      ++numDivided;
+      CuteLayout indices =
+          CuteLayout::getTuple({tile, llvm::cantFail(complement(tile, size))});
+      ASSERT_GE(tiles->getSize(), indices.getSize());
+      for (int64_t i = 0; i < indices.getSize(); ++i) {
+        int64_t index = indices.apply(i);
+        ASSERT_TRUE(index >= size || tiles->apply(i) == layout.apply(index));
+      }
+    }
+    if (auto copies = llvm::expectedToOptional(multiply(layout, {tile}))) {
+      ++numMultiplied;
+      CuteLayout starts =
+          llvm::cantFail(complement(layout, size * tile.getCosize()));
+      for (int64_t i = 0; i < tile.getSize(); ++i)
+        ASSERT_EQ((*copies)[1].apply(i), starts.apply(tile.apply(i)));
+    }
+  }
+  EXPECT_GT(numDivided, 1000u);
+  EXPECT_GT(numMultiplied, 1000u);
 }
 
 static int64_t getOffset(const SwizzledLayout &cute, int64_t row, int64_t col) {
