@@ -39,7 +39,7 @@ def make_example(
         heads = [array.flatten(0, 1) for array in arrays]
         grid = (-(-LENGTH // m), BATCH * HEADS)
         kernel = harness.compile_kernel(source)
-        harness.launch(kernel, *heads, size**-0.5, is_causal, grid=grid)
+        kernel.launch(*heads, size**-0.5, is_causal, grid=grid)
         return arrays[-1]
 
     return run

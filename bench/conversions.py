@@ -193,8 +193,7 @@ def gluon_kernel(
 
 def time_pair(pair: Pair) -> dict[str, Any] | None:
     """None if Triton moves no data between threads, which leaves nothing to time."""
-    multiprocessors = torch.cuda.get_device_properties(0).multi_processor_count
-    grid = (BLOCKS_PER_MULTIPROCESSOR * multiprocessors,)
+    grid = (BLOCKS_PER_MULTIPROCESSOR * harness.count_multiprocessors(),)
     shape = (grid[0] * pair.shape[0], pair.shape[1])
     source = torch.randint(-128, 128, shape, device="cuda").to(DTYPES[pair.dtype])
     ours, theirs = torch.zeros_like(source), torch.zeros_like(source)

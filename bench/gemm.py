@@ -140,7 +140,7 @@ def make_plain(choice: Choice, target: str | None = None) -> Variant:
         rows *= choice.cluster
         band = math.gcd(rows, choice.band)
         kernel = harness.compile_kernel(source, target=target)
-        harness.launch(kernel, a, b, c, grid=(band, columns, rows // band))
+        kernel.launch(a, b, c, grid=(band, columns, rows // band))
         return c
 
     return run
@@ -163,7 +163,7 @@ def make_persistent(choice: Choice) -> Variant:
     def run(a: Tensor, b: Tensor, c: Tensor) -> Tensor:
         room = harness.count_multiprocessors() // choice.cluster
         blocks = choice.cluster * min(room, math.prod(count_tiles(c, choice)))
-        harness.launch(harness.compile_kernel(source), a, b, c, grid=(blocks,))
+        harness.compile_kernel(source).launch(a, b, c, grid=(blocks,))
         return c
 
     return run
@@ -174,7 +174,7 @@ def make_split(choice: Choice) -> Variant:
 
     def run(a: Tensor, b: Tensor, c: Tensor) -> Tensor:
         grid = (*count_tiles(c, choice), choice.parts)
-        harness.launch(harness.compile_kernel(source), a, b, c.zero_(), grid=grid)
+        harness.compile_kernel(source).launch(a, b, c.zero_(), grid=grid)
         return c
 
     return run

@@ -115,12 +115,6 @@ def compile_kernel(
     return kernel
 
 
-def launch(
-    kernel: tilelayout.Kernel, *arguments: Tensor | float, grid: Sequence[int]
-) -> None:
-    kernel.launch(*arguments, grid=grid)
-
-
 def copy(*arrays: Tensor) -> Tensor:
     """Only reads the first array and writes the last; a memcpy in a graph is slower."""
     torch.bitwise_not(arrays[0].view(torch.int32), out=arrays[-1].view(torch.int32))

@@ -157,7 +157,7 @@ def make_ours(choice: Choice, is_shuffled: bool) -> Variant:
         if is_shuffled:
             (w,) = _repacked[w.data_ptr()]["shuffled"]
         grid = SIZE // choice.tile[0], cdiv(len(x), choice.tile[1])
-        harness.launch(harness.compile_kernel(source), x, w, scales, y, grid=grid)
+        harness.compile_kernel(source).launch(x, w, scales, y, grid=grid)
         return y
 
     return run

@@ -52,7 +52,7 @@ def make_example(name: str, width: int, warps: int) -> Variant:
 
     def run(*arrays: Tensor) -> Tensor:
         kernel = harness.compile_kernel(source, may_spill=True)
-        harness.launch(kernel, *arrays, grid=(len(arrays[0]),))
+        kernel.launch(*arrays, grid=(len(arrays[0]),))
         return arrays[-1]
 
     return run

@@ -39,7 +39,7 @@ def make_example(element: str, tile: int, warps: int) -> Variant:
 
     def run(src: Tensor, dst: Tensor) -> Tensor:
         kernel = harness.compile_kernel(text, may_spill=True)
-        harness.launch(kernel, src, dst, grid=[triton.cdiv(SIZE, tile)] * 2)
+        kernel.launch(src, dst, grid=[triton.cdiv(SIZE, tile)] * 2)
         return dst
 
     return run

@@ -34,9 +34,13 @@ def generate(llvm: Path) -> dict[str, str]:
         run_tblgen(llvm, "-gen-pass-doc", file)
         for file in sorted(INCLUDE.rglob("Passes.td"), reverse=True)
     ]
+    transform_ops = ir.parent / "TransformOps" / "TileTransformOps.td"
     pages = {
         "ops.md": run_tblgen(llvm, "-gen-dialect-doc", ir / "TileOps.td"),
         "attributes.md": make_page("Layout attributes", layouts),
+        "transform-ops.md": make_page(
+            "Transform ops", run_tblgen(llvm, "-gen-op-doc", transform_ops)
+        ),
         "passes.md": make_page("Passes", "\n".join(passes)),
     }
     return {

@@ -15,7 +15,8 @@ extern "C" {
 /// A bundle loaded into one CUDA context.
 typedef struct TileKernel TileKernel;
 
-/// A scalar or a strided array. Leave the other kind's fields zero.
+/// A scalar or a strided array. Leave the other kind's fields zero. No version
+/// will change this struct: other kinds of launch get functions of their own.
 typedef struct TileArgument {
   /// An integer's value or a float's bits.
   int64_t scalar;
@@ -42,8 +43,8 @@ TileKernel *tileKernelLoadFile(const char *path);
 const char *tileKernelGetManifest(const TileKernel *kernel);
 
 /// Checks the arguments and queues the kernel on `stream`, a CUstream or a
-/// cudaStream_t. Returns 0, or 1 on failure. Several threads may launch one
-/// kernel, and a CUDA graph may capture the launch.
+/// cudaStream_t. Returns 0, or any other number on failure. Several threads may
+/// launch one kernel, and a CUDA graph may capture the launch.
 int tileKernelLaunch(const TileKernel *kernel, const TileArgument *arguments,
                      size_t numArguments, const int64_t grid[3], void *stream);
 

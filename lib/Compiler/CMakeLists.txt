@@ -3,6 +3,7 @@ set_property(SOURCE WgmmaRegisters.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
 tile_add_library(TileCompiler MLIR
   Backend.cpp
+  Bytecode.cpp
   CompileKernel.cpp
   Fp8Constants.cpp
   Input.cpp

@@ -7,6 +7,8 @@
 #include "tile/Conversion/ToTile/Passes.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
 
+#include <mutex>
+
 using namespace mlir;
 using namespace tile;
 
@@ -63,7 +65,7 @@ struct LowerToNVVMOptions : PassPipelineOptions<LowerToNVVMOptions> {
 };
 } // namespace
 
-void tile::registerPasses() {
+static void registerEachPass() {
   registerTilePasses();
   registerTileToNVVMPasses();
   registerToTilePasses();
@@ -72,4 +74,9 @@ void tile::registerPasses() {
       [](OpPassManager &manager, const LowerToNVVMOptions &options) {
         buildLowerToNVVMPipeline(manager, options.target);
       });
+}
+
+void tile::registerPasses() {
+  static std::once_flag once;
+  std::call_once(once, registerEachPass);
 }

@@ -11,6 +11,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <memory>
+#include <unistd.h>
 
 using namespace tile::python;
 
@@ -26,10 +27,27 @@ static nb::bytes toBytes(const std::string &text) {
   return nb::bytes(text.data(), text.size());
 }
 
+/// Of this thread, while it is within `withoutGil`.
+static thread_local PyThreadState *savedState;
+
+/// Once the interpreter is shutting down, it ends a daemon thread that asks for
+/// the GIL by unwinding it. That would abort the process, so the thread waits
+/// for the exit instead, as it does from Python 3.14 on.
+static void takeGil() {
+  try {
+    PyEval_RestoreThread(savedState);
+  } catch (...) {
+    while (true)
+      pause();
+  }
+}
+
 template <typename Call>
 static auto withoutGil(Call call) {
-  nb::gil_scoped_release release;
-  return call();
+  savedState = PyEval_SaveThread();
+  auto result = call();
+  takeGil();
+  return result;
 }
 
 [[noreturn]] static void raiseAnswer(const char *type) {
@@ -71,8 +89,10 @@ struct Program {
   void simulate(const Arguments &arguments, nb::handle grid) {
     TileBridgeLaunch launch = arguments.getLaunch(grid);
     auto runSignalHandlers = [] {
-      nb::gil_scoped_acquire acquire;
-      return PyErr_CheckSignals();
+      takeGil();
+      int status = PyErr_CheckSignals();
+      savedState = PyEval_SaveThread();
+      return status;
     };
     TileBridgeStatus status = withoutGil([&] {
       return tileBridgeSimulate(handle.get(), &launch, runSignalHandlers);

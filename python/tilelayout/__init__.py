@@ -66,6 +66,8 @@ from ._ops import (
 )
 from ._value import Value, maximum, minimum, where
 
+__version__ = "0.1.0"
+
 __all__ = [
     # Compiling and launching.
     "CompileError", "Kernel", "KernelFunction", "LaunchError", "TunedFunction",

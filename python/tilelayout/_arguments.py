@@ -1,6 +1,7 @@
 """What the extension asks of Python when it reads a launch's arguments."""
 
 import contextlib
+import numbers
 import operator
 import struct
 import sys
@@ -85,6 +86,10 @@ def freeze(constant: object) -> Hashable:
     """A key that tells apart what `==` does not, such as 1, 1.0 and True."""
     if isinstance(constant, float):
         return float, constant.hex()
+    if isinstance(constant, numbers.Real) and not isinstance(
+        constant, numbers.Rational
+    ):
+        return type(constant), float(constant).hex()
     if isinstance(constant, tuple | list):
         return type(constant), *map(freeze, constant)
     if isinstance(constant, dict):
@@ -136,10 +141,19 @@ def _export_numpy(array: Any) -> _native.NumpyArray:
     if code is None and dtype.name.startswith(("int", "uint", "float", "bool")):
         is_builtin = dtype.type.__module__ == "numpy"
         code = _NUMPY_CODES.get(dtype.kind) if is_builtin else None
-    if code is None or dtype.itemsize > 8 or not dtype.isnative:
-        raise ValueError(f"no element type is NumPy's {dtype}")
+    if code is None or dtype.itemsize > 8:
+        raise ValueError(
+            f"no element type is NumPy's {dtype}; expected integers, floats or bools"
+        )
+    if not dtype.isnative:
+        raise ValueError(
+            f"expected little-endian elements, got {dtype}; "
+            f"convert the array with .astype('{dtype.name}')"
+        )
     if any(stride % dtype.itemsize for stride in array.strides):
-        raise ValueError(f"the strides {array.strides} are not whole elements")
+        raise ValueError(
+            f"the strides {array.strides} are not whole elements; copy the array"
+        )
     address, is_read_only = array.__array_interface__["data"]
     strides = [stride // dtype.itemsize for stride in array.strides]
     bits = dtype.itemsize * 8

@@ -91,6 +91,7 @@ class TunedFunction(Launcher):
             )
         if not configs:
             raise CompileError("expected at least one configuration to tune over")
+        self.__module__, self.__doc__ = function.__module__, function.__doc__
         self._function, self._configs, self._progress = function, configs, progress
         self._name = function._function.__name__
         self._choices: dict[Hashable, tuple[Kernel, Constants]] = {}
@@ -98,8 +99,11 @@ class TunedFunction(Launcher):
     def __repr__(self) -> str:
         return f"<tilelayout.TunedFunction {self._name}>"
 
+    def __reduce__(self) -> str:
+        return self._function.__reduce__()
+
     def tune(
-        self, *arguments: object, grid: Grid, **constants: object
+        self, *arguments: object, grid: Grid = 1, **constants: object
     ) -> dict[str, Any]:
         """The constants that a launch like this one uses. The arrays stay as they are."""
         return dict(self._select(_native.Arguments(arguments), grid, constants)[1])

@@ -1,7 +1,8 @@
 """The package's exceptions. Each message is a whole diagnostic."""
 
-# The library words its remedies for the command-line tools.
+# The library words its messages for the command-line tools.
 _PYTHON_SPELLINGS = {
+    "<unknown>:0: ": "",
     "choose with --kernel": "choose with kernel=",
     "such as --shape 64x64": "such as shape=(64, 64)",
     "add --tv": "add thread_value=True",

@@ -5,6 +5,7 @@ they stand after it. Those that differ become results of the `scf` op.
 """
 
 import builtins
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn, TypeAlias
@@ -25,7 +26,7 @@ from ._ir import (
     use,
 )
 from ._memory import Buffer
-from ._value import Value, as_index, coerce, find_common_type, holds, is_number
+from ._value import Value, as_index, coerce, find_common_type, holds, is_number, where
 
 Variables: TypeAlias = dict[str, Any]
 
@@ -69,6 +70,57 @@ def copy_variables(variables: Variables) -> Variables:
 def _is_same(a: object, b: object) -> bool:
     is_plain = type(a) is type(b) and type(a) in (int, float, str)
     return a is b or (is_plain and repr(a) == repr(b))
+
+
+def _find_mutable(thing: Any) -> list[int]:
+    """The identities of the lists and dictionaries in `thing`."""
+    if not isinstance(thing, tuple | list | dict):
+        return []
+    items = thing.values() if isinstance(thing, dict) else thing
+    inner = [found for item in items for found in _find_mutable(item)]
+    return inner if isinstance(thing, tuple) else [id(thing), *inner]
+
+
+def _overwrite(original: Any, changed: Any) -> Any:
+    """`changed`, made of the lists and dictionaries of `original`."""
+    if isinstance(original, dict) and isinstance(changed, dict):
+        entries = {key: _overwrite(original.get(key), x) for key, x in changed.items()}
+        original.clear()
+        original.update(entries)
+        return original
+    if isinstance(original, tuple | list) and type(changed) is type(original):
+        items = list(map(_overwrite, [*original, *[None] * len(changed)], changed))
+        if isinstance(original, tuple):
+            return getattr(original, "_make", type(original))(items)
+        original[:] = items
+        return original
+    return changed
+
+
+def write_back(start: Variables, end: Variables, read: set[str]) -> Variables:
+    """`end`, with the lists and dictionaries of `start` in place of their copies.
+
+    A region works on copies, and a caller or another variable may hold the
+    originals. It `read` some variables, and has rebound none of `start`.
+    """
+    reached = Counter(x for name in read for x in _find_mutable(start.get(name)))
+    originals, changes = {}, []
+    for name, original in start.items():
+        if not (mutable := _find_mutable(original)) or name not in end:
+            continue
+        last = end[name]
+        if _get_outline(original) == _get_outline(last) and all(
+            map(_is_same, _flatten(original), _flatten(last))
+        ):
+            originals[name] = original
+        elif any(reached[identity] > 1 for identity in mutable):
+            raise error(
+                f"this changes '{name}', and reaches one of its lists or dictionaries "
+                "in two ways; use one variable for it, or a copy"
+            )
+        else:
+            changes.append(name)
+    return end | originals | {x: _overwrite(start[x], end[x]) for x in changes}
 
 
 def _is_scalar(thing: object) -> bool:
@@ -275,19 +327,20 @@ def count(
     assigned: set[str],
     body: Callable[[Value, Variables], Variables],
 ) -> Variables:
-    """An `scf.for`. A step that is no constant must be positive."""
-    first, last, step = span._bounds
-    if isinstance(step, int) and step == 0:
+    """An `scf.for`. That only counts upward, so a loop that may not is mirrored."""
+    lower, upper, stride = first, last, _ = list(map(as_index, span._bounds))
+    if is_number(step := span._bounds[2]) and step == 0:
         raise error("expected a step that is not zero")
-    is_descending = isinstance(step, int) and step < 0
-    bounds = (0, first - last, -step) if is_descending else span._bounds
-    lower, upper, stride = map(as_index, bounds)
+    sign: Value | int | None = None
+    if not stride._is_natural:
+        sign = -1 if is_number(step) else where(stride < 0, -1, 1)
+        lower, upper, stride = as_index(0), (last - first) * sign, stride * sign
     counters: list[Value] = []
 
     def trace(variables: Variables, region: Region) -> Variables:
         counters.append(counter := get_builder().make(Type("value", index), region))
         counter._is_natural = lower._is_natural
-        return body(first - counter if is_descending else counter, variables)
+        return body(counter if sign is None else first + counter * sign, variables)
 
     carried = _Carried(start, assigned)
     region, arguments = carried.trace(trace)

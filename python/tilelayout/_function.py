@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 from . import _native, _trace
 from ._arguments import ArgumentType, decode_types, freeze
-from ._dtypes import DType
+from ._dtypes import DType, f32, index
 from ._errors import CompileError, LaunchError
 from ._ir import (
     Builder,
@@ -41,6 +41,13 @@ def _make_type(given: ArgumentType, dtype: DType) -> Type:
         return Type("array", dtype, (-1,) * given.rank)
     strides = [1 if dim == given.unit_dim else None for dim in range(given.rank)]
     return make_array_type(dtype, strides, offset="")
+
+
+def _get_sign(type: Type) -> str:
+    """What `Source.signs` says of an argument."""
+    if type.kind == "array" or type.dtype.kind == "float" or type.dtype == index:
+        return "-"
+    return type.dtype.kind[0]
 
 
 def _format_options(options: Constants, at: Location) -> str:
@@ -84,6 +91,14 @@ class KernelFunction(Launcher):
             (node.lineno, node.col_offset) if node else (code.co_firstlineno, 0)
         )
         self._location = Location(code.co_filename, line, column + 1)
+        for name in ("grid", "stream"):
+            if name in code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount]:
+                raise self._location.make_error(
+                    f"a constant cannot be called {name}, which `launch` takes itself"
+                )
+
+    def __reduce__(self) -> str:
+        return self._function.__qualname__
 
     def __repr__(self) -> str:
         return f"<tilelayout.KernelFunction {self._function.__qualname__}>"
@@ -131,7 +146,7 @@ class KernelFunction(Launcher):
         return constants
 
     def _find_dtype(self, parameter: inspect.Parameter) -> DType | None:
-        """The type in an annotation such as `Annotated[Array, i4]`."""
+        """The type in an annotation such as `Annotated[Array, i4]` or `float`."""
         annotation = parameter.annotation
         if isinstance(annotation, str):
             names = self._function.__globals__ | _trace.get_closure(self._function)
@@ -140,6 +155,8 @@ class KernelFunction(Launcher):
             except Exception as cause:
                 message = f"cannot evaluate the annotation of {parameter.name}: {cause}"
                 raise self._location.make_error(message) from cause
+        if annotation is float:
+            return f32
         marks = (annotation, *typing.get_args(annotation))
         return next((mark for mark in marks if isinstance(mark, DType)), None)
 
@@ -185,6 +202,7 @@ class KernelFunction(Launcher):
             text=f"gpu.module @kernels {{\n{function}\n}} {at}\n".encode(),
             filename=f"<IR of {name}>",
             target=str(constants.get("target") or ""),
+            signs="".join(_get_sign(handle._type) for handle in handles),
             files=tuple(files),
         )
 

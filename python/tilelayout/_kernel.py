@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import json
 import math
+import re
 import sys
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
@@ -33,11 +34,13 @@ class Source:
     target: str = ""
     # As a site finds them: a digit for each argument, and one for overlap.
     promises: str = ""
+    # For each argument, s or u if it is an integer that has a sign or none, else -.
+    signs: str = ""
     # The name and the text of each Python file that locations point into.
     files: tuple[tuple[str, str], ...] = ()
 
     def encode_options(self) -> bytes:
-        names = ("filename", "kernel", "target", "promises")
+        names = ("filename", "kernel", "target", "promises", "signs")
         options = {name: getattr(self, name) for name in names}
         return json.dumps({**options, "files": dict(self.files)}).encode()
 
@@ -265,6 +268,10 @@ def compile(
     ]:
         if not isinstance(option, str | None):
             raise CompileError(f"expected a str for {name}, got {option!r}")
+    if isinstance(source, str) and re.fullmatch(r"[^\n{]+\.mlir(bc)?", source):
+        raise CompileError(
+            f"expected IR, got the file name {source!r}; pass the file's content"
+        )
     text = source.encode(errors="replace") if isinstance(source, str) else source
     compiled = Kernel(Source(text, filename, kernel or "", target or ""))
     compiled._check()

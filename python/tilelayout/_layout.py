@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, Self, TypeAlias
 
 from . import _native
@@ -25,7 +25,7 @@ def _ask(question: str, format: str = "json", **fields: object) -> Any:
 
 def _get_integers(what: str, numbers: Any) -> list[int]:
     try:
-        items = numbers if isinstance(numbers, Sequence) else [numbers]
+        items = numbers if isinstance(numbers, Iterable) else [numbers]
         integers = [operator.index(number) for number in items]
     except TypeError:
         integers = [-1]

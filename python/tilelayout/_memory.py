@@ -35,6 +35,7 @@ from ._value import (
     expand_ellipsis,
     get_shape,
     get_window,
+    is_negative_integer,
     make,
     maximum,
     minimum,
@@ -78,7 +79,7 @@ class Array(Handle, kind="array"):
         return [*[None] * (len(self._type.shape) - 1), 1]
 
     def _clamp(self, bound: Index, size: Value) -> Value:
-        if isinstance(bound, int) and bound < 0:
+        if is_negative_integer(bound):
             return maximum(size + bound, 0)
         place = as_index(bound)
         return minimum(place if place._is_natural else maximum(place, 0), size)
@@ -86,7 +87,7 @@ class Array(Handle, kind="array"):
     def __getitem__(self, key: object) -> Any:
         """One element, or with slices a view that they clip to the array."""
         items = expand_ellipsis(key, len(self._type.shape))
-        if any(item is None or (type(item) is int and item < 0) for item in items):
+        if any(item is None or is_negative_integer(item) for item in items):
             raise error("expected slices, or indices that count from the start")
         if not any(isinstance(item, slice) for item in items):
             text = f"memref.load {_format_place(self, items)} : {self._type}"
@@ -324,7 +325,7 @@ def alloc(shape: Shape, dtype: DType, layout: LayoutLike | None = None) -> Buffe
 
 
 def local_load(
-    buffer: Buffer, layout: LayoutLike | None = None, keep: bool = False
+    buffer: Buffer, layout: LayoutLike | None = None, *, keep: bool = False
 ) -> Value:
     type = make_type("value", _expect(Buffer, buffer).shape, buffer.dtype, layout)
     options = attributes({"tile.keep": keep})

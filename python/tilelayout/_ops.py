@@ -84,9 +84,12 @@ def cdiv(a: int, b: int) -> int: ...
 def cdiv(a: Value, b: Value | int) -> Value: ...
 def cdiv(a: Any, b: Any) -> Any:
     """`a / b` rounded up, for a positive `b`, within a kernel or on the host."""
+    if any(isinstance(x, Value) and x.dtype != index for x in (a, b)):
+        # A sum might not fit a narrow type.
+        return a // b + (a % b != 0)
     below = b - 1
     if isinstance(below, Value):
-        below._is_natural = below.dtype == index
+        below._is_natural = True
     return (a + below) // b
 
 
@@ -111,7 +114,9 @@ def iota(
     return result
 
 
-def convert_layout(tile: Value, layout: LayoutLike | None, keep: bool = False) -> Value:
+def convert_layout(
+    tile: Value, layout: LayoutLike | None, *, keep: bool = False
+) -> Value:
     """The same tile in `layout`, or in the compiler's choice if that is None."""
     type = make_type("value", as_tile(tile).shape, tile.dtype, layout)
     options = attributes({"tile.keep": keep})
@@ -120,8 +125,17 @@ def convert_layout(tile: Value, layout: LayoutLike | None, keep: bool = False) -
     )
 
 
+def _as_tiles_of_one_type(operands: Sequence[object]) -> list[Value]:
+    """The IR would not notice if their signs differed."""
+    tiles = list(map(as_tile, operands))
+    if len({tile.dtype for tile in tiles}) != 1:
+        got = join_text([tile.dtype for tile in tiles]) or "none"
+        raise error(f"expected tiles of one type, got {got}; convert with .to()")
+    return tiles
+
+
 def concat(tiles: Sequence[Value], dim: int = 0) -> Value:
-    pieces = [as_tile(tile) for tile in tiles]
+    pieces = _as_tiles_of_one_type(tiles)
     shape = list(pieces[0].shape)
     dim = get_dim(dim, len(shape))
     shape[dim] = sum(piece.shape[get_dim(dim, len(piece.shape))] for piece in pieces)
@@ -132,8 +146,9 @@ def concat(tiles: Sequence[Value], dim: int = 0) -> Value:
 
 def join(a: Value, b: Value) -> Value:
     """Two tiles side by side in a new last dimension."""
-    type = Type("value", as_tile(a).dtype, (*a.shape, 2))
-    return make(f"tile.join {use(a, as_tile(b))} : {types_of(a, b)} -> {type}", type)
+    a, b = _as_tiles_of_one_type([a, b])
+    type = Type("value", a.dtype, (*a.shape, 2))
+    return make(f"tile.join {use(a, b)} : {types_of(a, b)} -> {type}", type)
 
 
 def split(tile: Value) -> tuple[Value, Value]:

@@ -12,12 +12,12 @@ import enum
 import functools
 import inspect
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 from . import _flow
 from ._errors import CompileError
 from ._flow import Unavailable, Variables
-from ._ir import Location, error, get_builder, locate_instruction
+from ._ir import Handle, Location, error, get_builder, locate_instruction
 from ._value import Value, maximum, minimum
 
 # No Python variable has these names.
@@ -42,7 +42,15 @@ def _extend(builtin: Callable[..., Any], on_values: Callable[..., Any]) -> Any:
     return call
 
 
+def _refuse_assignment(_: object) -> NoReturn:
+    raise error(
+        "`:=` cannot assign in a part of an expression that may be skipped; "
+        "use an `if` statement"
+    )
+
+
 _HELPERS = {
+    "__tile_refuse": _refuse_assignment,
     "__tile_if": _choose,
     "__tile_and": lambda a, b: _choose(a, b, lambda: a),
     "__tile_or": lambda a, b: _choose(a, lambda: a, b),
@@ -58,6 +66,9 @@ class _LogicRewriter(ast.NodeTransformer):
     """Turns the expressions that ask for a truth value into calls of helpers."""
 
     def _call(self, at: ast.expr, helper: str, first: ast.expr, *lazy: ast.expr) -> Any:
+        if _find_assigned(lazy):
+            # It would assign a variable of the lambda.
+            helper, lazy = "__tile_refuse", ()
         thunks = [self._make_lambda([], body) for body in lazy]
         call = ast.Call(ast.Name(helper, ast.Load()), [first, *thunks], [])
         return ast.fix_missing_locations(ast.copy_location(call, at))
@@ -167,6 +178,7 @@ class _Interpreter:
     def __init__(self, function: Callable[..., Any], arguments: Variables) -> None:
         code = function.__code__
         self.file = code.co_filename
+        self.arguments = arguments
         self.names = dict.fromkeys(
             (*code.co_varnames, *code.co_cellvars, _RESULT, _HAS_BROKEN)
         )
@@ -255,12 +267,40 @@ class _Interpreter:
         return None
 
     def check_region(self, statements: Sequence[ast.stmt]) -> None:
+        """Refuses assignments that would happen once, while the region is traced."""
+        assigned = _find_assigned(statements)
         for node in _walk(statements):
-            if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
-                raise self.locate(node).make_error(
-                    "an attribute cannot change in a loop or branch that the kernel "
-                    "takes as it runs; assign a variable, or an item of a list"
-                )
+            match node:
+                case ast.Attribute(ctx=ast.Store()):
+                    what = "an attribute"
+                case ast.Subscript(ast.Name(name), ctx=ast.Store()) if not (
+                    name in assigned or self.has_tracked_items(name)
+                ):
+                    what = f"an item of '{name}'"
+                case _:
+                    continue
+            raise self.locate(node).make_error(
+                f"{what} cannot change in a loop or branch that the kernel takes as it "
+                "runs; assign a variable, or an item of the function's own list"
+            )
+
+    def has_tracked_items(self, name: str) -> bool:
+        """An array refuses the assignment itself, and so does what has no value."""
+        kinds = list, dict, Handle, type(None)
+        return name in self.names and isinstance(self.scope.get(name), kinds)
+
+    def leave_region(
+        self, nodes: Sequence[ast.stmt], start: Variables, end: Variables
+    ) -> None:
+        assigned = _find_assigned(nodes)
+        kept = {name: x for name, x in start.items() if name not in assigned}
+        for name, given in self.arguments.items():
+            # The caller would go on with the list as it was.
+            is_callers = isinstance(given, list | dict) and kept.get(name) is given
+            if is_callers and isinstance(last := end.get(name), Unavailable):
+                raise error(f"'{name}' has no value after this: {last.reason}")
+        read = {node.id for node in _walk(nodes) if isinstance(node, ast.Name)}
+        self.set_variables(_flow.write_back(kept, end, read))
 
     def branch(
         self, node: ast.If, test: Value, rest: list[ast.stmt], end: _Exit | None
@@ -274,7 +314,7 @@ class _Interpreter:
             return self.get_variables()
 
         sides = (functools.partial(trace, side) for side in (node.body, node.orelse))
-        self.set_variables(_flow.branch(test, *sides))
+        self.leave_region([node, *rest], start, _flow.branch(test, *sides))
         if len(exits) > 1:
             raise error(
                 "the kernel cannot decide as it runs to return from within a loop, or to "
@@ -349,7 +389,7 @@ class _Interpreter:
                 raise error("a loop's test cannot assign; use `while True` and break")
             test = functools.partial(self.test_loop, node.test)
             end = _flow.repeat(start, assigned, test, run_body)
-        self.set_variables(end | {_HAS_BROKEN: outer_break})
+        self.leave_region([node], start, end | {_HAS_BROKEN: outer_break})
 
     def test_loop(self, test: ast.expr, variables: Variables) -> object:
         def evaluate() -> object:

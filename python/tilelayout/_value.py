@@ -42,6 +42,10 @@ def is_number(thing: object) -> bool:
     return isinstance(thing, numbers.Real)
 
 
+def is_negative_integer(thing: object) -> bool:
+    return isinstance(thing, numbers.Integral) and int(thing) < 0
+
+
 def get_default_type(number: object) -> Type:
     if not is_number(number):
         raise error(f"expected a number or a tile, got {describe(number)}")
@@ -397,7 +401,8 @@ class Value(Handle, kind="value"):
         remedy = (
             "use tilelayout.where, or the operators &, | and ~"
             if self.shape
-            else "to branch on it, put the function under @tilelayout.kernel, in a file"
+            else "branch on it with `if`, `while`, `and`, `or` or `not`, in a function "
+            "under @tilelayout.kernel whose source is in a file"
         )
         raise error(f"{describe(self)} has no truth until the kernel runs; {remedy}")
 
@@ -405,6 +410,12 @@ class Value(Handle, kind="value"):
         raise error(
             f"expected a constant, got {describe(self)}, which is known only when the "
             "kernel runs; make it a keyword-only parameter, or loop over static_range"
+        )
+
+    def __float__(self) -> NoReturn:
+        raise error(
+            f"expected a constant, got {describe(self)}; use tilelayout.math, or "
+            "convert it with .to()"
         )
 
     def __iter__(self) -> NoReturn:
@@ -507,13 +518,13 @@ class Value(Handle, kind="value"):
             result = result._expand(each) if keepdims else result
         return result
 
-    def sum(self, dim: int | None = None, keepdims: bool = False) -> Value:
+    def sum(self, dim: int | None = None, *, keepdims: bool = False) -> Value:
         """Along `dim` or over all, in the tile's own type; i1 is counted in i32."""
         terms = self.to(i32) if self.dtype == i1 else self
         return terms._reduce(operator.add, dim, keepdims)
 
-    def min(self, dim: int | None = None, keepdims: bool = False) -> Value:
+    def min(self, dim: int | None = None, *, keepdims: bool = False) -> Value:
         return self._reduce(minimum, dim, keepdims)
 
-    def max(self, dim: int | None = None, keepdims: bool = False) -> Value:
+    def max(self, dim: int | None = None, *, keepdims: bool = False) -> Value:
         return self._reduce(maximum, dim, keepdims)

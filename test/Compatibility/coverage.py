@@ -25,20 +25,22 @@ text = "".join(
     read("tile-opt", "--mlir-print-op-generic", "--mlir-print-local-scope", file)
     for file in sorted(frozen.glob("*.mlirbc"))
 )
-used = set(re.findall(r"[#!]?\btile\.\w+", text))
-for op, rest in re.findall(r'"(tile\.\w+)"\(.*?\)(?: <\{(.*)\}>)?', text):
+used = set(re.findall(r"[#!]?\b(?:transform\.)?tile\.\w+", text))
+for op, rest in re.findall(r'"([\w.]*tile\.\w+)"\(.*?\)(?: <\{(.*)\}>)?', text):
     used |= {f"{op} {{{option}}}" for option in re.findall(r"\w+", rest)}
 
 defined = set(re.findall(r'"(tile\.\w+)"', (ir / "Kernel.h").read_text()))
 for file, kind, sigil in [
     ("TileOps.td", "TypeDef", "!"),
     ("TileAttrs.td", "AttrDef", "#"),
+    ("../TransformOps/TileTransformOps.td", "", ""),
 ]:
     records = get_records(file)
-    for name in records["!instanceof"][kind]:
+    for name in records["!instanceof"].get(kind, []):
         defined.add(f"{sigil}tile.{records[name]['mnemonic']}")
-    for name in records["!instanceof"].get("Tile_Op", []):
-        defined.add(op := f"tile.{records[name]['opName']}")
+    for name in records["!instanceof"].get("Op", []):
+        dialect = records[records[name]["opDialect"]["def"]]["name"]
+        defined.add(op := f"{dialect}.{records[name]['opName']}")
         for argument, option in records[name]["arguments"]["args"]:
             record = records[argument["def"]]
             if "OpVariable" in record["!superclasses"]:
@@ -47,5 +49,6 @@ for file, kind, sigil in [
                 defined.add(f"{op} {{{option}}}")
 
 assert {"tile.load", "tile.dot {via}", "#tile.blocked", "!tile.token"} <= defined
+assert "transform.tile.pipeline {stages}" in defined
 if missing := sorted(defined - used):
     sys.exit(f"no frozen file has {', '.join(missing)}; see README.md here")

@@ -110,6 +110,28 @@ class CacheTest(unittest.TestCase):
             self.assertEqual(set(pool.map(get_ptx, range(12), 1)), {get_ptx()})
         self.assertEqual(len(self.list_entries()), 1)
 
+    def test_evicts_what_was_longest_unused(self) -> None:
+        self.folder.mkdir()
+        (foreign := self.folder / "notes.txt").write_bytes(bytes(1 << 16))
+        os.utime(foreign, (0, 0))
+        keys = [_cache.make_key(bytes([number])) for number in range(8)]
+        with mock.patch.dict(os.environ, TILELAYOUT_CACHE_BYTES="31000"):
+            for age, key in enumerate(keys):
+                _cache.write(key, bytes(10000))
+                os.utime(self.folder / key, (age, age))
+                self.assertIsNotNone(_cache.read(keys[0]))
+        left = {path.name for path in self.folder.iterdir()}
+        self.assertEqual(left, {"drafts", foreign.name, keys[0], *keys[-2:]})
+        with mock.patch.dict(os.environ, TILELAYOUT_CACHE_BYTES="1G"):
+            self.assertRaisesRegex(ValueError, "TILELAYOUT_CACHE_BYTES", get_ptx)
+
+    def test_works_with_a_folder_in_an_entrys_place(self) -> None:
+        ptx = get_ptx()
+        (entry,) = self.list_entries()
+        entry.unlink()
+        entry.mkdir()
+        self.assertEqual(get_ptx(), ptx)
+
     def test_works_without_a_folder(self) -> None:
         self.folder.write_text("a file is in the way")
         self.assertIn(".entry k", get_ptx())

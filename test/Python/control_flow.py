@@ -8,6 +8,7 @@ import signal
 import unittest
 from collections.abc import Callable
 from typing import Any
+from unittest import mock
 
 import numpy as np
 
@@ -96,6 +97,32 @@ def containers(a: Any, b: Any) -> Any:
     return sum(sums) + 7 * state.low + names["n"] + sum([x * b for x in sums])
 
 
+def steps_of_any_sign(a: Any, b: Any) -> Any:
+    total = 0
+    for i in range(a, 2, b):
+        total = 3 * total + i // 2
+    for i in range(a, 0, np.int64(-2)):
+        total += i
+    return total
+
+
+def count_positive(counts: Any, x: Any) -> None:
+    if x > 0:
+        counts["all"][0] += 1
+    counts["all"][1] += 10
+
+
+def shared_containers(a: Any, b: Any) -> Any:
+    rows = [[0, 0], [0, 0]]
+    counts = {"all": rows[0]}
+    for x in (a, b):
+        count_positive(counts, x)
+    for row in rows:
+        for i in range(b):
+            row[1] += i
+    return 1000 * rows[0][0] + rows[0][1] + rows[1][1]
+
+
 def changes_type(a: Any, b: Any) -> Any:
     total, scratch = 0, (1, 2)
     for i in range(a):
@@ -107,6 +134,7 @@ def changes_type(a: Any, b: Any) -> Any:
 class ControlFlowTest(unittest.TestCase):
     def check(self, function: Callable[[Any, Any], Any]) -> None:
         inlined = tl.kernel(function)
+        helper = tl.kernel(count_positive)
 
         @tl.kernel(num_warps=1)
         def each(pairs: tl.Array, out: tl.Array) -> None:
@@ -116,13 +144,14 @@ class ControlFlowTest(unittest.TestCase):
             )
 
         out = np.zeros(len(PAIRS), np.int64)
-        each.launch(np.array(PAIRS), out, grid=len(PAIRS))
+        with mock.patch.dict(globals(), count_positive=helper):
+            each.launch(np.array(PAIRS), out, grid=len(PAIRS))
         self.assertEqual(out.tolist(), [function(*pair) for pair in PAIRS])
 
     def test_each_function(self) -> None:
         for function in (
             operators, logic, branches, early_returns, counted_loops, exits_from_loops,
-            while_loops, containers, changes_type,
+            while_loops, containers, changes_type, steps_of_any_sign, shared_containers,
         ):  # fmt: skip
             with self.subTest(function.__name__):
                 self.check(function)
@@ -168,6 +197,14 @@ class ControlFlowTest(unittest.TestCase):
         for value, expected in [(0.0, "0.0"), (-0.0, "-0.0"), (0, "7.0")]:
             write.launch(dst, value=(value,))
             self.assertEqual(str(dst[0]), expected)
+
+        @tl.kernel
+        def fill(dst: tl.Array, *, value: Any) -> None:
+            tl.store(dst, 0, value)
+
+        for zero in np.array([0.0, -0.0], "f4"):
+            fill.launch(dst, value=zero)
+            self.assertEqual(str(dst[0]), str(zero))
 
     def test_a_function_without_source_still_traces(self) -> None:
         names = {"tl": tl}

@@ -81,6 +81,34 @@ def attribute_changes(a: Any) -> None:
         a.count = 1  # an attribute cannot change
 
 
+def one_list_in_two_ways(a: Any) -> None:
+    x = y = [0]
+    for i in range(2):  # reaches one of its lists
+        x[0] += i + y[0]
+
+
+def assigns_in_an_expression(a: Any) -> None:
+    _ = a.shape[0] and (a := 1)  # cannot assign in a part
+
+
+def signs_differ(a: Any) -> None:
+    tl.concat([tl.zeros(8, tl.i8), tl.zeros(8, tl.u8)])  # one type, got i8, u8
+
+
+def constant_called_grid(a: Any, *, grid: int = 1) -> None:  # cannot be called grid
+    pass
+
+
+def hosts_array_changes(a: Any) -> None:
+    counts = np.zeros(1)
+    for _ in range(2):
+        counts[0] += 1  # an item of 'counts' cannot change
+
+
+def pythons_math(a: Any) -> None:
+    float(a[0])  # use tilelayout.math
+
+
 def returns_from_loop(a: Any) -> None:
     for i in range(2):  # can neither return
         if i:

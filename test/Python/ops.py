@@ -54,6 +54,10 @@ class TileTest(unittest.TestCase):
             for body in [lambda x: x // 3 + x % 5 + (x >> 2) + ~x, lambda x: x > 100]:
                 self.check(body, body(x), x)
 
+    def test_cdiv_does_not_overflow(self) -> None:
+        x = np.array([-128, -5, 0, 1, 124, 127], "i1")
+        self.check(lambda x: tl.cdiv(x, 4), np.ceil(x / 4), x)
+
     def test_converts_between_all_types(self) -> None:
         names = ["i1", "i8", "u8", "i32", "u64", "index", "f16", "bf16", "f32", "f64"]
         pairs = list(itertools.product([getattr(tl, name) for name in names], repeat=2))

@@ -8,23 +8,17 @@
 
 using namespace mlir;
 
-/// The dialect plugin brings the passes too, so both may be loaded.
-static void registerPassesOnce() {
-  static bool isRegistered = false;
-  if (!std::exchange(isRegistered, true))
-    tile::registerPasses();
-}
-
+/// The dialect plugin brings the passes too.
 extern "C" DialectPluginLibraryInfo mlirGetDialectPluginInfo() {
   return {MLIR_PLUGIN_API_VERSION, "TileLayout", TILE_VERSION,
           [](DialectRegistry *registry) {
             registry->insert<tile::TileDialect>();
             tile::registerTransformDialectExtension(*registry);
-            registerPassesOnce();
+            tile::registerPasses();
           }};
 }
 
 extern "C" PassPluginLibraryInfo mlirGetPassPluginInfo() {
   return {MLIR_PLUGIN_API_VERSION, "TileLayout", TILE_VERSION,
-          registerPassesOnce};
+          tile::registerPasses};
 }

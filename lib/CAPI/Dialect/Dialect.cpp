@@ -12,8 +12,6 @@
 #include "tile/Dialect/Tile/IR/TileInterfaces.h"
 #include "tile/Layout/LayoutText.h"
 
-#include <mutex>
-
 using namespace mlir;
 using namespace tile;
 
@@ -91,10 +89,7 @@ MlirType mlirTileTokenTypeGet(MlirContext context) {
   return wrap(TokenType::get(withDialect(unwrap(context))));
 }
 
-void mlirTileRegisterPasses() {
-  static std::once_flag once;
-  std::call_once(once, tile::registerPasses);
-}
+void mlirTileRegisterPasses() { tile::registerPasses(); }
 
 void mlirTileBuildLowerToNVVMPipeline(MlirOpPassManager manager,
                                       MlirStringRef target) {

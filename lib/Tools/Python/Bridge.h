@@ -87,8 +87,9 @@ TileBridgeStatus tileBridgeDescribeGpu(int device);
 TileBridgeStatus tileBridgeSynchronize(int device);
 
 /// Parses IR text or bytecode. `options` is JSON with the "filename" of the
-/// source, the "kernel", the "target", the "promises" of a site, and "files",
-/// the texts that locations point into. Empty strings are defaults.
+/// source, the "kernel", the "target", the "promises" of a site, "signs" (for
+/// each argument s or u if it is such an integer, else -), and "files", the
+/// texts that locations point into. Empty strings are defaults.
 TileBridgeProgram *tileBridgeCreateProgram(TileBridgeText source,
                                            TileBridgeText options);
 void tileBridgeDestroyProgram(TileBridgeProgram *program);

@@ -21,7 +21,7 @@ using Scratch = std::unique_ptr<uint8_t[]>;
 
 namespace {
 struct ProgramOptions {
-  std::string filename, kernel, target, promises;
+  std::string filename, kernel, target, promises, signs;
   std::map<std::string, std::string> files;
 };
 
@@ -32,6 +32,7 @@ bool fromJSON(const json::Value &value, ProgramOptions &options,
          fields.map("kernel", options.kernel) &&
          fields.map("target", options.target) &&
          fields.map("promises", options.promises) &&
+         fields.map("signs", options.signs) &&
          fields.map("files", options.files);
 }
 
@@ -158,6 +159,9 @@ Answer TileBridgeProgram::parse(StringRef source,
   if (failed(manifest))
     return failure();
   signature = std::move(*manifest);
+  for (auto [parameter, sign] : llvm::zip(signature.parameters, options.signs))
+    if (sign != '-')
+      parameter.elementType.insert(0, 1, sign);
 
   StringRef name = options.target;
   if (!signature.target.empty() && !name.empty() && name != signature.target)

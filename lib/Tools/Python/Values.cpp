@@ -32,7 +32,27 @@ static Expected<int64_t> convertFloat(const TileBridgeValue &value,
   return number.bitcastToAPInt().getZExtValue();
 }
 
+/// A signless integer may be written with either sign, which `checkLaunch`
+/// sees to. The others must hold the very number.
+static Expected<int64_t> convertInteger(const TileBridgeValue &value,
+                                        StringRef name, unsigned width) {
+  bool isHuge = value.kind == TileBridgeUnsigned;
+  bool fits = !isHuge || width == 64;
+  if (name == "index" || name.starts_with("si"))
+    fits = !isHuge && llvm::isIntN(width, value.integer);
+  else if (name.starts_with("ui"))
+    fits =
+        (isHuge || value.integer >= 0) && llvm::isUIntN(width, value.integer);
+  if (fits)
+    return value.integer;
+  return makeError("{0} does not fit {1}",
+                   isHuge ? std::to_string(uint64_t(value.integer))
+                          : std::to_string(value.integer),
+                   name);
+}
+
 static Expected<int64_t> convertScalar(const TileBridgeValue &value,
+                                       const Parameter &parameter,
                                        ElementType type) {
   if (isArray(value))
     return makeError("expected a scalar of type {0}, got an array", type.name);
@@ -40,10 +60,7 @@ static Expected<int64_t> convertScalar(const TileBridgeValue &value,
     return convertFloat(value, type);
   if (value.kind == TileBridgeReal)
     return makeError("expected an integer of type {0}, got a float", type.name);
-  if (value.kind == TileBridgeUnsigned && type.bitWidth < 64)
-    return makeError("{0} does not fit {1}", uint64_t(value.integer),
-                     type.name);
-  return value.integer;
+  return convertInteger(value, parameter.elementType, type.bitWidth);
 }
 
 /// Turns the bytes that `array` counts into elements, `perByte` to each.
@@ -107,7 +124,8 @@ Error python::convertValues(const Manifest &signature,
     ElementType type = cantFail(ElementType::get(parameter.elementType));
     Argument &argument = arguments.emplace_back();
     if (Error error = parameter.kind == Parameter::Kind::Scalar
-                          ? convertScalar(value, type).moveInto(argument.scalar)
+                          ? convertScalar(value, parameter, type)
+                                .moveInto(argument.scalar)
                           : convertArray(value, parameter, type, argument))
       return makeError("argument {0} of @{1}: {2}", index, signature.name,
                        toString(std::move(error)));
