@@ -195,8 +195,9 @@ private:
     return memory.describeThread(ordering.getThread(access));
   }
 
-  Time addEvent(Timing timing = Timing::Immediate) {
-    return ordering.addEvent(pc, getClusterWarp(), timing);
+  Time addEvent(Timing timing = Timing::Immediate,
+                const std::optional<Reduction> &reduction = {}) {
+    return ordering.addEvent(pc, getClusterWarp(), timing, reduction);
   }
   mlir::Location getLocation(Access access) const {
     return launch.getLocation(ordering.getProgramCounter(access.time));

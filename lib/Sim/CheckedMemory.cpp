@@ -69,7 +69,7 @@ std::string CheckedMemory::describe(Access access, StringRef verb) const {
   StringRef means = isWgmma                      ? "a wgmma of "
                     : isAsyncProxy(timing)       ? "a TMA copy of "
                     : timing == Timing::Deferred ? "a cp.async of "
-                    : timing == Timing::Atomic   ? "an atomic add of "
+                    : timing == Timing::Atomic   ? "an atomic of "
                                                  : "";
   return formatv("{0}{1} {2}", means,
                  describeThread(ordering.getThread(access)), verb);

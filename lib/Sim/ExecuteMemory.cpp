@@ -63,7 +63,7 @@ BlockRunner::Step BlockRunner::executeAccess(const Instruction &instruction) {
 }
 
 BlockRunner::Step BlockRunner::executeAtomic(const Instruction &instruction) {
-  Time time = addEvent(Timing::Atomic);
+  Time time = addEvent(Timing::Atomic, instruction.reduction);
   unsigned bytes = instruction.bytes;
   std::lock_guard lock(launch.atomicMutex);
   for (unsigned lane : Lanes{lanes}) {

@@ -229,7 +229,8 @@ BlockRunner::Step BlockRunner::storeChunks(const Instruction &instruction,
   // A store finishes with shared memory before it does with global memory.
   Access onShared{addEvent(Timing::AsyncProxy), lane};
   Access onGlobal{
-      addEvent(transfer.reduction ? Timing::AsyncAtomic : Timing::AsyncProxy),
+      addEvent(transfer.reduction ? Timing::AsyncAtomic : Timing::AsyncProxy,
+               transfer.reduction),
       lane};
   Thread &thread = threads[getThread(lane)];
   unsigned group = thread.storeReads.numCommitted;

@@ -27,8 +27,14 @@ void Ordering::reset(unsigned numThreads) {
   freeReads = 0;
 }
 
-Time Ordering::addEvent(ProgramCounter pc, unsigned warp, Timing timing) {
-  events.push_back({pc, uint32_t(completions.size()), uint8_t(warp), timing});
+Time Ordering::addEvent(ProgramCounter pc, unsigned warp, Timing timing,
+                        const std::optional<Reduction> &reduction) {
+  unsigned family =
+      reduction
+          ? 1 + (unsigned(reduction->op) << 2 | unsigned(reduction->format))
+          : 0;
+  events.push_back({pc, uint32_t(completions.size()), uint8_t(warp), timing,
+                    uint8_t(family)});
   if (isCopy(timing))
     completions.resize(completions.size() + kWarpSize);
   return events.size() - 1;
@@ -166,7 +172,7 @@ std::optional<Hazard> Ordering::read(Cell &cell, Access access, Space space) {
 
   for (uint32_t *link = &cell.reads; *link;) {
     Read &read = reads[*link];
-    if (isAtomic(getTiming(read.time)) == isAtomic(getTiming(access.time)))
+    if (events[read.time].family == events[access.time].family)
       dropKnownLanes(read, access);
     else if (auto hazard = judgeLanes(read, access, space))
       return hazard;

@@ -68,7 +68,7 @@ struct Clock {
 /// When an access takes effect, and through which proxy.
 enum class Timing : uint8_t {
   Immediate,
-  /// Immediate too, but it does not race with others of its kind.
+  /// Immediate too, but it does not race with others of its reduction.
   Atomic,
   /// By `cp.async`: ordinary, but in flight until it is completed.
   Deferred,
@@ -121,8 +121,9 @@ public:
   static constexpr Time kMaxEvents = Time(1) << (Access::kTimeBits - 1);
   bool isExhausted() const { return events.size() > kMaxEvents; }
 
-  Time addEvent(ProgramCounter pc, unsigned warp,
-                Timing timing = Timing::Immediate);
+  /// An atomic has a `reduction`.
+  Time addEvent(ProgramCounter pc, unsigned warp, Timing timing,
+                const std::optional<Reduction> &reduction);
   ProgramCounter getProgramCounter(Time time) const { return events[time].pc; }
   Timing getTiming(Time time) const { return events[time].timing; }
   unsigned getThread(Access access) const {
@@ -159,6 +160,8 @@ private:
     uint32_t firstCompletion;
     uint8_t warp;
     Timing timing;
+    /// Reads, which have 0, and atomics commute with those of the same family.
+    uint8_t family;
   };
 
   struct Fences {

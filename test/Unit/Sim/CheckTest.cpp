@@ -218,8 +218,13 @@ TEST_F(Checks, AtomicsRaceOnlyWithOtherAccesses) {
   EXPECT_EQ(run(add + kBarrier + read), "");
   EXPECT_EQ(run(read + kBarrier + add), "");
   EXPECT_FAULT(run(add + read), "2: race in global memory",
-               "1: an atomic add of thread 1 wrote it here");
-  EXPECT_FAULT(run(read + add), "2: race in global memory: an atomic add");
+               "1: an atomic of thread 1 wrote it here");
+  EXPECT_FAULT(run(read + add), "2: race in global memory: an atomic");
+  std::string max =
+      "\n%m = llvm.atomicrmw max %out, %c3 monotonic : !global, i32";
+  EXPECT_EQ(run(add + kBarrier + max), "");
+  EXPECT_FAULT(run(add + max), "2: race in global memory: an atomic",
+               "1: an atomic of thread 1 wrote it here");
   EXPECT_FAULT(run(add + "\n" +
                    onlyIf("%isFirst", "llvm.store %c0, %out : i32, !global")),
                "race in global memory");

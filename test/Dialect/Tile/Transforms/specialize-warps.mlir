@@ -20,7 +20,7 @@
 
 // TARGET: error: cannot specialise warps: expected sm_90a, got sm_80
 // WRITTEN: error: cannot specialise warps: no loop with stages has a TMA load
-// WRITTEN: note: this may write what a load reads
+// WRITTEN: note: this may write what it reads
 
 //--- loop.mlir
 !array = memref<?x64xf16>

@@ -124,15 +124,3 @@ FailureOr<int64_t> tile::detail::chooseStages(scf::ForOp loop,
       return count;
   return most;
 }
-
-FailureOr<int64_t> tile::detail::chooseStages(scf::ForOp loop,
-                                              ArrayRef<StagedCopy> copies,
-                                              unsigned numWarps,
-                                              const KernelAnalysis &analysis,
-                                              const Target &target) {
-  Operation *kernel = loop->getParentOfType<FunctionOpInterface>();
-  SharedBudget budget(kernel, analysis, target,
-                      getAllocations(copies).getArrayRef());
-  return chooseStages(loop, copies, budget.getSpareBytes(kernel), numWarps,
-                      target);
-}

@@ -58,46 +58,53 @@ static bool mayEndEarlierStore(Operation *op, Operation *scope) {
          });
 }
 
-Lookahead::Lookahead(scf::ForOp loop, Operation *scope,
-                     const KernelAnalysis &analysis)
-    : loop(loop), scope(scope), analysis(analysis) {
+/// The op directly in `scope` that is or holds `op`, if `scope` is a loop.
+static Operation *findPlaceInTrip(Operation *scope, Operation *op) {
+  auto loop = dyn_cast<scf::ForOp>(scope);
+  return loop ? loop.getBody()->findAncestorOpInBlock(*op) : nullptr;
+}
+
+GlobalWrites::GlobalWrites(Operation *scope, const KernelAnalysis &analysis)
+    : scope(scope),
+      kernel(isa<FunctionOpInterface>(scope)
+                 ? scope
+                 : scope->getParentOfType<FunctionOpInterface>()) {
   bool endsEarlierStores = false;
   scope->walk([&](Operation *op) {
     endsEarlierStores |= mayEndEarlierStore(op, scope);
     for (Value memory : getAccessedMemory(op))
       if (!isa<SharedType>(memory.getType()) && mayWrite(op, memory))
-        writes.emplace_back(op, memory);
+        writes.push_back({op, memory, findPlaceInTrip(scope, op)});
   });
+  // A loop's own store may be left over from its last run.
+  bool repeats = scope->getParentOfType<LoopLikeOpInterface>() != nullptr;
   if (endsEarlierStores)
-    loop->getParentOfType<FunctionOpInterface>().walk([&](AsyncStoreOp store) {
-      if (!scope->isAncestor(store))
-        writes.emplace_back(store, store.getMemref());
+    kernel->walk([&](AsyncStoreOp store) {
+      if (repeats || !scope->isAncestor(store))
+        writes.push_back({store, store.getMemref(), /*place=*/nullptr});
     });
+  if (!writes.empty())
+    footprints.emplace(kernel, analysis);
 }
 
-std::optional<Obstacle> Lookahead::findWrite(Operation *read, Value memref) {
+std::optional<Obstacle> GlobalWrites::findOvertaken(Operation *read) {
   if (writes.empty())
     return std::nullopt;
-  if (!footprints)
-    footprints.emplace(loop->getParentOfType<FunctionOpInterface>(), analysis);
-  Footprint window = footprints->get(read, memref);
-  Operation *place = loop.getBody()->findAncestorOpInBlock(*read);
-  for (auto [write, memory] : writes) {
-    if (isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(write))
-      return Obstacle{write, "this may order it after another block's writes"};
-    Footprint written = footprints->get(write, memory);
+  Footprint window = footprints->get(read, read->getOperand(0));
+  Operation *place = findPlaceInTrip(scope, read);
+  for (const Write &write : writes) {
+    if (isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(write.op))
+      return Obstacle{write.op,
+                      "this may order it after another block's writes"};
+    Footprint written = footprints->get(write.op, write.memref);
     auto meets = [&](const Lag &lag) {
       return footprints->mayOverlap(written, window, lag);
     };
     // A loop that updates an array in place writes only behind its reads.
-    Operation *writer = loop.getBody()->findAncestorOpInBlock(*write);
-    bool isOvertaken =
-        writer && scope == loop
-            ? meets({loop, 1, /*orMore=*/true}) ||
-                  (!place->isBeforeInBlock(writer) && meets({}))
-            : meets({loop->getParentOfType<FunctionOpInterface>()});
-    if (isOvertaken)
-      return Obstacle{write, "this may write what it reads"};
+    if (write.place ? meets({scope, 1, /*orMore=*/true}) ||
+                          (!place->isBeforeInBlock(write.place) && meets({}))
+                    : meets({kernel}))
+      return Obstacle{write.op, "this may write what it reads"};
   }
   return std::nullopt;
 }
@@ -107,8 +114,8 @@ std::optional<Obstacle> Lookahead::checkScalarOp(Operation *op) {
   op->walk([&](Operation *inner) {
     if (involvesTiles(inner))
       obstacle = {inner, "its operands depend on this, which handles tiles"};
-    else if (auto load = dyn_cast<memref::LoadOp>(inner))
-      obstacle = findWrite(load, load.getMemref());
+    else if (isa<memref::LoadOp>(inner))
+      obstacle = writes.findOvertaken(inner);
     else if (!inner->hasTrait<OpTrait::HasRecursiveMemoryEffects>() &&
              !isMemoryEffectFree(inner))
       obstacle = {inner, "its operands depend on this, which has effects"};
@@ -123,7 +130,7 @@ std::optional<Obstacle> Lookahead::checkScalarOp(Operation *op) {
 }
 
 std::optional<Obstacle> Lookahead::findObstacle(GlobalAccessOp read) {
-  if (std::optional<Obstacle> write = findWrite(read, read.getMemref()))
+  if (std::optional<Obstacle> write = writes.findOvertaken(read))
     return write;
   LoopSlice slice = getLoopSlice(loop, read->getOperands());
   for (Operation *op : slice.ops) {

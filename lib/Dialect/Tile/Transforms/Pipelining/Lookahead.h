@@ -29,12 +29,37 @@ struct LoopSlice {
 /// What `values` need of `loop`, in their own trip and in all earlier ones.
 LoopSlice getLoopSlice(mlir::scf::ForOp loop, mlir::ValueRange values);
 
+/// The writes to global memory that a read would overtake by starting early.
+class GlobalWrites {
+public:
+  /// `scope` is an `scf.for`, whose reads would start in an earlier trip or
+  /// before it, or a kernel, whose reads would start at any time.
+  GlobalWrites(mlir::Operation *scope, const KernelAnalysis &analysis);
+
+  /// A write that must come before `read`, which is in the scope and whose
+  /// first operand is a memref.
+  std::optional<Obstacle> findOvertaken(mlir::Operation *read);
+
+private:
+  struct Write {
+    mlir::Operation *op;
+    mlir::Value memref;
+    /// The op of the loop's body that is or holds it. Null if it need not
+    /// belong to a trip of the loop's present run.
+    mlir::Operation *place;
+  };
+
+  mlir::Operation *scope, *kernel;
+  SmallVector<Write> writes;
+  /// Made only if there are writes.
+  std::optional<ordering::Footprints> footprints;
+};
+
 /// Decides which reads of global memory may run ahead of their trip.
 class Lookahead {
 public:
-  /// Reads may overtake all that is in `scope`: `loop`, or an op around it.
-  Lookahead(mlir::scf::ForOp loop, mlir::Operation *scope,
-            const KernelAnalysis &analysis);
+  Lookahead(mlir::scf::ForOp loop, const KernelAnalysis &analysis)
+      : loop(loop), writes(loop, analysis) {}
 
   /// `read` is a load or a copy directly in the loop's body. It may run ahead
   /// if nothing writes its window, and if its operands are scalars that follow
@@ -44,14 +69,9 @@ public:
   mlir::scf::ForOp loop;
 
 private:
-  std::optional<Obstacle> findWrite(mlir::Operation *read, mlir::Value memref);
   std::optional<Obstacle> checkScalarOp(mlir::Operation *op);
 
-  mlir::Operation *scope;
-  const KernelAnalysis &analysis;
-  SmallVector<std::pair<mlir::Operation *, mlir::Value>> writes;
-  /// Made only if there are writes.
-  std::optional<ordering::Footprints> footprints;
+  GlobalWrites writes;
 };
 
 } // namespace tile::detail

@@ -2,7 +2,6 @@
 
 #include "Loops.h"
 
-#include "../KernelRules.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
@@ -28,16 +27,4 @@ void tile::detail::setLastYields(scf::ForOp loop, ValueRange values) {
   Operation *yield = loop.getBody()->getTerminator();
   yield->setOperands(yield->getNumOperands() - values.size(), values.size(),
                      values);
-}
-
-void tile::detail::sinkInto(scf::ForOp loop, Operation *op) {
-  if (loop->isAncestor(op))
-    return;
-  for (Operation *user : llvm::to_vector(op->getUsers()))
-    if (isBufferView(user))
-      sinkInto(loop, user);
-  if (op->use_empty())
-    op->erase();
-  else
-    op->moveBefore(&loop.getBody()->front());
 }

@@ -18,10 +18,6 @@ mlir::scf::ForOp addCarriedValues(mlir::scf::ForOp loop,
 /// Makes `values` the last that `loop` yields.
 void setLastYields(mlir::scf::ForOp loop, mlir::ValueRange values);
 
-/// Moves `op`, an allocation or a view that only `loop` accesses, and the views
-/// of it into the loop.
-void sinkInto(mlir::scf::ForOp loop, mlir::Operation *op);
-
 } // namespace tile::detail
 
 #endif // TILE_LIB_DIALECT_TILE_TRANSFORMS_PIPELINING_LOOPS_H

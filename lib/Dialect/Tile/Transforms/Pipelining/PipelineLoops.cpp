@@ -7,6 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "../KernelRules.h"
+#include "../SharedBudget.h"
 #include "InterleaveDots.h"
 #include "Loops.h"
 #include "StageLoads.h"
@@ -286,14 +287,11 @@ static SmallVector<LoopPlan, 0> findLoops(ArrayRef<scf::ForOp> loops,
                    "in its body there is no copy, nor a load that can be one");
       continue;
     }
-    Lookahead lookahead(loop, loop, analysis);
-    SmallVector<StagedCopy> copies =
-        findStagedCopies(lookahead, [&](AsyncCopyOp copy, Obstacle obstacle) {
+    SmallVector<StagedCopy> copies = sinkStagedBuffers(
+        loop, analysis, [&](AsyncCopyOp copy, Obstacle obstacle) {
           if (isAsked)
             explainObstacle(copy, obstacle);
         });
-    for (StagedCopy &staged : copies)
-      sinkInto(loop, staged.allocation);
     if (!copies.empty())
       plans.push_back({loop, std::move(copies)});
   }

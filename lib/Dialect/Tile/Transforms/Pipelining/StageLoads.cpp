@@ -3,7 +3,7 @@
 #include "StageLoads.h"
 
 #include "../KernelRules.h"
-#include "Loops.h"
+#include "../SharedBudget.h"
 #include "StagedCopies.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Iterators.h"
@@ -158,7 +158,7 @@ void LoadChooser::visit(Block &block) {
   std::optional<Lookahead> lookahead;
   if (auto loop = dyn_cast<scf::ForOp>(block.getParentOp());
       loop && !loop.getOps<LoadOp>().empty() && wantsStages(loop))
-    lookahead.emplace(loop, loop, analysis);
+    lookahead.emplace(loop, analysis);
   for (Operation &op : block) {
     if (auto load = dyn_cast<LoadOp>(op))
       visit(load, lookahead ? &*lookahead : nullptr);
@@ -273,15 +273,6 @@ static void rewrite(Block &block, const llvm::SetVector<Operation *> &loads) {
   }
 }
 
-static void sinkAllocations(scf::ForOp loop, const KernelAnalysis &analysis) {
-  if (loop.getOps<AsyncCopyOp>().empty())
-    return;
-  Lookahead lookahead(loop, loop, analysis);
-  for (StagedCopy &staged :
-       findStagedCopies(lookahead, [](AsyncCopyOp, Obstacle) {}))
-    sinkInto(loop, staged.allocation);
-}
-
 void tile::detail::stageLoads(FunctionOpInterface kernel,
                               const Target &target) {
   SmallVector<scf::ForOp> loops;
@@ -297,7 +288,7 @@ void tile::detail::stageLoads(FunctionOpInterface kernel,
 
   KernelAnalysis analysis(kernel);
   for (scf::ForOp loop : loops)
-    sinkAllocations(loop, analysis);
+    sinkStagedBuffers(loop, analysis);
   llvm::SetVector<Operation *> loads =
       LoadChooser(kernel, analysis, target).run();
   llvm::SetVector<Block *> blocks;

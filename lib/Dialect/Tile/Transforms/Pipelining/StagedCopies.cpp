@@ -144,22 +144,26 @@ static std::optional<Obstacle> checkBuffer(AllocOp allocation,
 }
 
 SmallVector<StagedCopy> tile::detail::findStagedCopies(
-    Lookahead &lookahead,
+    scf::ForOp loop, const KernelAnalysis &analysis,
     llvm::function_ref<void(AsyncCopyOp, Obstacle)> refuse) {
+  if (loop.getOps<AsyncCopyOp>().empty())
+    return {};
+  Lookahead lookahead(loop, analysis);
   SmallVector<StagedCopy> staged;
-  DenseMap<Operation *, bool> isStaged;
-  for (AsyncCopyOp copy : lookahead.loop.getOps<AsyncCopyOp>()) {
-    auto allocation = skipViews(copy.getBuffer()).getDefiningOp<AllocOp>();
-    if (!allocation) {
-      refuse(copy, {copy, "control flow chooses the buffer that this fills"});
-      continue;
-    }
-    auto [entry, isNew] = isStaged.try_emplace(allocation, true);
+  DenseMap<Value, bool> isStaged;
+  for (AsyncCopyOp copy : loop.getOps<AsyncCopyOp>()) {
+    Value buffer = skipViews(copy.getBuffer());
+    auto allocation = buffer.getDefiningOp<AllocOp>();
+    auto [entry, isNew] = isStaged.try_emplace(buffer);
     if (isNew) {
-      if (auto obstacle = checkBuffer(allocation, lookahead)) {
+      std::optional<Obstacle> obstacle =
+          allocation
+              ? checkBuffer(allocation, lookahead)
+              : Obstacle{copy,
+                         "control flow chooses the buffer that this fills"};
+      entry->second = !obstacle;
+      if (obstacle && refuse)
         refuse(copy, *obstacle);
-        entry->second = false;
-      }
     }
     if (entry->second)
       staged.push_back({allocation, copy, getWait(copy)});
@@ -167,20 +171,25 @@ SmallVector<StagedCopy> tile::detail::findStagedCopies(
   return staged;
 }
 
-SmallVector<StagedCopy>
-tile::detail::findStagedCopies(scf::ForOp loop,
-                               const KernelAnalysis &analysis) {
-  if (loop.getOps<AsyncCopyOp>().empty())
-    return {};
-  Lookahead lookahead(loop, loop->getParentOfType<FunctionOpInterface>(),
-                      analysis);
-  SmallVector<StagedCopy> staged =
-      findStagedCopies(lookahead, [](AsyncCopyOp, Obstacle) {});
-  llvm::erase_if(staged, [&](const StagedCopy &candidate) {
-    BufferUsers users(candidate.allocation);
-    return candidate.allocation->getParentOp() != loop ||
-           users.copies.size() > 1 ||
-           llvm::any_of(users.readers, llvm::IsaPred<AsyncStoreOp>);
-  });
-  return staged;
+/// Moves `op`, an allocation or a view that only `loop` accesses, and the views
+/// of it into the loop.
+static void sinkInto(scf::ForOp loop, Operation *op) {
+  if (loop->isAncestor(op))
+    return;
+  for (Operation *user : llvm::to_vector(op->getUsers()))
+    if (isBufferView(user))
+      sinkInto(loop, user);
+  if (op->use_empty())
+    op->erase();
+  else
+    op->moveBefore(&loop.getBody()->front());
+}
+
+SmallVector<StagedCopy> tile::detail::sinkStagedBuffers(
+    scf::ForOp loop, const KernelAnalysis &analysis,
+    llvm::function_ref<void(AsyncCopyOp, Obstacle)> refuse) {
+  SmallVector<StagedCopy> copies = findStagedCopies(loop, analysis, refuse);
+  for (StagedCopy &staged : copies)
+    sinkInto(loop, staged.allocation);
+  return copies;
 }

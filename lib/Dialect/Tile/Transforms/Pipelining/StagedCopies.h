@@ -15,8 +15,8 @@
 #ifndef TILE_LIB_DIALECT_TILE_TRANSFORMS_PIPELINING_STAGEDCOPIES_H
 #define TILE_LIB_DIALECT_TILE_TRANSFORMS_PIPELINING_STAGEDCOPIES_H
 
-#include "../SharedBudget.h"
 #include "Lookahead.h"
+#include "tile/Hardware/Target.h"
 
 namespace tile::detail {
 
@@ -43,18 +43,17 @@ struct StagedCopy {
   AsyncWaitOp wait;
 };
 
-/// The copies of `loop`, in order, that may start at any time in the kernel.
-/// Each is the only one to fill its buffer, which is otherwise only read in
-/// that trip, and not by a copy. `getLoopSlice` gives what their operands need.
-SmallVector<StagedCopy> findStagedCopies(mlir::scf::ForOp loop,
-                                         const KernelAnalysis &analysis);
-
-/// The copies that `lookahead` lets start early. Here several may fill one
-/// buffer, copies out may read it, and it may be allocated before the loop if
-/// each trip overwrites it all. `refuse` learns of the loop's other copies.
+/// The copies of `loop`, in order, that may start in an earlier trip. Several
+/// may fill one buffer, and it may be allocated before the loop if each trip
+/// overwrites it all. `refuse` learns of the loop's other copies.
 SmallVector<StagedCopy>
-findStagedCopies(Lookahead &lookahead,
-                 llvm::function_ref<void(AsyncCopyOp, Obstacle)> refuse);
+findStagedCopies(mlir::scf::ForOp loop, const KernelAnalysis &analysis,
+                 llvm::function_ref<void(AsyncCopyOp, Obstacle)> refuse = {});
+
+/// Moves the allocations of those copies into `loop`, and returns the copies.
+SmallVector<StagedCopy>
+sinkStagedBuffers(mlir::scf::ForOp loop, const KernelAnalysis &analysis,
+                  llvm::function_ref<void(AsyncCopyOp, Obstacle)> refuse = {});
 
 /// The `tile.stages` of `loop`, if it has one.
 std::optional<int64_t> getWrittenStages(mlir::scf::ForOp loop);
@@ -75,14 +74,6 @@ int64_t getRingBytes(ArrayRef<StagedCopy> copies, int64_t numStages);
 mlir::FailureOr<int64_t> chooseStages(mlir::scf::ForOp loop,
                                       ArrayRef<StagedCopy> copies,
                                       int64_t freeBytes, unsigned numWarps,
-                                      const Target &target);
-
-/// The same for rings that live throughout the kernel, beside all its other
-/// buffers and scratch. `numWarps` includes those that the caller adds.
-mlir::FailureOr<int64_t> chooseStages(mlir::scf::ForOp loop,
-                                      ArrayRef<StagedCopy> copies,
-                                      unsigned numWarps,
-                                      const KernelAnalysis &analysis,
                                       const Target &target);
 
 /// The registers in which each thread holds the tiles among `values`.

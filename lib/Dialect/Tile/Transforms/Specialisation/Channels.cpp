@@ -3,7 +3,7 @@
 #include "Channels.h"
 
 #include "../KernelRules.h"
-#include "../Pipelining/Loops.h"
+#include "../SharedBudget.h"
 #include "ScalarSlice.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -15,7 +15,6 @@
 using namespace mlir;
 using namespace tile;
 using namespace tile::detail;
-using namespace tile::ordering;
 
 /// More would not fit in shared memory, and this keeps the pass linear.
 constexpr unsigned kMaxBatches = 64;
@@ -26,7 +25,7 @@ public:
   ChannelPlanner(FunctionOpInterface kernel, const Target &target,
                  std::optional<Obstacle> &whyNot)
       : kernel(kernel), target(target), whyNot(whyNot), analysis(kernel),
-        footprints(kernel, analysis) {}
+        writes(kernel, analysis) {}
 
   void findBatches();
   void shareChannels();
@@ -42,8 +41,7 @@ private:
   const Target &target;
   std::optional<Obstacle> &whyNot;
   KernelAnalysis analysis;
-  Footprints footprints;
-  SmallVector<std::pair<Operation *, Footprint>, 0> writes;
+  GlobalWrites writes;
   SmallVector<Batch, 0> batches;
 };
 } // namespace
@@ -52,10 +50,8 @@ private:
 std::optional<Obstacle> ChannelPlanner::checkSlice(const ScalarSlice &slice) {
   for (Operation *op : slice.getOps()) {
     if (isa<AsyncCopyOp, memref::LoadOp>(op)) {
-      Footprint read = footprints.get(op, op->getOperand(0));
-      for (const auto &[writer, written] : writes)
-        if (footprints.mayOverlap(written, read, {kernel}))
-          return Obstacle{writer, "this may write what a load reads"};
+      if (std::optional<Obstacle> write = writes.findOvertaken(op))
+        return write;
     } else if (!isa<scf::ForOp, scf::IfOp>(op) &&
                (op->getNumRegions() || !isMemoryEffectFree(op) ||
                 (involvesTiles(op) && !isBufferView(op)))) {
@@ -181,11 +177,8 @@ static void merge(Batch &left, const Batch &right) {
 
 void ChannelPlanner::findBatches() {
   SmallVector<AsyncCopyOp> copies;
-  kernel->walk([&](Operation *op) {
-    for (Value memory : getAccessedMemory(op))
-      if (!isa<SharedType>(memory.getType()) && mayWrite(op, memory))
-        writes.emplace_back(op, footprints.get(op, memory));
-    if (auto copy = dyn_cast<AsyncCopyOp>(op); copy && usesTma(copy))
+  kernel->walk([&](AsyncCopyOp copy) {
+    if (usesTma(copy))
       copies.push_back(copy);
   });
   DenseSet<Operation *> seen;
@@ -310,12 +303,8 @@ FailureOr<bool> ChannelPlanner::chooseDepths() {
 static void sinkBuffers(FunctionOpInterface kernel) {
   KernelAnalysis analysis(kernel);
   kernel.walk([&](scf::ForOp loop) {
-    if (!wantsStages(loop) || loop.getOps<AsyncCopyOp>().empty())
-      return;
-    Lookahead lookahead(loop, kernel, analysis);
-    for (StagedCopy staged :
-         findStagedCopies(lookahead, [](AsyncCopyOp, Obstacle) {}))
-      sinkInto(loop, staged.allocation);
+    if (wantsStages(loop))
+      sinkStagedBuffers(loop, analysis);
   });
 }
 
