@@ -1,4 +1,5 @@
 tile_add_library(TilePlan
+  ArrayLimit.cpp
   Bitcast.cpp
   Candidates.cpp
   Conversion.cpp

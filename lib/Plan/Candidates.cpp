@@ -2,6 +2,7 @@
 
 #include "tile/Plan/Candidates.h"
 
+#include "IndexBits.h"
 #include "tile/Hardware/Target.h"
 #include "tile/Layout/Subspace.h"
 
@@ -10,15 +11,6 @@
 
 using namespace tile;
 using llvm::Log2_64;
-
-/// The bits `first` to `last`, exclusive, of the index along `dim`.
-static BitMatrix getBits(const TileShape &shape, unsigned dim,
-                         unsigned first = 0, unsigned last = 64) {
-  BitMatrix bits;
-  for (unsigned i = first; i < std::min(last, shape.getNumBits(dim)); ++i)
-    bits.append(shape.pack(dim, bit(i)));
-  return bits;
-}
 
 /// Threads on these low bits of `dim` span a divisor of its extent.
 static unsigned countDividingBits(const TileShape &shape, unsigned dim) {
@@ -30,16 +22,6 @@ Dims tile::getOrderFrom(unsigned rank, unsigned innerDim) {
   llvm::erase(order, innerDim);
   order.insert(order.begin(), innerDim);
   return order;
-}
-
-/// Adds registers until `layout` covers its shape.
-static ThreadLayout cover(ThreadLayout layout, ArrayRef<int64_t> order) {
-  Subspace covered(layout.registers.concat(layout.getThreads()));
-  for (int64_t dim : order)
-    for (Bits column : getBits(layout.shape, dim))
-      if (covered.insert(column))
-        layout.registers.append(column);
-  return layout;
 }
 
 /// Gives lanes and then warps the first of `threads` that are still free, or
@@ -62,8 +44,8 @@ ThreadLayout tile::getVectorLayout(const TileShape &shape, unsigned innerDim,
   BitMatrix dividing, others;
   for (int64_t dim : order) {
     unsigned count = countDividingBits(shape, dim);
-    dividing = dividing.concat(getBits(shape, dim, 0, count));
-    others = others.concat(getBits(shape, dim, count));
+    dividing = dividing.concat(getIndexBits(shape, dim, 0, count));
+    others = others.concat(getIndexBits(shape, dim, count));
   }
   int spareBits = int(shape.getNumBits()) - int(Log2_64(numWarps * kWarpSize));
   // More than 16 elements in a vector are sub-byte ones, and threads had better
@@ -72,7 +54,7 @@ ThreadLayout tile::getVectorLayout(const TileShape &shape, unsigned innerDim,
   unsigned vectorBits =
       std::min({Log2_64(vectorSize), countDividingBits(shape, innerDim),
                 unsigned(std::max(spareBits, leastBits))});
-  return distribute(shape, getBits(shape, innerDim, 0, vectorBits),
+  return distribute(shape, getIndexBits(shape, innerDim, 0, vectorBits),
                     dividing.concat(others), numWarps, order);
 }
 
@@ -94,7 +76,7 @@ static std::optional<Vector> findVector(const ThreadLayout &layout,
                                         unsigned elementBits) {
   Subspace registers(layout.registers);
   for (unsigned dim = 0; dim < layout.shape.getRank(); ++dim) {
-    BitMatrix bits = getBits(layout.shape, dim);
+    BitMatrix bits = getIndexBits(layout.shape, dim);
     const Bits *end = llvm::find_if_not(
         bits, [&](Bits column) { return registers.contains(column); });
     if (end != bits.begin() && end != bits.end() && *end == layout.lanes[0])
@@ -117,17 +99,16 @@ SmallVector<ThreadLayout, 2> tile::blendLayouts(const ThreadLayout &layout,
       std::min(added->numBits, layout.registers.getRank() - own->numBits);
   if (addedBits == 0)
     return {};
-  BitMatrix vector = getBits(shape, own->dim, 0, own->numBits)
-                         .concat(getBits(shape, added->dim, 0, addedBits));
+  BitMatrix vector = getIndexBits(shape, own->dim, 0, own->numBits)
+                         .concat(getIndexBits(shape, added->dim, 0, addedBits));
 
   Dims order = getOrderFrom(shape.getRank(), own->dim);
-  BitMatrix all;
-  for (int64_t dim : order)
-    all = all.concat(getBits(shape, dim));
+  BitMatrix all = getBitsInOrder(shape, order);
   // Eight lanes along one vector and four along the other fill whole sectors
   // in both directions.
-  BitMatrix both = getBits(shape, own->dim, own->numBits, own->numBits + 3)
-                       .concat(getBits(shape, added->dim, 0, addedBits + 2));
+  BitMatrix both =
+      getIndexBits(shape, own->dim, own->numBits, own->numBits + 3)
+          .concat(getIndexBits(shape, added->dim, 0, addedBits + 2));
   unsigned numWarps = layout.getNumWarps();
   return {distribute(shape, vector, all, numWarps, order),
           distribute(shape, vector, both.concat(all), numWarps, order)};
@@ -223,11 +204,11 @@ ThreadLayout tile::getFmaAccumulator(const TileShape &shape,
   BitMatrix threads;
   for (int64_t dim : order) {
     unsigned first = dim == n ? vectorBits : 0;
-    threads =
-        threads.concat(getBits(shape, dim, first, first + threadBits[dim]));
+    threads = threads.concat(
+        getIndexBits(shape, dim, first, first + threadBits[dim]));
   }
-  return distribute(shape, getBits(shape, n, 0, vectorBits), threads, numWarps,
-                    order);
+  return distribute(shape, getIndexBits(shape, n, 0, vectorBits), threads,
+                    numWarps, order);
 }
 
 /// `layout` with each index `i` along `dim` replaced by `move(i, shift)`, where
@@ -289,7 +270,7 @@ ThreadLayout tile::spreadReplicas(const ThreadLayout &source,
   Dims order = getRowMajorOrder(shape.getRank());
   for (int64_t dim : order)
     if (source.shape[dim] == 1)
-      added = added.concat(getBits(shape, dim));
+      added = added.concat(getIndexBits(shape, dim));
   unsigned numTaken = 0;
   auto spread = [&](Bits column) {
     return column || numTaken == added.size() ? column : added[numTaken++];

@@ -31,3 +31,14 @@ LaneMask tile::getActiveLanes(const TileShape &shape,
       active |= bit(lane);
   return active;
 }
+
+WarpAccess tile::getBareAccess(SharedAccessKind kind, Direction direction,
+                               unsigned bitsPerLane) {
+  bool loads = direction == Direction::Load;
+  if (kind == SharedAccessKind::Plain)
+    return {loads ? SharedInstruction::Load : SharedInstruction::Store,
+            std::clamp(bitsPerLane, 8u, kMaxVectorBits) / 8};
+  return {loads ? SharedInstruction::LoadMatrix
+                : SharedInstruction::StoreMatrix,
+          kMaxVectorBits / 8, getMatrixLanes(bitsPerLane / 32)};
+}

@@ -4,7 +4,7 @@
 #define TILE_LIB_PLAN_INSTRUCTIONS_H
 
 #include "tile/Hardware/Wavefronts.h"
-#include "tile/Layout/ThreadLayout.h"
+#include "tile/Plan/SharedAccess.h"
 
 namespace tile {
 
@@ -20,6 +20,10 @@ SmallVector<Bits> getFirsts(const ThreadLayout &threads,
 /// coordinate `first ^ addresses(lane)` is an element of `shape`.
 LaneMask getActiveLanes(const TileShape &shape, const BitMatrix &addresses,
                         Bits first, Bits idleThreadBits);
+
+/// One instruction that moves `bitsPerLane`, as yet without addresses.
+WarpAccess getBareAccess(SharedAccessKind kind, Direction direction,
+                         unsigned bitsPerLane);
 
 } // namespace tile
 

@@ -52,18 +52,8 @@ static bool isUniform(const SharedView &view) {
 static void addWavefronts(SharedAccessPlan &plan, const SharedView &view,
                           Direction direction) {
   bool loads = direction == Direction::Load;
-  WarpAccess access;
-  LaneMask lanes = kAllLanes;
-  if (plan.kind == SharedAccessKind::Plain) {
-    access.instruction =
-        loads ? SharedInstruction::Load : SharedInstruction::Store;
-    access.bytes = llvm::divideCeil(plan.bitsPerLane, 8);
-  } else {
-    access.instruction =
-        loads ? SharedInstruction::LoadMatrix : SharedInstruction::StoreMatrix;
-    access.bytes = kMatrixRowBits / 8;
-    lanes = getMatrixLanes(plan.bitsPerLane / 32);
-  }
+  WarpAccess access = getBareAccess(plan.kind, direction, plan.bitsPerLane);
+  LaneMask lanes = access.activeLanes;
 
   ArrayRef<Bits> samples = plan.firsts;
   if (isUniform(view))

@@ -30,18 +30,7 @@ constexpr unsigned kBytesPerCycle = 4096;
 /// One instruction of `side`. `addresses` takes a lane to a byte.
 static WarpAccess getAccess(const TripSide &side, unsigned bitsPerLane,
                             const BitMatrix &addresses) {
-  bool loads = side.direction == Direction::Load;
-  WarpAccess access;
-  if (side.kind == SharedAccessKind::Plain) {
-    access.instruction =
-        loads ? SharedInstruction::Load : SharedInstruction::Store;
-    access.bytes = std::min(bitsPerLane, kMaxVectorBits) / 8;
-  } else {
-    access.instruction =
-        loads ? SharedInstruction::LoadMatrix : SharedInstruction::StoreMatrix;
-    access.bytes = kMaxVectorBits / 8;
-    access.activeLanes = getMatrixLanes(bitsPerLane / 32);
-  }
+  WarpAccess access = getBareAccess(side.kind, side.direction, bitsPerLane);
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     access.shared[lane] = addresses.apply(lane);
     if (lane & side.idleThreadBits)

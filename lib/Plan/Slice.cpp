@@ -2,6 +2,7 @@
 
 #include "tile/Plan/Slice.h"
 
+#include "IndexBits.h"
 #include "tile/Layout/Subspace.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/MathExtras.h"
@@ -124,13 +125,6 @@ tile::matchConcat(ArrayRef<ThreadLayout> pieces, const ThreadLayout &result,
   return matches;
 }
 
-/// Gives `layout` registers for the coordinates that it does not yet reach.
-static void cover(ThreadLayout &layout) {
-  Subspace reached(layout.registers.concat(layout.getThreads()));
-  layout.registers = layout.registers.concat(
-      reached.complement(BitMatrix::identity(layout.shape.getNumBits())));
-}
-
 std::optional<ThreadLayout> tile::getSliceLayout(const ThreadLayout &source,
                                                  const SliceWindow &window) {
   if (source.getThreads().getSupport() & ~getCarriedBits(source.shape, window))
@@ -143,7 +137,7 @@ std::optional<ThreadLayout> tile::getSliceLayout(const ThreadLayout &source,
   for (Bits column : source.registers.dropRedundantColumns())
     if (std::optional<Bits> inSlice = strides.solve(column))
       slice.registers.append(*inSlice);
-  cover(slice);
+  slice = cover(std::move(slice), getRowMajorOrder(window.shape.getRank()));
   if (!matchRegisters(source, slice, window.offsets, window.steps))
     return std::nullopt;
   return slice;
@@ -156,7 +150,7 @@ std::optional<ThreadLayout> tile::getSourceLayout(const ThreadLayout &slice,
   ThreadLayout source = {
       shape, strides.compose(slice.registers).dropRedundantColumns(),
       strides.compose(slice.lanes), strides.compose(slice.warps)};
-  cover(source);
+  source = cover(std::move(source), getRowMajorOrder(shape.getRank()));
   if (!matchRegisters(source, slice, window.offsets, window.steps))
     return std::nullopt;
   return source;

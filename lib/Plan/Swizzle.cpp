@@ -10,13 +10,14 @@
 
 #include "tile/Plan/Swizzle.h"
 
-#include "tile/Hardware/Wavefronts.h"
+#include "IndexBits.h"
+#include "Instructions.h"
 #include "tile/Layout/LayoutSpec.h"
 #include "tile/Layout/Subspace.h"
+#include "tile/Plan/Candidates.h"
 #include "tile/Plan/Copy.h"
 #include "tile/Plan/SharedAccess.h"
 
-#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/bit.h"
 
 using namespace tile;
@@ -98,10 +99,8 @@ static GlobalView getTypicalSource(const TileShape &shape, unsigned dim,
 /// How many of the lowest lane bits a plain access serves at once.
 static unsigned countPhaseLanes(const BitMatrix &lanes, unsigned bitsPerLane,
                                 Direction direction) {
-  WarpAccess access;
-  access.instruction = direction == Direction::Load ? SharedInstruction::Load
-                                                    : SharedInstruction::Store;
-  access.bytes = std::clamp(bitsPerLane, 8u, kMaxVectorBits) / 8;
+  WarpAccess access =
+      getBareAccess(SharedAccessKind::Plain, direction, bitsPerLane);
   for (unsigned lane = 0; lane < kWarpSize; ++lane)
     access.shared[lane] = lanes.apply(lane);
   return llvm::Log2_32(getLanesPerPhase(access));
@@ -119,7 +118,8 @@ UseProfile SwizzleSearch::profile(const BufferUse &use,
     CopyPlan plan = planCopy(
         use.threads,
         getTypicalSource(use.window.shape, *use.copyDim, elementBits), view);
-    result.cost = plan.getCost();
+    result.cost = plan.getCost() +
+                  (plan.isAsync ? 0 : 64 * plan.access.firsts.size()); // TEMP
     result.conflicts = plan.wavefronts - plan.idealWavefronts;
     runWidth = plan.access.vectorSize * elementBits;
   } else {
@@ -190,12 +190,9 @@ BitMatrix SwizzleSearch::swizzle(BitMatrix units, unsigned runBits,
 /// Tries pieces of `pieceMask` that start with `leading` and go on in `order`.
 void SwizzleSearch::tryOrder(const BitMatrix &leading, ArrayRef<int64_t> order,
                              Bits pieceMask) {
-  BitMatrix units = leading;
-  for (int64_t dim : order)
-    for (unsigned index : llvm::seq(shape.getNumBits(dim)))
-      units.append(shape.pack(dim, bit(index)));
-  units = units.map([&](Bits unit) { return unit & pieceMask; })
-              .dropRedundantColumns();
+  BitMatrix units = leading.concat(getBitsInOrder(shape, order))
+                        .map([&](Bits unit) { return unit & pieceMask; })
+                        .dropRedundantColumns();
 
   // Pieces of one column follow one another, so that a swizzle goes on in them.
   Dims pieceOrder(order);
@@ -281,9 +278,7 @@ SharedLayout SwizzleSearch::run() {
   for (int64_t dim : rowMajor) {
     if (shape[dim] == 1)
       continue;
-    Dims order = rowMajor;
-    llvm::erase(order, dim);
-    order.insert(order.begin(), dim);
+    Dims order = getOrderFrom(shape.getRank(), dim);
     consider(SharedLayout::getDense(shape, order));
     for (Bits pieceMask : pieceMasks)
       tryOrder({}, order, pieceMask);

@@ -7,6 +7,7 @@
 
 #include "TmaGrid.h"
 
+#include "IndexBits.h"
 #include "tile/Layout/LayoutSpec.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/bit.h"
@@ -201,10 +202,7 @@ Expected<TmaPlan> tile::planSharedOut(const SharedView &view,
 
 /// The first `width` elements along `dim`, side by side.
 static BitMatrix getRun(const TileShape &shape, unsigned dim, int64_t width) {
-  BitMatrix run;
-  for (int64_t column = 1; column < width; column *= 2)
-    run.append(shape.pack(dim, column));
-  return run;
+  return getIndexBits(shape, dim, 0, llvm::Log2_64(width));
 }
 
 /// The layout of `order` in which every row starts a line.

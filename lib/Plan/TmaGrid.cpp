@@ -2,7 +2,7 @@
 
 #include "TmaGrid.h"
 
-#include "tile/Layout/LayoutSpec.h"
+#include "tile/Plan/Candidates.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/bit.h"
 
@@ -55,10 +55,7 @@ std::optional<Region> Region::get(const SharedView &view,
   }
 
   Region region{{}, {}, window.shape.getRank(), view.elementBits, swizzleBytes};
-  Dims order = getRowMajorOrder(region.rank);
-  llvm::erase(order, request.innerDim);
-  order.insert(order.begin(), request.innerDim);
-  for (int64_t dim : order) {
+  for (int64_t dim : getOrderFrom(region.rank, request.innerDim)) {
     Axis &axis = region.axes.emplace_back(all[window.dims[dim]]);
     axis.extent = window.shape[dim];
     axis.step = window.steps[dim];

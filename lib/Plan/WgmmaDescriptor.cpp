@@ -7,6 +7,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "IndexBits.h"
+#include "tile/Plan/Candidates.h"
 #include "tile/Plan/Tma.h"
 #include "tile/Plan/Wgmma.h"
 #include "llvm/ADT/Sequence.h"
@@ -147,14 +149,9 @@ SmallVector<SharedLayout, 0> tile::getWgmmaLayouts(const TileShape &shape,
   if (shape[innerDim] % perRun)
     return layouts;
   // Runs of 16 bytes without a swizzle serve what the wider ones do not divide.
-  BitMatrix run;
-  for (int64_t index = 1; index < perRun; index *= 2)
-    run.append(shape.pack(innerDim, index));
-  SmallVector<int64_t, 4> order;
-  for (unsigned dim : llvm::reverse(llvm::seq(shape.getRank())))
-    if (dim != innerDim)
-      order.push_back(dim);
-  order.push_back(innerDim);
+  BitMatrix run = getIndexBits(shape, innerDim, 0, llvm::Log2_64(perRun));
+  Dims order = getOrderFrom(shape.getRank(), innerDim);
+  std::rotate(order.begin(), order.begin() + 1, order.end());
   layouts.push_back(SharedLayout::getRepeated(shape, run, order));
   return layouts;
 }

@@ -1,12 +1,14 @@
 //===- Collect.cpp - From a kernel's ops to their plans -------------------===//
 
 #include "Collector.h"
+#include "tile/Dialect/Tile/Analysis/Launch.h"
+#include "tile/Dialect/Tile/Analysis/TmaPlans.h"
 #include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
+#include "tile/Plan/ArrayLimit.h"
 
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "tile/Dialect/Tile/Analysis/TmaPlans.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -70,17 +72,26 @@ ReportedStep &Collector::addStep(Operation *op, const Twine &instruction,
                                  unsigned bits, size_t count) {
   report.steps.push_back({op->getLoc(), getName(op), instruction.str(),
                           llvm::divideCeil(bits, 8u), int64_t(count)});
+  unsigned &depth = depths.emplace_back();
+  while ((op = op->getParentOfType<LoopLikeOpInterface>()))
+    ++depth;
   return report.steps.back();
 }
 
-void Collector::addGlobalStep(Operation *op, const GlobalAccessPlan &plan,
-                              const Twine &instruction, unsigned elementBits) {
-  ReportedStep &step = addStep(op, instruction, plan.vectorSize * elementBits,
-                               plan.firsts.size());
+void Collector::addGlobalStep(GlobalAccessOp op, const ThreadLayout &threads,
+                              const GlobalAccessPlan &plan,
+                              const Twine &instruction) {
+  GlobalView view = analysis.getGlobalView(op);
+  ReportedStep &step = addStep(
+      op, instruction, plan.vectorSize * view.elementBits, plan.firsts.size());
   step.sectors = plan.sectors;
   step.idealSectors = plan.idealSectors;
-  if (!plan.refusal.empty())
-    step.notes.push_back("No wider, because " + plan.refusal + ".");
+  std::optional<ArrayLimit> limit = findArrayLimit(threads, view);
+  const std::string &cause = limit && limit->vectorSize == plan.vectorSize
+                                 ? limit->cause
+                                 : plan.refusal;
+  if (!cause.empty())
+    step.notes.push_back("No wider, because " + cause + ".");
   if (plan.testsAlignment)
     step.notes.emplace_back("The window's alignment is tested at run time; if "
                             "it fails, single elements are moved instead.");
@@ -122,10 +133,9 @@ void Collector::visitGlobal(GlobalAccessOp op, Direction direction) {
   GlobalAccessPlan plan = planGlobalAccess(threads, view, direction);
   StringRef reduction = getAtomicReduction(op);
   unsigned bits = plan.vectorSize * view.elementBits;
-  addGlobalStep(op, plan,
+  addGlobalStep(op, threads, plan,
                 reduction.empty() ? getGlobalName(direction, bits)
-                                  : "atom.global." + reduction.str(),
-                view.elementBits);
+                                  : "atom.global." + reduction.str());
   if (plan.usesAtomics)
     markAtomic(report.steps.back());
   if (masked && masked.getRowTile())
@@ -178,14 +188,15 @@ void Collector::visitShared(Operation *op, Value tile, Value buffer,
 void Collector::visitCpAsync(CpAsyncOp op) {
   CopyPlan plan = cantFail(planCopy(op, analysis));
   GlobalView source = analysis.getGlobalView(op);
-  TileAccess access =
-      TileAccess::get(plan, getCopyThreads(op, analysis), source,
-                      cantFail(analysis.getSharedView(op.getBuffer())));
+  ThreadLayout threads = getCopyThreads(op, analysis);
+  TileAccess access = TileAccess::get(
+      plan, threads, source, cantFail(analysis.getSharedView(op.getBuffer())));
   unsigned bits = source.elementBits;
   if (plan.isAsync) {
-    addGlobalStep(op, plan.access, getMnemonic(access.instruction), bits);
+    addGlobalStep(op, threads, plan.access, getMnemonic(access.instruction));
   } else {
-    addGlobalStep(op, plan.access, getGlobalName(Direction::Load, bits), bits);
+    addGlobalStep(op, threads, plan.access,
+                  getGlobalName(Direction::Load, bits));
     SharedAccessPlan store{
         .bitsPerLane = plan.access.usesAtomics ? bits : std::max(bits, 8u)};
     ReportedStep &step =
@@ -320,24 +331,31 @@ void Collector::diagnoseSteps() {
   }
 }
 
-/// Adds up the like steps of each op of the source.
-static std::vector<ReportedStep> mergeSteps(ArrayRef<ReportedStep> steps) {
+void Collector::mergeSteps() {
+  auto getKey = [](const ReportedStep &step) {
+    return std::tuple(step.location, StringRef(step.instruction), step.bytes,
+                      step.conversion ? int(*step.conversion) : -1);
+  };
+  using Key = decltype(getKey(report.steps.front()));
+  DenseMap<Key, unsigned> deepest;
+  for (auto [step, depth] : llvm::zip_equal(report.steps, depths))
+    deepest[getKey(step)] = std::max(deepest.lookup(getKey(step)), depth);
+
   std::vector<ReportedStep> merged;
-  DenseMap<std::tuple<Location, StringRef, unsigned, int>, size_t> indices;
-  for (const ReportedStep &step : steps) {
-    auto [entry, isNew] =
-        indices.try_emplace({step.location, step.instruction, step.bytes,
-                             step.conversion ? int(*step.conversion) : -1},
-                            merged.size());
-    if (isNew) {
-      merged.push_back(step);
-      continue;
-    }
+  DenseMap<Key, size_t> indices;
+  for (auto [step, depth] : llvm::zip_equal(report.steps, depths)) {
+    auto [entry, isNew] = indices.try_emplace(getKey(step), merged.size());
+    if (isNew)
+      merged.push_back({step.location, step.op, step.instruction, step.bytes});
     ReportedStep &sum = merged[entry->second];
-    sum.count += step.count;
-    sum.sectors += step.sectors;
-    sum.idealSectors += step.idealSectors;
-    sum.wavefronts += step.wavefronts;
+    sum.conversion = step.conversion;
+    // Trips that were peeled off a loop are other executions of the same line.
+    if (depth == deepest.at(entry->first)) {
+      sum.count += step.count;
+      sum.sectors += step.sectors;
+      sum.idealSectors += step.idealSectors;
+      sum.wavefronts += step.wavefronts;
+    }
     if (!sum.diagnosis)
       sum.diagnosis = step.diagnosis;
     if (sum.diagnosis) {
@@ -348,20 +366,22 @@ static std::vector<ReportedStep> mergeSteps(ArrayRef<ReportedStep> steps) {
       if (!llvm::is_contained(sum.notes, note))
         sum.notes.push_back(note);
   }
-  return merged;
+  report.steps = std::move(merged);
 }
 
 KernelReport KernelReport::get(FunctionOpInterface source,
                                FunctionOpInterface prepared,
                                const Target &target) {
+  ProducerWarpOp producer;
+  prepared.walk([&](ProducerWarpOp op) { producer = op; });
   KernelReport report = {source.getName().str(), target,
-                         getNumWarps(prepared) * kWarpSize};
+                         countLaunchedThreads(getNumWarps(prepared), producer)};
   if (auto bytes = prepared->getAttrOfType<IntegerAttr>(kSharedBytesAttrName))
     report.sharedBytes = bytes.getValue().getZExtValue();
   Collector collector(report, source, prepared);
   prepared.walk([&](Operation *op) { collector.visit(op); });
   collector.diagnoseSteps();
-  report.steps = mergeSteps(report.steps);
+  collector.mergeSteps();
   llvm::sort(report.buffers, [](const auto &a, const auto &b) {
     return std::tuple(a.offset, getLine(a.location), a.bytes) <
            std::tuple(b.offset, getLine(b.location), b.bytes);

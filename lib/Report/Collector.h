@@ -20,11 +20,14 @@ public:
   /// Finds cures, now that all uses of each allocation are known.
   void diagnoseSteps();
 
+  /// Adds up the like steps of each op of the source.
+  void mergeSteps();
+
 private:
   ReportedStep &addStep(mlir::Operation *op, const Twine &instruction,
                         unsigned bits, size_t count);
-  void addGlobalStep(mlir::Operation *op, const GlobalAccessPlan &plan,
-                     const Twine &instruction, unsigned elementBits);
+  void addGlobalStep(GlobalAccessOp op, const ThreadLayout &threads,
+                     const GlobalAccessPlan &plan, const Twine &instruction);
   void addSharedStep(mlir::Operation *op, const SharedAccessPlan &plan,
                      Direction direction);
   void addElementStep(mlir::Operation *op, Direction direction,
@@ -54,6 +57,8 @@ private:
 
   KernelReport &report;
   KernelAnalysis analysis;
+  /// The loops around the op of each step.
+  std::vector<unsigned> depths;
   /// The op of the source at each location.
   llvm::DenseMap<mlir::Location, mlir::Operation *> origins;
   llvm::MapVector<mlir::Operation *, std::vector<Use>> uses;

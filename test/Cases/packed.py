@@ -1,34 +1,42 @@
-# RUN: %python %s %t.mlir
-"""Packed u4 that is loaded, widened, passed through shared memory and stored."""
-
-import sys
-from pathlib import Path
+# RUN: %python %s
+"""Packed unsigned integers are loaded, widened, passed through a buffer and stored."""
 
 import numpy as np
-from by_value import assert_equal, get_devices, pack_bits
+from by_value import Array
+from case_check import check_kernel, make_numbers, to_array
+from inline_kernel import write_kernel
+from layout_text import blocked, memref, shared, tensor
 
-kernel = Path(sys.argv[1])
-kernel.write_text("""
-gpu.module @kernels {
-  gpu.func @k(%in: memref<8x8xi4>, %wide: memref<8x8xi8>, %out: memref<8x8xi4>) kernel {
-    %c0 = arith.constant 0 : index
-    %t = tile.load %in[%c0, %c0] : memref<8x8xi4> -> tensor<8x8xi4>
-    %w = arith.extui %t : tensor<8x8xi4> to tensor<8x8xi8>
-    %b = tile.alloc {tile.keep} : !tile.shared<8x8xi8>
-    tile.local_store %w, %b {tile.keep} : tensor<8x8xi8> -> !tile.shared<8x8xi8>
-    %back = tile.local_load %b {tile.keep} : !tile.shared<8x8xi8> -> tensor<8x8xi8>
-    tile.store %back, %wide[%c0, %c0] : tensor<8x8xi8> -> memref<8x8xi8>
-    %n = arith.trunci %back : tensor<8x8xi8> to tensor<8x8xi4>
-    tile.store %n, %out[%c0, %c0] : tensor<8x8xi4> -> memref<8x8xi4>
-    gpu.return
-  }
-}
-""")
 
-values = np.arange(64, dtype=np.uint8).reshape(8, 8) % 16
-packed = pack_bits(values, 4)
-assert packed[0].tolist() == [0x10, 0x32, 0x54, 0x76]
-for device in get_devices():
-    _, wide, out = device.run(kernel, packed, ~values, ~packed)
-    assert_equal(wide, values)
-    assert_equal(out, packed)
+def check(
+    values: Array, element: str, wide: str = "i8", layout: str = "", warps: int = 4
+) -> None:
+    """Stores the wide elements, and those packed again."""
+    kernel = write_kernel(
+        "%in: !array, %wide: !wide_array, %out: !array",
+        """
+        %t = tile.load %in[%c0, %c0] : !array -> !tile
+        %w = arith.extui %t : !tile to !wide
+        %buffer = tile.alloc {tile.keep} : !buffer
+        tile.local_store %w, %buffer {tile.keep} : !wide -> !buffer
+        %back = tile.local_load %buffer {tile.keep} : !buffer -> !wide
+        tile.store %back, %wide[%c0, %c0] : !wide -> !wide_array
+        %narrow = arith.trunci %back : !wide to !tile
+        tile.store %narrow, %out[%c0, %c0] : !tile -> !array
+        """,
+        f"tile.num_warps = {warps}",
+        array=memref(values.shape, element),
+        tile=tensor(values.shape, element, layout),
+        wide=tensor(values.shape, wide, layout),
+        buffer=shared(values.shape, wide),
+        wide_array=memref(values.shape, wide),
+    )
+    packed = to_array(values, element)
+    check_kernel(kernel, [packed], [to_array(values, wide), packed])
+
+
+counting = np.arange(64).reshape(8, 8) % 16
+assert to_array(counting, "i4")[0].tolist() == [0x10, 0x32, 0x54, 0x76]
+check(counting, "i4")
+check(counting, "i4", "i32", blocked([2, 1], [4, 8], [1, 1], [0, 1]), warps=1)
+check(make_numbers([5, 12], "u2"), "i2", "i16")

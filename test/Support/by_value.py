@@ -97,11 +97,12 @@ class Device:
         pitch: Mapping[int, int] | None = None,
         options: Sequence[str] = (),
         output: IO[str] | None = None,
+        log: IO[str] | None = None,
     ) -> list[Array]:
         """Returns what became of the arrays among `arguments`, in order.
 
         `pitch` gives the distance between rows, by the index of the argument.
-        What tile-run prints goes to `output`.
+        What tile-run prints goes to `output`, and its diagnostics to `log`.
         """
         command = [*self.get_command(kernel), "--grid", ",".join(map(str, grid))]
         for index, elements in (pitch or {}).items():
@@ -119,7 +120,7 @@ class Device:
                 files.append(file := os.path.join(folder, f"{index}.npy"))
                 np.save(file, argument)
                 command += ["--arg", file, "--save", f"{index}={file}"]
-            if status := subprocess.run(command, stdout=output).returncode:
+            if status := subprocess.run(command, stdout=output, stderr=log).returncode:
                 raise AssertionError(f"exit status {status}: {shlex.join(command)}")
             return [np.load(file) for file in files]
 

@@ -4,6 +4,7 @@ import itertools
 import re
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from by_value import find_tool
@@ -28,6 +29,11 @@ def write_kernel(
     ]
     path.write_text("\n".join(lines))
     return path
+
+
+def get_indices(start: Sequence[int]) -> str:
+    """The constant indices of an access, for the body of `write_kernel`."""
+    return ", ".join(f"%c{index}" for index in start)
 
 
 def compile_kernel(kernel: Path, *options: str) -> subprocess.CompletedProcess[str]:

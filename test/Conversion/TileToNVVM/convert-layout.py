@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 from by_value import TARGETS, assert_equal, find_tool, get_devices, make_random
+from case_check import SHARED
+from layout_text import blocked, mma, operand
 
 DTYPES = {
     "i1": np.bool_,
@@ -22,7 +24,6 @@ DTYPES = {
     "i64": np.int64,
     "f64": np.float64,
 }
-SHARED = ("ld.shared", "st.shared", "ldmatrix", "stmatrix")
 
 KERNEL = """
 gpu.module @kernels {{
@@ -91,42 +92,11 @@ def check(
     return plan
 
 
-def blocked(
-    size: list[int], lanes: list[int], warps: list[int], order: list[int]
-) -> str:
-    return (
-        f"#tile.blocked<{{sizePerThread = {size}, threadsPerWarp = {lanes}, "
-        f"warpsPerCTA = {warps}, order = {order}}}>"
-    )
-
-
-def mma(warps: list[int]) -> str:
-    fields = f"versionMajor = 2, warpsPerCTA = {warps}, instrShape = [16, 8]"
-    return f"#tile.nvidia_mma<{{{fields}}}>"
-
-
-def operand(index: int, warps: list[int], width: int) -> str:
-    return f"#tile.dot_op<{{opIdx = {index}, parent = {mma(warps)}, kWidth = {width}}}>"
-
-
 def check_known_pitfalls() -> None:
-    # Replicas make the move local to each warp.
-    src = blocked([1, 1], [32, 1], [4, 1], [1, 0])
-    dst = blocked([1, 8], [4, 8], [4, 1], [1, 0])
-    assert check(src, dst, [16, 1], "f32", 4)["strategy"] == "shuffle"
-
     # Bytes change places within words, and between lanes.
-    check(mma([1, 1]), blocked([1, 1], [4, 8], [1, 1], [1, 0]), [16, 8], "i8", 1)
-    check(mma([4, 1]), operand(0, [4, 1], 4), [64, 64], "i8", 4)
-    plan = check(mma([4, 1]), operand(0, [4, 1], 2), [64, 64], "f16", 4)
+    check(mma([4, 1]), operand(0, mma([4, 1]), 4), [64, 64], "i8", 4)
+    plan = check(mma([4, 1]), operand(0, mma([4, 1]), 2), [64, 64], "f16", 4)
     assert plan["strategy"] in ("none", "registers")
-
-    rows = blocked([1, 4], [2, 16], [4, 1], [1, 0])
-    columns = blocked([4, 1], [16, 2], [1, 4], [0, 1])
-    for dtype in ("i8", "f16", "f32"):
-        check(rows, columns, [64, 64], dtype, 4)
-    check(columns, rows, [64, 64], "f32", 4)
-    check(rows, columns, [3, 96], "i16", 4)
 
     # No register direction is common, so warps take turns.
     rows = blocked([1, 4], [1, 32], [8, 1], [1, 0])
@@ -168,7 +138,7 @@ def draw_layout(generator: random.Random, rank: int, warps: list[int]) -> str:
     if kind == 2:
         return mma(warps)
     if kind == 3:
-        return operand(generator.randrange(2), warps, generator.choice([1, 2, 4]))
+        return operand(generator.randrange(2), mma(warps), generator.choice([1, 2, 4]))
     size = split(generator, rank, generator.choice([1, 2, 4, 8, 16]))
     order = generator.sample(range(rank), rank)
     return blocked(size, split(generator, rank, 32), warps, order)

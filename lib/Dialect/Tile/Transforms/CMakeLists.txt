@@ -17,6 +17,7 @@ tile_add_library(TileTransforms MLIR
   ExpandConversions.cpp
   ExpandPrints.cpp
   PerformanceRemarks.cpp
+  StridedOperands.cpp
   LegalizeSlices.cpp
   Pipelining/ChooseStages.cpp
   Pipelining/InterleaveDots.cpp

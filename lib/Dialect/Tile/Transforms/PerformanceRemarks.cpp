@@ -3,12 +3,13 @@
 #include "PerformanceRemarks.h"
 
 #include "KernelRules.h"
+#include "StridedOperands.h"
 #include "TmaChoice.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
 #include "tile/Dialect/Tile/Analysis/TmaPlans.h"
 #include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
-#include "tile/Plan/Candidates.h"
+#include "tile/Plan/ArrayLimit.h"
 #include "tile/Plan/SharedAccess.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Format.h"
@@ -20,7 +21,8 @@ using namespace tile::detail;
 namespace {
 class Remarks {
 public:
-  explicit Remarks(const KernelAnalysis &analysis) : analysis(analysis) {}
+  Remarks(Operation *kernel, const KernelAnalysis &analysis)
+      : analysis(analysis), strided(kernel, analysis) {}
 
   void visit(Operation *op);
 
@@ -33,9 +35,9 @@ private:
                      unsigned elementBits);
   void visitLocalStore(LocalStoreOp op);
   void visitDot(DotOp op);
-  bool isStridedInMemory(Value tile, unsigned dim) const;
 
   const KernelAnalysis &analysis;
+  StridedOperands strided;
   /// The pieces of an op that was split share its location and its remarks.
   DenseMap<Location, llvm::StringSet<>> emitted;
 };
@@ -74,33 +76,35 @@ static std::string getArrayRemedy(GlobalAccessOp op, const GlobalView &view,
 }
 
 NarrowAccess tile::detail::explainWidth(GlobalAccessOp op,
-                                        const GlobalView &view,
+                                        const KernelAnalysis &analysis,
                                         const GlobalAccessPlan &plan,
                                         unsigned wantedBits) {
-  // A chosen layout is only as wide as the array allows, which hides the cause.
-  ThreadLayout widest = getVectorLayout(
-      view.shape, view.contiguousDim.value_or(view.shape.getRank() - 1),
-      kMaxVectorBits / view.elementBits, getNumWarps(op));
-  GlobalAccessPlan limit =
-      plan.isLimitedByArray ? plan
-                            : planGlobalAccess(widest, view, Direction::Load);
-  if (limit.isLimitedByArray &&
-      limit.vectorSize * view.elementBits < wantedBits)
-    return {true,
-            limit.refusal + "; " + getArrayRemedy(op, view, limit.vectorSize)};
+  GlobalView view = analysis.getGlobalView(op);
+  Type local = op.getLocal().getType();
+  std::optional<ArrayLimit> limit = findArrayLimit(
+      isTile(local) ? getThreadLayout(local) : getCopyThreads(op, analysis),
+      view);
+  if (limit && limit->vectorSize * view.elementBits < wantedBits) {
+    std::string text =
+        limit->cause + "; " + getArrayRemedy(op, view, limit->vectorSize);
+    unsigned wanted = wantedBits / view.elementBits;
+    if (view.contiguousDim && view.shape[*view.contiguousDim] % wanted != 0)
+      text += formatv(", and round the tile's extent of {0} up likewise",
+                      view.shape[*view.contiguousDim]);
+    return {true, text};
+  }
   return {false,
           formatv("{0}; keep {1} side by side in each thread and in the buffer",
                   plan.refusal, formatWidth(wantedBits))};
 }
 
 void Remarks::visitAccess(GlobalAccessOp op, const GlobalAccessPlan &plan) {
-  GlobalView view = analysis.getGlobalView(op);
-  unsigned bits = plan.vectorSize * view.elementBits;
-  NarrowAccess narrow = explainWidth(op, view, plan, 2 * bits);
+  unsigned bits = plan.vectorSize * getElementBits(op.getLocal());
+  NarrowAccess narrow = explainWidth(op, analysis, plan, 2 * bits);
   if (plan.usesAtomics)
     emit(op, "each element is stored with two atomics, which leave the rest of "
              "its byte alone, because " +
-                 explainWidth(op, view, plan, 8).text);
+                 explainWidth(op, analysis, plan, 8).text);
   else if (narrow.isLimitedByArray)
     emit(op, formatv("each access moves {0} instead of 16{1}, because {2}",
                      formatWidth(bits), bits < 8 ? " bytes" : "", narrow.text));
@@ -122,7 +126,7 @@ void Remarks::visitCopy(GlobalAccessOp op) {
   emit(op,
        "this copy uses plain loads and stores and does not overlap other work: "
        "cp.async moves at least 4 bytes, but " +
-           explainWidth(op, analysis.getGlobalView(op), plan->access, 32).text);
+           explainWidth(op, analysis, plan->access, 32).text);
 }
 
 void Remarks::visitTmaStore(GlobalAccessOp op, unsigned innerDim,
@@ -171,48 +175,28 @@ void Remarks::visitLocalStore(LocalStoreOp op) {
              "contiguous dimension, and start rows and views on bytes");
 }
 
-/// Whether `tile` is known to come from memory whose elements have at most 8
-/// bits and are not contiguous along its dimension `dim`.
-bool Remarks::isStridedInMemory(Value tile, unsigned dim) const {
-  while (Operation *op = tile.getDefiningOp()) {
-    if (isa<LoadOp, LocalLoadOp>(op) && getElementBits(tile) > 8)
-      break;
-    if (auto load = dyn_cast<LoadOp>(op))
-      return analysis.getGlobalView(load).contiguousDim != dim;
-    if (auto load = dyn_cast<LocalLoadOp>(op)) {
-      std::optional<SharedView> view =
-          llvm::expectedToOptional(analysis.getSharedView(load.getBuffer()));
-      return view &&
-             std::abs(view->getTypicalOffset(view->window.shape.pack(dim, 1)) -
-                      view->getTypicalOffset(0)) > 1;
-    }
-    if (auto transpose = dyn_cast<TransposeOp>(op))
-      dim = transpose.getPermutation()[dim];
-    else if (!isa<CastOpInterface, ConvertLayoutOp, ExtractSliceOp,
-                  arith::MulFOp, arith::SubFOp>(op))
-      break;
-    tile = op->getOperand(0);
-  }
-  return false;
-}
-
 void Remarks::visitDot(DotOp op) {
-  if (usesWgmma(op))
-    return;
-  DotPlan plan = planDot(op);
-  if (!plan.refusal.empty())
-    emit(op, formatv("this dot uses plain multiplies and adds, because {0}; "
-                     "leave the accumulator's layout out",
-                     plan.refusal));
-  if (!plan.mma)
-    return;
-  for (unsigned index : {0, 1})
-    if (isStridedInMemory(op->getOperand(index),
-                          op.getType().getRank() - 1 - index))
+  if (!usesWgmma(op)) {
+    DotPlan plan = planDot(op);
+    if (!plan.refusal.empty())
+      emit(op, formatv("this dot uses plain multiplies and adds, because {0}; "
+                       "leave the accumulator's layout out",
+                       plan.refusal));
+    if (!plan.mma)
+      return;
+  }
+  for (OpOperand &use : op->getOpOperands().take_front(2)) {
+    // A buffer that wgmma cannot read gets its remark when it is repaired.
+    if (!isTile(use.get().getType()) && usesWgmma(op) &&
+        errorToBool(describeWgmmaOperand(use, analysis).takeError()))
+      continue;
+    unsigned index = use.getOperandNumber();
+    if (strided.isStrided(use.get(), op.getType().getRank() - 1 - index))
       emit(op, formatv("operand {0} takes a slower path, because it is not "
                        "contiguous along K and ldmatrix transposes only 16-bit "
                        "elements; store it with K as its contiguous dimension",
                        index == 0 ? "A" : "B"));
+  }
 }
 
 void Remarks::visit(Operation *op) {
@@ -241,6 +225,6 @@ void Remarks::visit(Operation *op) {
 
 void tile::detail::emitPerformanceRemarks(Operation *kernel,
                                           const KernelAnalysis &analysis) {
-  Remarks remarks(analysis);
+  Remarks remarks(kernel, analysis);
   kernel->walk([&](Operation *op) { remarks.visit(op); });
 }

@@ -14,7 +14,7 @@ struct NarrowAccess {
 };
 
 /// Why `plan`, which is that of `op`, does not move `wantedBits` at a time.
-NarrowAccess explainWidth(GlobalAccessOp op, const GlobalView &view,
+NarrowAccess explainWidth(GlobalAccessOp op, const KernelAnalysis &analysis,
                           const GlobalAccessPlan &plan, unsigned wantedBits);
 
 /// Emits a remark, with the cause and a remedy, for each op of `kernel` that

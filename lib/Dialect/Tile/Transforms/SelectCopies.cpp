@@ -64,8 +64,8 @@ LogicalResult tile::detail::checkForcedCopy(GlobalAccessOp op,
   bool needsWhole = copy.getCache() == "cg";
   if (plan->isAsync && (!needsWhole || plan->bypassesL1))
     return success();
-  NarrowAccess narrow = explainWidth(op, analysis.getGlobalView(op),
-                                     plan->access, needsWhole ? 128 : 32);
+  NarrowAccess narrow =
+      explainWidth(op, analysis, plan->access, needsWhole ? 128 : 32);
   return refuse(
       op, needsWhole ? "cp.async.cg" : "cp.async",
       formatv("it moves {0} bytes at a time, but {1}, or leave {2} out",

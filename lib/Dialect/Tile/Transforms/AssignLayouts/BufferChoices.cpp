@@ -6,6 +6,7 @@
 #include "LayoutGraph.h"
 #include "tile/Dialect/Tile/Analysis/TmaPlans.h"
 #include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
+#include "tile/Hardware/Wavefronts.h"
 #include "tile/Plan/Candidates.h"
 #include "tile/Plan/Copy.h"
 #include "tile/Plan/SharedAccess.h"
@@ -231,19 +232,30 @@ unsigned BufferChoices::guessInnerDim(Value buffer) const {
   return getTileShape(buffer).getRank() - 1;
 }
 
+/// What `view` costs as operand `index` of wgmma, beyond the best layout.
+static Cost getOperandCost(const SharedView &view, unsigned index) {
+  const TileShape &shape = view.window.shape;
+  std::optional<WgmmaDescriptor> descriptor =
+      llvm::expectedToOptional(describeWgmmaOperand(view, index));
+  // What wgmma cannot read is copied, at worst an element at a time.
+  if (!descriptor)
+    return shape.getNumElements();
+  if (index == 0)
+    return 0;
+  // Each further instruction along N reads its rows of A again.
+  int64_t columns = shape.getExtents().back();
+  int64_t further = llvm::divideCeil(columns, descriptor->maxLines) -
+                    llvm::divideCeil(columns, kMaxWgmmaColumns);
+  int64_t termBytes = shape.getNumElements() / columns * view.elementBits / 8;
+  return further * kWgmmaRows * termBytes / kLineBytes;
+}
+
 Cost BufferChoices::getWgmmaCost(const Class &group, Attribute layout) const {
   Cost cost = 0;
   for (const auto &[access, index] : group.operands) {
     if (group.elementBits < 8 || group.elementBits > 32)
       break;
-    // An operand that wgmma cannot read is copied, at worst an element at a
-    // time.
-    std::optional<WgmmaDescriptor> descriptor = llvm::expectedToOptional(
-        describeWgmmaOperand(getView(access.source, layout), index));
-    const TileShape &shape = access.source.window.shape;
-    Cost once = descriptor
-                    ? shape[shape.getRank() - 2 + index] / descriptor->maxLines
-                    : shape.getNumElements();
+    Cost once = getOperandCost(getView(access.source, layout), index);
     cost = addCosts(cost, scaleCost(once, getWeight(access.op->getBlock())));
   }
   return cost;
@@ -287,7 +299,10 @@ static Cost getCopyCost(Operation *op, const ThreadLayout &threads,
                   !(cache && cache == "cg" ? plan.bypassesL1 : plan.isAsync);
   // The plan is for a warp that has work, and others may have none.
   int idleBits = llvm::popcount(plan.access.idleThreadBits >> kLaneBits);
-  return (plan.getCost() >> idleBits) + (disobeys ? kDisobedienceCost : 0);
+  return ((plan.getCost() +
+           (plan.isAsync ? 0 : 64 * Cost(plan.access.firsts.size()))) >>
+          idleBits) /*TEMP*/
+         + (disobeys ? kDisobedienceCost : 0);
 }
 
 void BufferChoices::price(const LayoutGraph &graph, CostGraph &costs) {
