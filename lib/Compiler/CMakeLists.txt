@@ -4,6 +4,7 @@ set_property(SOURCE WgmmaRegisters.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 tile_add_library(TileCompiler MLIR
   Backend.cpp
   Bytecode.cpp
+  BytecodeLimits.cpp
   CompileKernel.cpp
   Fp8Constants.cpp
   Input.cpp
@@ -12,6 +13,8 @@ tile_add_library(TileCompiler MLIR
   Pipeline.cpp
   Promises.cpp
   Ptxas.cpp
+  Source.cpp
+  TextLimits.cpp
   WgmmaRegisters.cpp
   WgmmaOrder.cpp
   Workarounds.cpp

@@ -1,6 +1,5 @@
 //===- Input.cpp - Reading a module and finding its kernel ----------------===//
 
-#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
@@ -16,6 +15,7 @@
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
 #include "tile/Compiler/Compiler.h"
+#include "tile/Compiler/Source.h"
 #include "tile/Conversion/ToTile/Passes.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/TileDialect.h"
@@ -37,52 +37,16 @@ void tile::registerDialects(DialectRegistry &registry) {
   registerNVVMDialectTranslation(registry);
 }
 
-/// MLIR's parser recurses, and would overflow the stack long after this.
-static constexpr int kMaxNesting = 256;
-
-/// The first bracket of `text` that is nested too deeply, or null.
-static const char *findDeepNesting(StringRef text) {
-  int depth = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text.substr(i).starts_with("//")) {
-      i = std::min(text.find('\n', i), text.size());
-    } else if (text[i] == '"') {
-      for (++i; i < text.size() && text[i] != '"'; ++i)
-        i += text[i] == '\\';
-    } else if (StringRef("([{<").contains(text[i])) {
-      if (++depth > kMaxNesting)
-        return text.data() + i;
-    } else if (StringRef(")]}>").contains(text[i]) && depth > 0 &&
-               !text.take_front(i + 1).ends_with("->")) {
-      --depth;
-    }
-  }
-  return nullptr;
-}
-
 OwningOpRef<ModuleOp>
 tile::parseModule(std::unique_ptr<llvm::MemoryBuffer> file,
                   llvm::SourceMgr &sources, MLIRContext &context) {
-  StringRef text = file->getBuffer();
-  if (text.consume_front("\xEF\xBB\xBF"))
-    file =
-        llvm::MemoryBuffer::getMemBufferCopy(text, file->getBufferIdentifier());
-
+  FailureOr<llvm::MemoryBufferRef> bytes =
+      screenSource(std::move(file), sources, context);
+  if (failed(bytes))
+    return nullptr;
   // The parser reads a manager's first file, so it gets a manager of its own.
   llvm::SourceMgr alone;
-  alone.AddNewSourceBuffer(
-      llvm::MemoryBuffer::getMemBuffer(file->getMemBufferRef()), SMLoc());
-  sources.AddNewSourceBuffer(std::move(file), SMLoc());
-  const llvm::MemoryBuffer &buffer = *alone.getMemoryBuffer(1);
-  if (const char *deep =
-          isBytecode(buffer) ? nullptr : findDeepNesting(buffer.getBuffer())) {
-    auto [line, column] = alone.getLineAndColumn(SMLoc::getFromPointer(deep));
-    emitError(FileLineColLoc::get(&context, buffer.getBufferIdentifier(), line,
-                                  column))
-        << "brackets are nested more than " << kMaxNesting
-        << " deep; flatten the kernel";
-    return nullptr;
-  }
+  alone.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(*bytes), SMLoc());
 
   // An attribute like `tile.align` is verified only if its dialect is loaded.
   context.loadDialect<TileDialect>();

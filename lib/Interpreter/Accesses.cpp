@@ -1,49 +1,12 @@
-//===- Accesses.cpp - Runs views, accesses and copies ---------------------===//
+//===- Accesses.cpp - Runs accesses and copies ----------------------------===//
 
 #include "BlockRunner.h"
 
 #include "tile/Dialect/Tile/IR/Kernel.h"
-#include "tile/Dialect/Tile/IR/Subviews.h"
-#include "llvm/ADT/SmallBitVector.h"
 
 using namespace mlir;
 using namespace tile;
 using namespace tile::interpreter;
-
-//===----------------------------------------------------------------------===//
-// Views
-//===----------------------------------------------------------------------===//
-
-LogicalResult BlockRunner::run(memref::DimOp op) {
-  ArrayRef<int64_t> sizes = getView(op.getSource()).array.sizes;
-  int64_t dim = getInteger(op.getIndex());
-  if (uint64_t(dim) >= sizes.size())
-    return fault(op, formatv("expected a dimension below the rank of {0}, got "
-                             "{1}; count dimensions from 0",
-                             sizes.size(), dim));
-  return define(op.getResult(), makeScalar(sizes[dim]));
-}
-
-LogicalResult BlockRunner::run(memref::SubViewOp op) {
-  View view = getView(op.getSource())
-                  .slice(op, getIntegers(op.getMixedOffsets()),
-                         getIntegers(op.getMixedSizes()),
-                         getIntegers(op.getMixedStrides()));
-  llvm::SmallBitVector dropped = getDroppedDims(op);
-  for (unsigned dim = dropped.size(); dim-- > 0;)
-    if (dropped[dim])
-      view.array.dropDimension(dim);
-  return define(op.getResult(), std::move(view));
-}
-
-LogicalResult BlockRunner::run(StageOp op) {
-  Indices sizes(getShape(op.getSource())), offsets(sizes.size(), 0);
-  sizes[0] = 1;
-  offsets[0] = getInteger(op.getIndex());
-  View view = getView(op.getSource()).slice(op, offsets, sizes);
-  view.array.dropDimension(0);
-  return define(op.getResult(), std::move(view));
-}
 
 //===----------------------------------------------------------------------===//
 // Accesses

@@ -2,6 +2,7 @@
 
 #include "BlockRunner.h"
 
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -54,10 +55,14 @@ InFlightDiagnostic BlockRunner::fault(Operation *op, const Twine &message) {
 LogicalResult BlockRunner::dispatch(Operation *op) {
   return llvm::TypeSwitch<Operation *, LogicalResult>(op)
       .Case<arith::ConstantOp, scf::ForOp, scf::WhileOp, scf::IndexSwitchOp,
-            memref::DimOp, memref::SubViewOp, StageOp, TransposeOp, ConcatOp,
-            DotOp, IotaOp, BroadcastOp, JoinOp, SplitOp, LocalStoreOp,
-            AsyncCopyOp, AsyncStoreOp, AsyncWaitOp, PrintOp>(
+            memref::DimOp, memref::SubViewOp, memref::TransposeOp,
+            memref::ExtractStridedMetadataOp, memref::ReinterpretCastOp,
+            memref::CollapseShapeOp, memref::ExpandShapeOp, StageOp,
+            TransposeOp, ConcatOp, DotOp, IotaOp, BroadcastOp, JoinOp, SplitOp,
+            LocalStoreOp, AsyncCopyOp, AsyncStoreOp, AsyncWaitOp, PrintOp>(
           [&](auto op) { return run(op); })
+      .Case<affine::AffineApplyOp, affine::AffineMinOp, affine::AffineMaxOp>(
+          [&](auto op) { return runAffine(op, op.getMap()); })
       .Case<AtomicAddOp, AtomicReduceOp>([&](auto op) {
         return runStore(op, op.getValue(), op.getMemref(), op.getIndices());
       })
@@ -65,7 +70,8 @@ LogicalResult BlockRunner::dispatch(Operation *op) {
         return runCombination(op, op.getSources(), op.getDim());
       })
       .Case<ConvertLayoutOp, ExpandDimsOp, ReshapeOp, memref::CastOp,
-            memref::AssumeAlignmentOp, tensor::CastOp>([&](Operation *op) {
+            memref::AssumeAlignmentOp, memref::MemorySpaceCastOp,
+            tensor::CastOp>([&](Operation *op) {
         return define(op->getResult(0), values.at(op->getOperand(0)));
       })
       .Case([&](arith::SelectOp op) {

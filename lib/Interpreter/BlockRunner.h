@@ -39,6 +39,12 @@ private:
   llvm::LogicalResult runBranch(mlir::Operation *op, mlir::Region &region);
   llvm::LogicalResult run(mlir::memref::DimOp op);
   llvm::LogicalResult run(mlir::memref::SubViewOp op);
+  llvm::LogicalResult run(mlir::memref::TransposeOp op);
+  llvm::LogicalResult run(mlir::memref::ExtractStridedMetadataOp op);
+  llvm::LogicalResult run(mlir::memref::ReinterpretCastOp op);
+  llvm::LogicalResult run(mlir::memref::CollapseShapeOp op);
+  llvm::LogicalResult run(mlir::memref::ExpandShapeOp op);
+  llvm::LogicalResult runAffine(mlir::Operation *op, mlir::AffineMap map);
   llvm::LogicalResult run(StageOp op);
   llvm::LogicalResult run(TransposeOp op);
   llvm::LogicalResult run(ConcatOp op);
@@ -58,6 +64,9 @@ private:
                               mlir::ValueRange indices, mlir::Value fill);
   llvm::LogicalResult runStore(mlir::Operation *op, mlir::Value value,
                                mlir::Value memref, mlir::ValueRange indices);
+
+  /// Makes the result of `op` the `array` in the memory of its first operand.
+  llvm::LogicalResult reinterpret(mlir::Operation *op, Strided array);
 
   /// Checks that `op` may touch the window of `view` that has the shape of
   /// `local` and starts at `indices`, or at zero if there are none.

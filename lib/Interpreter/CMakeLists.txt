@@ -4,6 +4,7 @@ set_source_files_properties(Dot.cpp PROPERTIES COMPILE_OPTIONS -O2
 
 tile_add_library(TileInterpreter MLIR
   Accesses.cpp
+  Affine.cpp
   Block.cpp
   Casts.cpp
   Combine.cpp
@@ -13,6 +14,7 @@ tile_add_library(TileInterpreter MLIR
   Memory.cpp
   Print.cpp
   Values.cpp
+  Views.cpp
 
   USES
   TileDialect

@@ -4,14 +4,15 @@
 
 #include "Block.h"
 
+#include "tile/Support/Limits.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
 using namespace mlir;
 using namespace tile;
 using namespace tile::interpreter;
 
-/// Far above what a GPU can hold in a block.
-constexpr int64_t kMaxTileElements = 1 << 24;
+/// The most that a kernel which compiles can have.
+constexpr int64_t kMaxTileElements = 1 << 22;
 
 static bool isNumber(Type type) {
   return type.isIndex() ||
@@ -76,7 +77,7 @@ static FailureOr<Datum> bind(BlockArgument parameter,
     return emitError(parameter.getLoc())
            << "expected an array that fits " << type << " as argument "
            << parameter.getArgNumber() << ", got one of sizes ["
-           << argument.sizes << "]";
+           << argument.sizes << "]; pass another";
   return Datum(
       View{std::make_shared<Memory>(argument.data, memref.getElementType()),
            {argument.offset, argument.sizes, argument.strides}});
@@ -123,10 +124,11 @@ LogicalResult tile::interpret(gpu::GPUFuncOp kernel,
            << "expected " << kernel.getArguments().size() << " arguments, got "
            << arguments.size() << "; pass one for each of the kernel's";
   std::optional<int64_t> numBlocks = countBlocks(grid);
-  if (!numBlocks)
+  if (!numBlocks || *numBlocks > kMaxHostBlocks)
     return emitError(kernel.getLoc())
-           << "expected a grid of 0 to 2^63 - 1 blocks, got "
-           << ArrayRef<int64_t>(grid);
+           << "expected a grid of 0 to " << kMaxHostBlocks
+           << " blocks in the interpreter, got [" << ArrayRef<int64_t>(grid)
+           << "]; run a smaller one, or use a GPU";
 
   Launch launch{kernel,
                 {},

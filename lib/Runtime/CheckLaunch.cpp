@@ -2,13 +2,11 @@
 
 #include "KernelView.h"
 #include "tile/Runtime/Launch.h"
+#include "tile/Support/Limits.h"
 
 using namespace tile;
 
 static constexpr Grid kMaxGrid = {INT32_MAX, 65535, 65535};
-
-/// No device addresses more, and below it offsets in bits fit 64 bits.
-static constexpr WideInt kMaxReachBytes = WideInt(1) << 56;
 
 namespace {
 /// The bytes from an array's lowest element up to the end of its highest.
@@ -147,7 +145,7 @@ static Expected<AddressRange> getAddressRange(const Argument &array,
     return AddressRange();
   if (!array.data)
     return makeError("expected an array, got a null pointer");
-  WideInt maxReach = kMaxReachBytes * 8 / elementBits;
+  WideInt maxReach = WideInt(kMaxReachBytes) * 8 / elementBits;
   WideInt first = array.offset, last = array.offset;
   auto isInReach = [&] { return first > -maxReach && last < maxReach; };
   for (auto [size, stride] : llvm::zip_equal(array.sizes, array.strides))

@@ -3,6 +3,7 @@
 #include "tile/Runtime/Manifest.h"
 
 #include "tile/Runtime/ElementType.h"
+#include "tile/Support/Limits.h"
 
 using namespace tile;
 
@@ -13,7 +14,6 @@ static constexpr int64_t kMaxElementStride = 8;
 static constexpr int64_t kBoxRowMultiple = 16;
 
 static constexpr int64_t kMaxThreads = 1024;
-static constexpr unsigned kMaxBlocksPerCluster = 8;
 
 static Error checkRange(StringRef what, int64_t value, int64_t max) {
   if (value >= 1 && value <= max)

@@ -2,6 +2,8 @@
 
 #include "tile/Runtime/Manifest.h"
 
+#include "tile/Support/Limits.h"
+
 using namespace tile;
 namespace json = llvm::json;
 
@@ -9,9 +11,6 @@ namespace json = llvm::json;
 static constexpr StringRef kExprNames[] = {"",       "scalar", "offset", "size",
                                            "stride", "add",    "sub",    "mul",
                                            "div",    "rem",    "min",    "max"};
-
-/// Parsing and evaluation recurse, so their depth is bounded.
-static constexpr unsigned kMaxNesting = 256;
 
 static bool isOperator(HostExpr::Kind kind) {
   return kind >= HostExpr::Kind::Add;

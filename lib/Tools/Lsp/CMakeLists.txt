@@ -1,4 +1,5 @@
 tile_add_library(TileLspServerTool MLIR
+  DocumentScreen.cpp
   LspServerTool.cpp
 
   USES

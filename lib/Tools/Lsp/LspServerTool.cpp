@@ -1,6 +1,6 @@
 //===- LspServerTool.cpp - tile-lsp-server --------------------------------===//
 
-#include "mlir/IR/DialectRegistry.h"
+#include "DocumentScreen.h"
 #include "mlir/Tools/mlir-lsp-server/MlirLspServerMain.h"
 #include "tile/Tools/Opt/Dialects.h"
 #include "tile/Tools/Support/CommandLine.h"
@@ -40,6 +40,10 @@ int tile::runLspServerTool(int argc, char **argv) {
 
   mlir::DialectRegistry registry;
   registerOptDialects(registry);
+  using Style = llvm::lsp::JSONStreamStyle;
+  if (Error error = screenStandardInput(
+          isTest ? Style::Delimited : Style::Standard, registry))
+    return reportError(std::move(error));
   std::string log = "--log=" + level, test = "--lit-test";
   char *words[] = {argv[0], log.data(), test.data()};
   return failed(mlir::MlirLspServerMain(isTest ? 3 : 2, words, registry));

@@ -3,4 +3,5 @@ tile_add_library(TileOptTool MLIR
 
   USES
   TileCompiler
+  TileToolSupport
 )

@@ -16,7 +16,7 @@ using namespace tile;
 using llvm::KnownBits;
 
 static bool isTracked(Type type) {
-  return type.isIntOrIndex() || isa<MemRefType, SharedType>(type);
+  return type.isIntOrIndex() || isa<BaseMemRefType, SharedType>(type);
 }
 
 static unsigned getWidth(Type integer) {
@@ -157,6 +157,8 @@ static Facts getRootFacts(Value value) {
   if (auto type = dyn_cast<MemRefType>(value.getType())) {
     facts.memref = getRootMemref(type, getPromise(value, kAlignAttrName));
     facts.roots = {value};
+  } else if (isa<UnrankedMemRefType>(value.getType())) {
+    facts.roots = {value};
   } else if (value.getType().isIntOrIndex()) {
     facts.bits = KnownBits(getWidth(value.getType()));
     addFactor(facts.bits, getPromise(value, kMultipleOfAttrName));
@@ -289,7 +291,7 @@ Facts FactTable::evaluate(OpResult result) const {
   Operation *op = result.getOwner();
   Facts facts = getRootFacts(result);
   // An op that we do not know may return a view of any array that it takes.
-  if (isa<MemRefType>(result.getType()))
+  if (isa<BaseMemRefType>(result.getType()))
     for (Value operand : op->getOperands())
       for (Value root : lookup(operand).roots)
         if (!llvm::is_contained(facts.roots, root))
@@ -328,7 +330,8 @@ Facts FactTable::evaluate(OpResult result) const {
           facts.memref.rootAlignment, promise.getAlignment());
   } else if (auto view = dyn_cast<ViewLikeOpInterface>(op)) {
     Facts source = lookup(view.getViewSource());
-    if (isa<memref::CastOp>(op) && !source.roots.empty()) {
+    if (isa<memref::CastOp>(op) && isa<MemRefType>(result.getType()) &&
+        isa<MemRefType>(view.getViewSource().getType())) {
       // Either type may know a stride that the other lacks.
       for (auto [known, typed] :
            llvm::zip_equal(source.memref.strides, facts.memref.strides))
@@ -383,7 +386,8 @@ void FactTable::visit(Operation *op) {
       forward(op->getOperands(), loop.getBeforeArguments());
     if (auto loop = dyn_cast<scf::ForOp>(parent))
       forward(op->getOperands(), loop.getRegionIterArgs());
-    if (isa<scf::ForOp, scf::IfOp>(parent))
+    if (isa<scf::ForOp, scf::IfOp, scf::IndexSwitchOp, scf::ExecuteRegionOp>(
+            parent))
       forward(op->getOperands(), parent->getResults());
   } else if (!isa<scf::IfOp>(op)) {
     for (OpResult result : op->getResults())

@@ -101,8 +101,11 @@ Runs RunFinder::find(Value tile, unsigned dim) {
   if (auto iota = dyn_cast<IotaOp>(op)) {
     if (iota.getDim() != dim)
       return {Runs::kLongest};
-    return {0,
-            iota.getType().getElementType().isInteger(1) ? 0 : Runs::kLongest};
+    // A narrow integer turns negative at its highest bit.
+    Type element = iota.getType().getElementType();
+    return {0, element.isIndex() ? Runs::kLongest
+                                 : std::min(element.getIntOrFloatBitWidth() - 1,
+                                            Runs::kLongest)};
   }
   if (isa<BroadcastOp, ConvertLayoutOp>(op))
     return find(op->getOperand(0), dim);

@@ -48,10 +48,7 @@ static Error verifyBitcast(BitcastOp op) {
   return verifyResultShape(result, result, shape);
 }
 
-LogicalResult BitcastOp::verify() {
-  Error error = verifyTilesAndOptions(*this);
-  return report(*this, error ? std::move(error) : verifyBitcast(*this));
-}
+LogicalResult BitcastOp::verify() { return verifyWith(*this, verifyBitcast); }
 
 OpFoldResult BitcastOp::fold(FoldAdaptor) {
   if (isKept(*this))
@@ -122,6 +119,5 @@ static Error verifyDequantize(DequantizeOp op) {
 }
 
 LogicalResult DequantizeOp::verify() {
-  Error error = verifyTilesAndOptions(*this);
-  return report(*this, error ? std::move(error) : verifyDequantize(*this));
+  return verifyWith(*this, verifyDequantize);
 }

@@ -3,11 +3,10 @@
 #include "tile/Dialect/Tile/IR/Clusters.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "tile/Support/Limits.h"
 
 using namespace mlir;
 using namespace tile;
-
-static constexpr int64_t kMaxBlocksPerCluster = 8;
 
 FailureOr<ClusterShape> tile::getClusterShape(Operation *kernel) {
   ClusterShape shape = {1, 1, 1};

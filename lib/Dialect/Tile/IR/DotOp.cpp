@@ -2,6 +2,8 @@
 
 #include "OpRules.h"
 
+#include "tile/Support/Limits.h"
+
 using namespace mlir;
 using namespace tile;
 using namespace tile::detail;
@@ -101,7 +103,7 @@ static Error verifySplit(DotOp op) {
     int64_t pieces = cast<IntegerAttr>(split[index]).getInt();
     if (pieces >= 1 && extent % pieces == 0)
       continue;
-    int64_t divisor = std::clamp<int64_t>(pieces, 1, extent);
+    int64_t divisor = std::clamp<int64_t>(pieces, 1, kMaxDotPieces);
     while (extent % divisor)
       --divisor;
     return makeError("expected split to divide {0} = {1} into equal pieces, "

@@ -5,6 +5,7 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/IR/Visitors.h"
 #include "tile/Dialect/Tile/IR/TileOps.h"
+#include "tile/Support/Limits.h"
 
 using namespace mlir;
 using namespace tile;
@@ -50,11 +51,16 @@ unsigned tile::getWarpSize(Operation *op) {
 }
 
 unsigned tile::getBlocksPerCluster(Operation *op) {
-  for (; op; op = op->getParentOp())
-    if (auto function = dyn_cast<gpu::GPUFuncOp>(op))
-      return llvm::product_of(
-          function.getKnownClusterSize().value_or(ArrayRef<int32_t>()));
-  return 1;
+  while (op && !isa<gpu::GPUFuncOp>(op))
+    op = op->getParentOp();
+  int64_t numBlocks = 1;
+  // A size that `getClusterShape` refuses must do no harm before it does.
+  if (auto function = cast_if_present<gpu::GPUFuncOp>(op))
+    for (int32_t size :
+         function.getKnownClusterSize().value_or(ArrayRef<int32_t>()))
+      numBlocks =
+          std::clamp<int64_t>(numBlocks * size, 1, kMaxBlocksPerCluster);
+  return numBlocks;
 }
 
 StringRef tile::getAtomicReduction(Operation *op) {

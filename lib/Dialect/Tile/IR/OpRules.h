@@ -47,6 +47,13 @@ std::string formatList(ArrayRef<int64_t> values);
 /// Checks what holds for every op: its tiles, and the names of its options.
 Error verifyTilesAndOptions(mlir::Operation *op);
 
+/// Checks those and then the op's own `rules`, and reports what fails.
+template <typename Op>
+mlir::LogicalResult verifyWith(Op op, Error (*rules)(Op)) {
+  Error error = verifyTilesAndOptions(op);
+  return report(op, error ? std::move(error) : rules(op));
+}
+
 /// Checks those, and that the memref and its indices suit the tile.
 Error verifyAccess(GlobalAccessOp op);
 

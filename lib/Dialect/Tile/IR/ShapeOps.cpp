@@ -6,13 +6,6 @@ using namespace mlir;
 using namespace tile;
 using namespace tile::detail;
 
-/// Checks what holds for every op, and then its own `rules`.
-template <typename Op>
-static LogicalResult verifyWith(Op op, Error (*rules)(Op)) {
-  Error error = verifyTilesAndOptions(op);
-  return report(op, error ? std::move(error) : rules(op));
-}
-
 //===----------------------------------------------------------------------===//
 // IotaOp
 //===----------------------------------------------------------------------===//

@@ -11,6 +11,7 @@
 #include "mlir/Transforms/InliningUtils.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/TileOps.h"
+#include "tile/Support/Limits.h"
 
 using namespace mlir;
 using namespace tile;
@@ -110,6 +111,19 @@ static LogicalResult verifyKernelAttribute(Operation *op,
   return expectValue(op, attribute, count >= 0, "a number of bytes");
 }
 
+static LogicalResult verifyStages(Operation *op, NamedAttribute attribute) {
+  if (failed(expectOwner(op, attribute, isa<scf::ForOp>(op), "an scf.for")))
+    return failure();
+  auto stages = dyn_cast<IntegerAttr>(attribute.getValue());
+  if (stages && stages.getValue().sgt(kMaxStages))
+    return emitError(op->getLoc())
+           << "expected at most " << kMaxStages << " stages, got "
+           << toString(stages.getValue(), 10, /*Signed=*/true)
+           << "; lower tile.stages";
+  return expectValue(op, attribute, getCount(attribute.getValue()) >= 1,
+                     "an integer of at least 1");
+}
+
 LogicalResult TileDialect::verifyOperationAttribute(Operation *op,
                                                     NamedAttribute attribute) {
   StringRef name = attribute.getName();
@@ -125,10 +139,7 @@ LogicalResult TileDialect::verifyOperationAttribute(Operation *op,
   if (name == kBufferAttrName)
     return expectValue(op, attribute, getCount(value) >= 0, "a buffer's index");
   if (name == kStagesAttrName)
-    return success(succeeded(expectOwner(op, attribute, isa<scf::ForOp>(op),
-                                         "an scf.for")) &&
-                   succeeded(expectValue(op, attribute, getCount(value) >= 1,
-                                         "an integer of at least 1")));
+    return verifyStages(op, attribute);
   if (name == kTargetAttrName)
     return success(
         succeeded(expectOwner(op, attribute,

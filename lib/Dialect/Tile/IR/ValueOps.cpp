@@ -102,10 +102,8 @@ static Error verifyConcat(ConcatOp op) {
     return error;
   auto first = cast<ShapedType>(op.getPieces().front().getType());
   int64_t dim = op.getDimAttr().getInt();
-  if (dim < 0 || dim >= first.getRank())
-    return makeError("expected a dimension from 0 to {0}, got {1}; the first "
-                     "is 0",
-                     first.getRank() - 1, dim);
+  if (Error error = verifyDim(dim, first.getRank()))
+    return error;
 
   SmallVector<int64_t> shape(first.getShape());
   int64_t total = 0;

@@ -18,6 +18,7 @@ tile_add_library(TileTransforms MLIR
   ExpandPrints.cpp
   PerformanceRemarks.cpp
   StridedOperands.cpp
+  KernelSize.cpp
   LegalizeSlices.cpp
   Pipelining/ChooseStages.cpp
   Pipelining/InterleaveDots.cpp

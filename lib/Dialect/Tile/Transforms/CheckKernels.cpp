@@ -1,6 +1,7 @@
 //===- CheckKernels.cpp - The ops and types that a kernel may have --------===//
 
 #include "KernelRules.h"
+#include "KernelSize.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -207,7 +208,9 @@ namespace {
 struct CheckKernels : tile::impl::CheckKernelsPassBase<CheckKernels> {
   void runOnOperation() override {
     for (FunctionOpInterface kernel : getKernels(getOperation()))
-      if (failed(checkOpsAndTypes(kernel)) || failed(checkUniformity(kernel)) ||
+      if (failed(checkBufferSizes(kernel)) ||
+          failed(checkOpsAndTypes(kernel)) || failed(checkSize(kernel)) ||
+          failed(checkUniformity(kernel)) ||
           failed(checkLifetimes(kernel, KernelAnalysis(kernel))))
         signalPassFailure();
     markAllAnalysesPreserved();

@@ -123,3 +123,33 @@ int64_t tile::detail::countScratchBytes(ScratchOp op, unsigned maxBytes,
                         getElementBits(source), target, maxBytes)
       .scratchBytes;
 }
+
+LogicalResult tile::detail::refuseSharedBytes(Operation *kernel, int64_t needed,
+                                              int64_t reserved,
+                                              const Target &target) {
+  InFlightDiagnostic error =
+      mlir::emitError(kernel->getLoc())
+      << "the kernel needs " << needed << " bytes of shared memory, but "
+      << target.name << " gives a block at most " << target.sharedBytesPerBlock;
+  kernel->walk([&](AllocOp op) {
+    SharedType type = op.getType();
+    int64_t bytes = getAllocationBytes(type);
+    Diagnostic &note = error.attachNote(op.getLoc());
+    note << bytes << " bytes ";
+    if (llvm::any_of(op->getUsers(), llvm::IsaPred<StageOp>))
+      note << "in " << type.getDimSize(0) << " stages ";
+    if (llvm::any_of(op->getUsers(), llvm::IsaPred<MbarrierInitOp>))
+      note << "for the mbarriers of TMA loads";
+    else if (llvm::any_of(op->getUsers(), llvm::IsaPred<ScratchOp>))
+      note << "of scratch, to pass a tile between threads";
+    else
+      note << "for a buffer of " << TileShape(type.getShape()).str() << " "
+           << type.getElementType();
+  });
+  if (reserved)
+    error.attachNote() << reserved << " bytes are reserved by "
+                       << kSharedBytesAttrName;
+  error.attachNote() << "use fewer stages or smaller tiles; buffers share "
+                        "bytes only if they are not in use at the same time";
+  return error;
+}

@@ -50,6 +50,11 @@ private:
 int64_t countScratchBytes(ScratchOp op, unsigned maxBytes,
                           const Target &target);
 
+/// Says that `kernel` needs more shared memory than `target` has, and lists its
+/// buffers. Of the bytes `needed`, those `reserved` belong to none of them.
+mlir::LogicalResult refuseSharedBytes(mlir::Operation *kernel, int64_t needed,
+                                      int64_t reserved, const Target &target);
+
 } // namespace tile::detail
 
 #endif // TILE_LIB_DIALECT_TILE_TRANSFORMS_SHAREDBUDGET_H

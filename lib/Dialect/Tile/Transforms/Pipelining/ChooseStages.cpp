@@ -60,10 +60,6 @@ static LogicalResult checkWrittenStages(scf::ForOp loop,
                                         ArrayRef<StagedCopy> copies,
                                         int64_t numStages, int64_t freeBytes,
                                         const Target &target) {
-  if (numStages > kMaxStages)
-    return emitError(loop.getLoc())
-           << "expected at most " << kMaxStages << " stages, got " << numStages
-           << "; lower tile.stages";
   int64_t bytes = getRingBytes(copies, numStages);
   if (numStages == 1 || bytes <= target.sharedBytesPerBlock)
     return success();

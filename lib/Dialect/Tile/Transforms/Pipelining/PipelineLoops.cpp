@@ -312,9 +312,8 @@ static LogicalResult chooseAllStages(MutableArrayRef<LoopPlan> plans,
   // count with their written stages, or else with one.
   DenseMap<Operation *, int64_t> ownBytes, innerBytes;
   for (LoopPlan &plan : plans)
-    ownBytes[plan.loop] = getRingBytes(
-        plan.copies,
-        std::min(getWrittenStages(plan.loop).value_or(1), kMaxStages));
+    ownBytes[plan.loop] =
+        getRingBytes(plan.copies, getWrittenStages(plan.loop).value_or(1));
   for (LoopPlan &plan : plans) {
     int64_t freeBytes =
         budget.getSpareBytes(plan.loop) - innerBytes.lookup(plan.loop);

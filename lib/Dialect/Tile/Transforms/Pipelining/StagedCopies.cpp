@@ -12,7 +12,7 @@ using namespace tile::ordering;
 
 std::optional<int64_t> tile::detail::getWrittenStages(scf::ForOp loop) {
   if (auto stages = loop->getAttrOfType<IntegerAttr>(kStagesAttrName))
-    return stages.getValue().getLimitedValue(INT32_MAX);
+    return stages.getValue().getLimitedValue(kMaxStages);
   return std::nullopt;
 }
 

@@ -17,11 +17,9 @@
 
 #include "Lookahead.h"
 #include "tile/Hardware/Target.h"
+#include "tile/Support/Limits.h"
 
 namespace tile::detail {
-
-/// The most stages of a ring that the compiler makes.
-constexpr int64_t kMaxStages = 32;
 
 /// All that touches an allocation, through any view.
 struct BufferUsers {

@@ -13,6 +13,7 @@
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Verify.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
+#include "tile/Support/Limits.h"
 
 namespace tile {
 #define GEN_PASS_DEF_SPLITDOTPASS
@@ -22,9 +23,6 @@ namespace tile {
 using namespace mlir;
 using namespace tile;
 using namespace tile::detail;
-
-/// The most pieces of one dot.
-constexpr int64_t kMaxPieces = 1024;
 
 /// The longest chain of ops that is cut, which keeps the pass linear.
 constexpr unsigned kMaxChainLength = 32;
@@ -345,10 +343,10 @@ static LogicalResult splitDots(FunctionOpInterface kernel) {
       return success();
     SmallVector<int64_t> counts = getSplit(op);
     int64_t numPieces =
-        std::min(counts[0] * counts[1], kMaxPieces + 1) * counts[2];
-    if (numPieces > kMaxPieces)
+        std::min(counts[0] * counts[1], kMaxDotPieces + 1) * counts[2];
+    if (numPieces > kMaxDotPieces)
       return emitError(op.getLoc(), "expected a split into at most ")
-             << kMaxPieces << " pieces, got " << op.getSplitAttr()
+             << kMaxDotPieces << " pieces, got " << op.getSplitAttr()
              << "; loop over the pieces instead";
     if (numPieces > 1 && isKept(op))
       return emitError(op.getLoc(), "cannot split a dot that has tile.keep; "

@@ -1,5 +1,6 @@
 //===- AllocateShared.cpp - Offsets for buffers ---------------------------===//
 
+#include "../SharedBudget.h"
 #include "Footprint.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
 #include "tile/Dialect/Tile/Analysis/TmaPlans.h"
@@ -211,35 +212,6 @@ static Packing packTightly(ArrayRef<Buffer> buffers, int64_t reserved) {
       [](const Packing &a, const Packing &b) { return a.end < b.end; });
 }
 
-static LogicalResult refuseSize(Operation *kernel, int64_t needed,
-                                int64_t reserved, const Target &target) {
-  InFlightDiagnostic error =
-      mlir::emitError(kernel->getLoc())
-      << "the kernel needs " << needed << " bytes of shared memory, but "
-      << target.name << " gives a block at most " << target.sharedBytesPerBlock;
-  kernel->walk([&](AllocOp op) {
-    SharedType type = op.getType();
-    int64_t bytes = getNumBytes(op);
-    Diagnostic &note = error.attachNote(op.getLoc());
-    note << bytes << " bytes ";
-    if (llvm::any_of(op->getUsers(), llvm::IsaPred<StageOp>))
-      note << "in " << type.getDimSize(0) << " stages ";
-    if (llvm::any_of(op->getUsers(), llvm::IsaPred<MbarrierInitOp>))
-      note << "for the mbarriers of TMA loads";
-    else if (llvm::any_of(op->getUsers(), llvm::IsaPred<ScratchOp>))
-      note << "of scratch, to pass a tile between threads";
-    else
-      note << "for a buffer of " << TileShape(type.getShape()).str() << " "
-           << type.getElementType();
-  });
-  if (reserved)
-    error.attachNote() << reserved << " bytes are reserved by "
-                       << kSharedBytesAttrName;
-  error.attachNote() << "use fewer stages or smaller tiles; buffers share "
-                        "bytes only if they are not in use at the same time";
-  return error;
-}
-
 static LogicalResult allocate(Operation *kernel) {
   FailureOr<Target> target = getTarget(kernel);
   if (failed(target))
@@ -260,7 +232,8 @@ static LogicalResult allocate(Operation *kernel) {
   findRivals(buffers);
   Packing packing = packTightly(buffers, taken);
   if (packing.end > target->sharedBytesPerBlock)
-    return refuseSize(kernel, packing.end, reserved, *target);
+    return tile::detail::refuseSharedBytes(kernel, packing.end, reserved,
+                                           *target);
 
   for (auto [buffer, offset] : llvm::zip_equal(buffers, packing.offsets))
     buffer.op.setOffset(offset);

@@ -1,0 +1,196 @@
+//===- TextLimits.cpp - Checks IR text before it is parsed ----------------===//
+//
+// One pass over the tokens, which knows no more of the grammar than brackets
+// and where the definition of an alias ends.
+//
+//===----------------------------------------------------------------------===//
+
+#include "SourceLimits.h"
+
+#include "tile/Support/Limits.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+
+using namespace tile;
+
+static bool isSigil(char letter) {
+  return letter == '#' || letter == '!' || letter == '%' || letter == '@' ||
+         letter == '^';
+}
+
+static bool isWordLetter(char letter) {
+  return llvm::isAlnum(letter) || letter == '_' || letter == '.' ||
+         letter == '$';
+}
+
+static bool isAliasName(StringRef token) {
+  return token.starts_with('#') || token.starts_with('!');
+}
+
+/// The length of the token, comment or space that starts `text`.
+static size_t measureToken(StringRef text) {
+  char first = text.front();
+  size_t end = 1;
+  if (first == '"') {
+    for (; end < text.size() && text[end] != '"' && text[end] != '\n'; ++end)
+      end += text[end] == '\\';
+    return end + 1;
+  }
+  if (bool isName = isSigil(first); isName || isWordLetter(first)) {
+    while (end < text.size() &&
+           (isWordLetter(text[end]) || (isName && text[end] == '-')))
+      ++end;
+    return end;
+  }
+  if (text.starts_with("//"))
+    return text.find_first_of("\r\n");
+  return text.starts_with("->") || text.starts_with("<=") ? 2 : 1;
+}
+
+namespace {
+class TextChecker {
+public:
+  Error check(StringRef token);
+
+private:
+  /// What an alias stands for, with the aliases in it written out.
+  struct Expansion {
+    size_t depth = 0;
+    uint64_t bytes = 0;
+  };
+
+  void followDefinitions(StringRef token);
+  Error reach(size_t depth, StringRef context);
+  Error useAlias(const Expansion &alias);
+  Error countOperator();
+  Error checkWord(StringRef word);
+  Error checkPunctuation(char sign);
+
+  SmallVector<char> openBrackets;
+  /// Those since the last sign that no affine expression has.
+  unsigned numOperators = 0;
+  llvm::StringMap<Expansion> aliases;
+  uint64_t aliasedBytes = 0;
+  /// The alias whose definition the tokens belong to, if any.
+  Expansion *defined = nullptr;
+  StringRef previous;
+};
+} // namespace
+
+/// Whether `token`, outside all brackets, can only start an op.
+static bool startsOp(StringRef token) {
+  return token.starts_with('%') || token.starts_with('"') ||
+         token == "module" ||
+         (llvm::isAlpha(token.front()) && token.contains('.'));
+}
+
+void TextChecker::followDefinitions(StringRef token) {
+  if (openBrackets.empty()) {
+    if (token == "=" && isAliasName(previous))
+      defined = &(aliases[previous] = {});
+    else if (previous != "=" && startsOp(token))
+      defined = nullptr;
+  }
+  if (defined)
+    defined->bytes += token.size();
+  previous = token;
+}
+
+Error TextChecker::reach(size_t depth, StringRef context) {
+  if (depth > kMaxNesting)
+    return makeError("brackets are nested more than {0} deep{1}; flatten the "
+                     "regions, types or attributes",
+                     kMaxNesting, context);
+  if (defined)
+    defined->depth = std::max(defined->depth, depth);
+  return Error::success();
+}
+
+Error TextChecker::useAlias(const Expansion &alias) {
+  aliasedBytes += alias.bytes;
+  if (aliasedBytes > kMaxAliasedBytes)
+    return makeError("expected the uses of aliases to stand for at most {0} "
+                     "MiB of text, got more; repeat fewer aliases in others",
+                     kMaxAliasedBytes >> 20);
+  if (defined)
+    defined->bytes += alias.bytes;
+  return reach(openBrackets.size() + alias.depth,
+               " with this alias written out");
+}
+
+Error TextChecker::countOperator() {
+  if (++numOperators <= kMaxAffineOperators)
+    return Error::success();
+  return makeError("expected at most {0} operators in an affine expression, "
+                   "got more; compute it in several steps",
+                   kMaxAffineOperators);
+}
+
+Error TextChecker::checkWord(StringRef word) {
+  if (word.size() > kMaxWordLength)
+    return makeError("expected at most {0} characters in a number, a shape or "
+                     "a keyword, got {1}; use fewer digits or dimensions",
+                     kMaxWordLength, word.size());
+  if (word == "floordiv" || word == "ceildiv" || word == "mod")
+    return countOperator();
+  return Error::success();
+}
+
+Error TextChecker::checkPunctuation(char sign) {
+  switch (sign) {
+  case '(':
+  case '[':
+  case '{':
+  case '<':
+    openBrackets.push_back(sign);
+    return reach(openBrackets.size(), "");
+  case '>':
+    // Otherwise it is a comparison in an integer set.
+    if (!openBrackets.empty() && openBrackets.back() == '<')
+      openBrackets.pop_back();
+    break;
+  case ')':
+  case ']':
+  case '}':
+    while (!openBrackets.empty() && openBrackets.pop_back_val() == '<')
+      continue;
+    break;
+  case '+':
+  case '-':
+  case '*':
+    return countOperator();
+  case ',':
+  case ':':
+  case '=':
+    numOperators = 0;
+    break;
+  default:
+    break;
+  }
+  return Error::success();
+}
+
+Error TextChecker::check(StringRef token) {
+  followDefinitions(token);
+  if (isAliasName(token)) {
+    auto alias = aliases.find(token);
+    return alias == aliases.end() ? Error::success() : useAlias(alias->second);
+  }
+  if (isWordLetter(token.front()))
+    return checkWord(token);
+  return token.size() == 1 ? checkPunctuation(token.front()) : Error::success();
+}
+
+Error tile::detail::checkTextLimits(StringRef text, const char *&place) {
+  TextChecker checker;
+  while (!text.empty()) {
+    StringRef token = text.take_front(measureToken(text));
+    text = text.drop_front(token.size());
+    if (llvm::isSpace(token.front()) || token.starts_with("//"))
+      continue;
+    place = token.data();
+    if (Error error = checker.check(token))
+      return error;
+  }
+  return Error::success();
+}

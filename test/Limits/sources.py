@@ -1,0 +1,106 @@
+# RUN: %python %s %t
+"""Each limit on files, text and bytecode, from just inside and just past it."""
+
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from by_value import find_tool
+from refusals import assert_accepted, assert_refused
+
+OPT = ["tile-opt", "-"]
+READERS = [["tile-opt"], ["tile-compile"], ["tile-run"]]
+MIB = 1 << 20
+
+
+def attach(attribute: str) -> str:
+    """One level of brackets around `attribute`."""
+    return f"module attributes {{a.b = {attribute}}} {{}}"
+
+
+def nest_regions(depth: int) -> str:
+    return "module {" * depth + "}" * depth
+
+
+def nest_attributes(depth: int) -> str:
+    return attach("[" * (depth - 1) + "]" * (depth - 1))
+
+
+def nest_types(depth: int) -> str:
+    return attach("tuple<" * (depth - 1) + ">" * (depth - 1))
+
+
+def chain_aliases(depth: int) -> str:
+    links = "".join(f"#a{i + 1} =\n [#a{i}]\n" for i in range(depth - 1))
+    return f"#a0 = unit\n{links}" + attach(f"#a{depth - 1}")
+
+
+def add_terms(count: int) -> str:
+    return attach(f"affine_map<(i) -> (i{' + i' * count})>")
+
+
+def negate(count: int) -> str:
+    return attach(f"affine_map<(i) -> ({'- ' * count}i)>")
+
+
+def write_digits(count: int) -> str:
+    return attach("0" * count)
+
+
+def repeat_alias(count: int) -> str:
+    """With its "=" and its quotes, the alias has 1 MiB. No op prints it."""
+    return f'#a = "{"x" * (MIB - 3)}"\n#b = [{", ".join(["#a"] * count)}]\n'
+
+
+def double_aliases(count: int) -> str:
+    links = "".join(f"#a{i + 1} = [#a{i}, #a{i}]\n" for i in range(count))
+    return f"#a0 = unit\n{links}" + attach(f"#a{count}")
+
+
+DEEP = "nested more than 256 deep"
+TEXTS: list[tuple[Callable[[int], str], int, str]] = [
+    (nest_regions, 256, DEEP),
+    (nest_attributes, 256, DEEP),
+    (nest_types, 256, DEEP),
+    (chain_aliases, 256, DEEP + " with this alias"),
+    (add_terms, 1024, "at most 1024 operators"),
+    (negate, 1024, "at most 1024 operators"),
+    (write_digits, 4096, "at most 4096 characters"),
+    (repeat_alias, 256, "at most 256 MiB of text"),
+]
+for write, limit, message in TEXTS:
+    assert_accepted(OPT, write(limit))
+    assert_refused(OPT, write(limit + 1), message)
+
+for reader in READERS:
+    assert_refused([*reader, "-"], nest_attributes(100_000), DEEP)
+    assert_refused([*reader, "-"], double_aliases(64), "256 MiB of text")
+
+# What only looks like a bracket or a long expression.
+assert_accepted(OPT, f"// {'(' * 300}\n" + attach(f'"\\"{"[" * 300}"'))
+assert_accepted(OPT, attach(f"affine_set<(i) : ({'i - 1 <= 0, ' * 2000}i >= 0)>"))
+assert_refused(OPT, "// A carriage return ends this.\r" + nest_regions(257), DEEP)
+
+
+def to_bytecode(text: str) -> bytes:
+    command = [find_tool("mlir-opt"), "--emit-bytecode"]
+    return subprocess.check_output(command, input=text.encode())
+
+
+for write in nest_regions, nest_attributes:
+    assert_accepted(OPT, to_bytecode(write(256)))
+assert_refused(OPT, to_bytecode(nest_regions(257)), "regions are " + DEEP)
+assert_refused(OPT, to_bytecode(nest_attributes(258)), "types are " + DEEP)
+assert_refused(["tile-compile", "-"], to_bytecode(double_aliases(64)), "256 MiB")
+
+file = Path(sys.argv[1])
+file.write_text("//".ljust(64 * MIB))
+assert_accepted(["tile-opt", str(file)], "")
+with file.open("a") as appended:
+    appended.write(" ")
+for reader in [*READERS, ["tile-layout", "show", "-i"]]:
+    assert_refused([*reader, str(file)], "", "at most 64 MiB")
+    assert_refused([*reader, "/dev/zero"], "", "at most 64 MiB")
+    assert_refused([*reader, str(file.parent)], "", "got a directory")
+file.unlink()

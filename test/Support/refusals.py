@@ -1,0 +1,42 @@
+"""Runs a tool on a text, to test what it accepts and how it refuses the rest."""
+
+import subprocess
+from collections.abc import Sequence
+
+from by_value import find_tool
+
+
+def _run(command: Sequence[str], source: str | bytes) -> tuple[int, str]:
+    done = subprocess.run(
+        [find_tool(command[0]), *command[1:]],
+        input=source.encode() if isinstance(source, str) else source,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+    )
+    return done.returncode, done.stderr.decode(errors="replace")
+
+
+def assert_accepted(command: Sequence[str], source: str | bytes) -> None:
+    status, printed = _run(command, source)
+    assert status == 0, f"{command} exits {status}: {printed[:500]}"
+
+
+def assert_refused(command: Sequence[str], source: str | bytes, *parts: str) -> None:
+    """The tool exits 1, and prints an error that has each of `parts`."""
+    status, printed = _run(command, source)
+    assert status == 1, f"{command} exits {status}: {printed[:500]}"
+    for part in ("error:", *parts):
+        assert part in printed, f"{command} does not say '{part}': {printed[:500]}"
+
+
+def write_kernel(body: str, array: str = "memref<?x?xf32>", attributes: str = "") -> str:
+    """A kernel of one array %a, whose body may use the indices %c0 and %c1."""
+    return f"""gpu.module @kernels {{
+  gpu.func @k(%a: {array}) kernel attributes {{{attributes}}} {{
+    %c0 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    {body}
+    gpu.return
+  }}
+}}
+"""
