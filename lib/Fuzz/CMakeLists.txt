@@ -19,6 +19,7 @@ tile_add_library(TileFuzzGenerator
 
 tile_add_library(TileFuzz MLIR
   Check.cpp
+  PassOrders.cpp
   Pipelines.cpp
   Reduce.cpp
 

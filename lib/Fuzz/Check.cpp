@@ -7,6 +7,7 @@
 #include "tile/Dialect/Tile/IR/Layouts.h"
 #include "tile/Dialect/Tile/IR/TileOps.h"
 #include "tile/Execution/Execution.h"
+#include "tile/Fuzz/PassOrders.h"
 #include "tile/HostData/Values.h"
 #include "tile/Plan/Conversion.h"
 #include "llvm/ADT/ScopeExit.h"
@@ -164,7 +165,7 @@ struct Outcome {
 
 class Checker {
 public:
-  explicit Checker(const FuzzCase &fuzzCase);
+  Checker(const FuzzCase &fuzzCase, ArrayRef<std::string> passes);
 
   Verdict check(CheckDepth depth);
 
@@ -172,8 +173,10 @@ private:
   LogicalResult run(CheckDepth depth);
   LogicalResult checkGpu(const CompiledKernel &kernel, const Outcome &expected);
   LogicalResult report(Error error);
+  LogicalResult judgeRefusal();
 
   const FuzzCase &fuzzCase;
+  ArrayRef<std::string> passes;
   MLIRContext context{MLIRContext::Threading::DISABLED};
   llvm::SourceMgr sources;
   std::string messages;
@@ -182,17 +185,26 @@ private:
 
   /// What it means if the present step fails.
   StringRef step;
+  /// The proper refusals so far, and the number of all errors.
+  std::vector<std::string> refusals;
+  size_t numErrors = 0;
   std::vector<HostValue> inputs;
   Verdict verdict;
 };
 } // namespace
 
-Checker::Checker(const FuzzCase &fuzzCase) : fuzzCase(fuzzCase) {
+Checker::Checker(const FuzzCase &fuzzCase, ArrayRef<std::string> passes)
+    : fuzzCase(fuzzCase), passes(passes) {
   DialectRegistry registry;
   registerDialects(registry);
   context.appendDialectRegistry(registry);
   context.printOpOnDiagnostic(false);
-  context.getDiagEngine().registerHandler([](Diagnostic &diagnostic) {
+  context.getDiagEngine().registerHandler([this](Diagnostic &diagnostic) {
+    if (diagnostic.getSeverity() == DiagnosticSeverity::Error) {
+      ++numErrors;
+      if (isProperRefusal(diagnostic))
+        refusals.push_back(diagnostic.str());
+    }
     return success(diagnostic.getSeverity() == DiagnosticSeverity::Remark);
   });
 }
@@ -202,6 +214,13 @@ LogicalResult Checker::report(Error error) {
     return success();
   log << toString(std::move(error)) << '\n';
   return failure();
+}
+
+LogicalResult Checker::judgeRefusal() {
+  if (passes.empty() || numErrors == 0 || refusals.size() < numErrors)
+    return failure();
+  verdict.coverage.insert("refusal " + refusals.front());
+  return success();
 }
 
 LogicalResult Checker::run(CheckDepth depth) {
@@ -232,9 +251,15 @@ LogicalResult Checker::run(CheckDepth depth) {
 
   step = "the compiler refuses the kernel";
   Target target = cantFail(Target::get(fuzzCase.target));
+  if (!passes.empty())
+    addPromises(cast<gpu::GPUFuncOp>(**kernel), getArguments(inputs),
+                /*overlap=*/false);
+  if (!passes.empty() && (failed(runPasses(module, passes)) ||
+                          failed(kernel = findKernel(*module, ""))))
+    return judgeRefusal();
   FailureOr<LoweredKernel> lowered = lowerForInputs(*kernel, target, inputs);
   if (failed(lowered))
-    return failure();
+    return judgeRefusal();
 
   step = "the simulator finds a fault";
   SimStatistics statistics;
@@ -292,6 +317,7 @@ Verdict Checker::check(CheckDepth depth) {
   return std::move(verdict);
 }
 
-Verdict tile::checkCase(const FuzzCase &fuzzCase, CheckDepth depth) {
-  return Checker(fuzzCase).check(depth);
+Verdict tile::checkCase(const FuzzCase &fuzzCase, CheckDepth depth,
+                        ArrayRef<std::string> passes) {
+  return Checker(fuzzCase, passes).check(depth);
 }

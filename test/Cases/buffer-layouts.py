@@ -62,7 +62,9 @@ along = [
 for dim in 0, 1:
     layout = padded(32, 8, [dim, 1 - dim], [32, 16])
     for writers, readers in (0, 1), (1, 0):
-        for run in check([32, 16], "f16", layout, THREADS, along[writers], along[readers], 2):
+        for run in check(
+            [32, 16], "f16", layout, THREADS, along[writers], along[readers], 2
+        ):
             for family, held in ("st.shared", writers), ("ld.shared", readers):
                 # Across the order, only a transposing ldmatrix or stmatrix is wide.
                 widths = run.get_widths(family)

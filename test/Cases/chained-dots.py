@@ -56,7 +56,11 @@ def check(
 
 
 check([64, 64, 64, 64])
-check([64, 32, 64, 32], layouts=(mma([4, 1]), operand(0, mma([4, 1]), 4)), keep="{tile.keep}")
+check(
+    [64, 32, 64, 32],
+    layouts=(mma([4, 1]), operand(0, mma([4, 1]), 4)),
+    keep="{tile.keep}",
+)
 check([32, 32, 64, 16], layouts=(mma([2, 2]), operand(0, mma([2, 2]), 4)))
 check([16, 32, 24, 8], warps=1)
 check([64, 32, 32, 32], "f8E4M3FN")

@@ -60,7 +60,11 @@ check([16, 16], "f8E5M2", mma([1, 1]), blocked([1, 4], [8, 4], [1, 1], [1, 0]), 
 # Both sides want vectors, along different dimensions.
 rows = blocked([1, 4], [2, 16], [4, 1], [1, 0])
 columns = blocked([4, 1], [16, 2], [1, 4], [0, 1])
-for element, *pair in ("f32", rows, columns), ("f32", columns, rows), ("i8", rows, columns):
+for element, *pair in (
+    ("f32", rows, columns),
+    ("f32", columns, rows),
+    ("i8", rows, columns),
+):
     for run in check([64, 64], element, pair[0], pair[1]):
         assert run.count(*SHARED), run
 check([3, 96], "i16", rows, columns)

@@ -64,9 +64,13 @@ def check(
     # Only an element outside the array is zero, and every write shows.
     values, new = make_small(shape) + 3, make_small(window) - 2
     written = get_window(new, np.negative(start), shape)
-    after = values + written if write == "atomic" else np.where(written, written, values)
+    after = (
+        values + written if write == "atomic" else np.where(written, written, values)
+    )
     arrays = [to_array(x, element) for x in (values, new, new, values)]
-    expected = [to_array(x, element) for x in (get_window(values, start, window), after)]
+    expected = [
+        to_array(x, element) for x in (get_window(values, start, window), after)
+    ]
     targets = ["sm_90a"] if "tma" in vias else ["sm_80", "sm_90a"]
     check_arrays(kernel, [*start, *arrays], expected, targets)
 

@@ -50,7 +50,9 @@ def check_ops(shape: Dims, layout: str = "", warps: int = 4) -> None:
         flat_array=memref([rows * columns], "i32"),
     )
     outputs = [values.T**2, np.cumsum(values, 1), values.max(1), values.ravel()]
-    check_kernel(kernel, [to_array(values, "i32")], [to_array(x, "i32") for x in outputs])
+    check_kernel(
+        kernel, [to_array(values, "i32")], [to_array(x, "i32") for x in outputs]
+    )
 
 
 def check_head(size: int, rows: int = 64, keys: int = 32, warps: int = 4) -> None:

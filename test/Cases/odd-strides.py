@@ -56,7 +56,9 @@ def assert_width(runs: list[Run], width: int) -> None:
 # An odd pitch.
 four = blocked([4, 1], [32, 1], [1, 4], [0, 1])
 pitch = "the stride of dimension 1 is 516 bytes"
-assert_width(check([129, 8], "f32", [1, 129], pitch, layout=four, keep="{tile.keep}"), 4)
+assert_width(
+    check([129, 8], "f32", [1, 129], pitch, layout=four, keep="{tile.keep}"), 4
+)
 assert_width(check([129, 32], "f32", [1, 129], pitch), 4)
 assert_width(check([128, 32], "f32", [1, 129], pitch, layout=four), 4)
 assert_width(check([128, 32], "f32", [1, 129], pitch, "copy"), 4)

@@ -44,9 +44,7 @@ ANSWERS = {
     "tile-layout copy": [
         (f"--atom ldmatrix.x4 --mma m16n8k16 --shared {BUFFER} --format json", "")
     ],
-    "tile-layout wavefronts": [
-        (f"(16,8):(1,16) {BUFFER} {TILE} --format json", "")
-    ],
+    "tile-layout wavefronts": [(f"(16,8):(1,16) {BUFFER} {TILE} --format json", "")],
     "tile-layout wavefronts -": [("--format json", json.dumps(ACCESS))],
     "tile-layout convert": [(f"(16,8):(1,16) {ROWS} --format json", "")],
     "tile-layout slice": [(f"{ROWS} --size 64x16 --format json", "")],

@@ -12,7 +12,9 @@ URI = "file:///deep.mlir"
 
 
 def frame(method: str, parameters: dict[str, Any], **more: int) -> bytes:
-    text = json.dumps({"jsonrpc": "2.0", "method": method, "params": parameters, **more})
+    text = json.dumps(
+        {"jsonrpc": "2.0", "method": method, "params": parameters, **more}
+    )
     return f"Content-Length: {len(text)}\r\n\r\n{text}".encode()
 
 

@@ -1,7 +1,7 @@
 """Checks a kernel's outputs against NumPy's, and tells how it got them.
 
-    for run in check_kernel(kernel, [a], [a.T]):
-        assert run.get_widths("ld.global") == {16} and not run.has_conflicts()
+for run in check_kernel(kernel, [a], [a.T]):
+    assert run.get_widths("ld.global") == {16} and not run.has_conflicts()
 """
 
 import json
@@ -42,7 +42,9 @@ class Run:
         return self.count(*families, key="wavefronts") > ideal
 
     def __str__(self) -> str:
-        row = "{instructions} {family} of {bytes} bytes: {wavefronts}/{ideal_wavefronts}"
+        row = (
+            "{instructions} {family} of {bytes} bytes: {wavefronts}/{ideal_wavefronts}"
+        )
         rows = (row.format(**fields) for fields in self.counts)
         return "\n".join([f"on {self.target}", *rows, self.remarks])
 
@@ -95,7 +97,9 @@ def make_numbers(shape: Sequence[int], element: str) -> Array:
     """Random numbers that `element` holds exactly, as float64."""
     if element[0] in "iu":
         bits = min(get_width(element), 32)
-        return decode(encode(make_random(shape, np.int32) >> 32 - bits, element), element)
+        return decode(
+            encode(make_random(shape, np.int32) >> 32 - bits, element), element
+        )
     return decode(encode(make_random(shape, np.float32), element), element)
 
 

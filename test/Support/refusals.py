@@ -29,7 +29,9 @@ def assert_refused(command: Sequence[str], source: str | bytes, *parts: str) -> 
         assert part in printed, f"{command} does not say '{part}': {printed[:500]}"
 
 
-def write_kernel(body: str, array: str = "memref<?x?xf32>", attributes: str = "") -> str:
+def write_kernel(
+    body: str, array: str = "memref<?x?xf32>", attributes: str = ""
+) -> str:
     """A kernel of one array %a, whose body may use the indices %c0 and %c1."""
     return f"""gpu.module @kernels {{
   gpu.func @k(%a: {array}) kernel attributes {{{attributes}}} {{

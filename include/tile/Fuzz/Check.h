@@ -30,8 +30,10 @@ enum class CheckDepth {
 };
 
 /// Devices are compared on every array, the bytes around it, and what they
-/// print.
-Verdict checkCase(const FuzzCase &fuzzCase, CheckDepth depth);
+/// print. Any `passes` run before the pipeline, and then the compiler may
+/// refuse the kernel if it does so properly.
+Verdict checkCase(const FuzzCase &fuzzCase, CheckDepth depth,
+                  ArrayRef<std::string> passes = {});
 
 /// The ops, layout kinds, conversion strategies, instruction families and
 /// targets that a long run must exercise, such as "op tile.dot".

@@ -26,6 +26,7 @@ tile_add_library(TileToNVVM MLIR
   PlainCopy.cpp
   Print.cpp
   Requirements.cpp
+  Refusals.cpp
   Shapes.cpp
   SharedMemory.cpp
   Slices.cpp

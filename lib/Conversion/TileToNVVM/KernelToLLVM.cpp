@@ -3,6 +3,7 @@
 #include "Casts.h"
 #include "ExactArithmetic.h"
 #include "Math.h"
+#include "Refusals.h"
 #include "TensorMaps.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -168,7 +169,11 @@ static LogicalResult convertToLLVM(Operation *root, const Globals &globals) {
       conversion->populateConvertToLLVMConversionPatterns(target, converter,
                                                           patterns);
   });
-  return applyFullConversion(root, target, std::move(patterns));
+  return convertOrRefuse(
+      context,
+      "it has no conversion to the llvm dialect in a kernel; write it with "
+      "other ops, or lower it first",
+      [&] { return applyFullConversion(root, target, std::move(patterns)); });
 }
 
 /// Makes the last parameters tensor maps, which TMA reads where the launch put

@@ -2,6 +2,7 @@
 
 #include "Casts.h"
 #include "Frame.h"
+#include "Refusals.h"
 #include "Requirements.h"
 #include "TensorMaps.h"
 #include "WarpRoles.h"
@@ -13,6 +14,7 @@
 #include "tile/Dialect/Tile/Analysis/PerThreadOps.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
+#include "tile/Dialect/Tile/IR/Synchronized.h"
 #include "tile/Dialect/Tile/IR/Verify.h"
 
 namespace tile {
@@ -146,8 +148,14 @@ static LogicalResult convertBody(gpu::GPUFuncOp function,
   ConversionConfig config;
   config.foldingMode = DialectConversionFoldingMode::Never;
   config.allowPatternRollback = true;
-  return applyPartialConversion(function, target, std::move(patterns.set),
-                                config);
+  return convertOrRefuse(context,
+                         "no pattern makes it the code of one thread; run all "
+                         "of --tile-lower-to-nvvm, or replace the op",
+                         [&] {
+                           return applyPartialConversion(
+                               function, target, std::move(patterns.set),
+                               config);
+                         });
 }
 
 /// The manifest takes the place of the attributes that it was made from.
@@ -155,7 +163,7 @@ static void attachManifest(gpu::GPUFuncOp function, const Manifest &manifest) {
   setManifest(function, manifest);
   for (StringRef name :
        {kMayAliasAttrName, kNumWarpsAttrName, kSharedBytesAttrName,
-        kSpecializeWarpsAttrName, kWarpSizeAttrName})
+        kSpecializeWarpsAttrName, kSynchronizedAttrName, kWarpSizeAttrName})
     function->removeAttr(name);
   FunctionOpInterface kernel = function;
   for (unsigned index : llvm::seq(kernel.getNumArguments()))
@@ -193,6 +201,7 @@ static LogicalResult convertKernel(FunctionOpInterface kernel) {
 
   splitCastsToSmallFloats(function);
   KernelAnalysis analysis(function);
+  bool mayRace = mayLackBarriers(function, analysis);
   KernelLowering lowering{analysis, *target};
   lowering.perThreadOps = findPerThreadOps(function);
   declareSharedMemory(function, lowering);
@@ -205,6 +214,10 @@ static LogicalResult convertKernel(FunctionOpInterface kernel) {
       failed(updateLaunches(function, *manifest)) ||
       failed(convertBody(function, lowering)))
     return failure();
+  // This comes last, so that a pass that is due before is named first.
+  if (mayRace)
+    return reportUnprepared(function, "its accesses may lack barriers",
+                            "tile-insert-barriers");
   roles->finish();
   attachManifest(function, *manifest);
   return success();

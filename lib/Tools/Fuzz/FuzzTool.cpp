@@ -2,6 +2,7 @@
 
 #include "Workers.h"
 
+#include "tile/Fuzz/PassOrders.h"
 #include "tile/Hardware/Target.h"
 #include "tile/Runtime/Gpu.h"
 #include "tile/Tools/Support/CommandLine.h"
@@ -46,7 +47,7 @@ struct FuzzToolOptions {
   std::string device = "sim";
   std::string folder;
   bool assembles = false, prints = false, reduces = false,
-       showsCoverage = false;
+       showsCoverage = false, shuffles = false;
   GeneratorOptions generator;
   WorkerOptions workers{llvm::hardware_concurrency().compute_thread_count(),
                         120};
@@ -62,10 +63,16 @@ private:
   FuzzCase getCase(int64_t index) const {
     return generateCase(options.seed + index, options.generator);
   }
+  std::vector<std::string> getPasses(const FuzzCase &fuzzCase) const {
+    return options.shuffles ? shufflePasses(fuzzCase)
+                            : std::vector<std::string>();
+  }
   Verdict check(const FuzzCase &fuzzCase) const {
-    return checkCase(fuzzCase, options.device == "gpu" ? CheckDepth::RunOnGpu
-                               : options.assembles     ? CheckDepth::Assemble
-                                                       : CheckDepth::Simulate);
+    return checkCase(fuzzCase,
+                     options.device == "gpu" ? CheckDepth::RunOnGpu
+                     : options.assembles     ? CheckDepth::Assemble
+                                             : CheckDepth::Simulate,
+                     getPasses(fuzzCase));
   }
   FuzzCase reduce(const FuzzCase &fuzzCase, std::string &failure) const;
   Error reportFailure(FuzzCase fuzzCase, std::string failure) const;
@@ -107,6 +114,9 @@ Error FuzzRun::reportFailure(FuzzCase fuzzCase, std::string failure) const {
     fuzzCase = reduce(fuzzCase, failure);
   // The report comes last, so that its line numbers hold in the file.
   std::string file = fuzzCase.getRunnableFile(options.device) + "\n";
+  if (options.shuffles)
+    file += "// RUN: tile-opt %s --" + llvm::join(getPasses(fuzzCase), " --") +
+            " --tile-lower-to-nvvm\n";
   for (StringRef line : llvm::split(StringRef(failure).rtrim(), '\n'))
     file += ("// " + line + "\n").str();
   if (options.folder.empty()) {
@@ -125,7 +135,8 @@ Error FuzzRun::checkCoverage() const {
   if (options.showsCoverage)
     for (const auto &[item, count] : coverage)
       llvm::outs() << formatv("// {0,6} {1}\n", count, item);
-  if (options.count < kCoverageCount || !options.generator.without.empty() ||
+  if (options.count < kCoverageCount || options.shuffles ||
+      !options.generator.without.empty() ||
       options.generator.size < GeneratorOptions().size)
     return Error::success();
   std::set<std::string> missing = getRequiredCoverage();
@@ -238,6 +249,10 @@ int tile::runFuzzTool(int argc, char **argv) {
       "--assemble",
       "Also compile each kernel to PTX, and with ptxas if there is one",
       options.assembles);
+  line.addFlag("--shuffle-passes",
+               "First run passes in a random order; an error with a cause and "
+               "a remedy is then no failure",
+               options.shuffles);
   line.addInteger("--jobs", "N", "Processes to use; by default one a core",
                   options.workers.numProcesses, 1, 256);
   line.addInteger("--timeout", "SECONDS",

@@ -5,8 +5,7 @@
 gpu.module @kernels {
   gpu.func @no_scratch(%x: f32) kernel {
     %tile = tensor.splat %x : tensor<32x32xf32, #rows>
-    // expected-error @+2 {{bytes of scratch and has 0}}
-    // expected-error @+1 {{failed to legalize}}
+    // expected-error @+1 {{bytes of scratch and has 0}}
     %moved = tile.convert_layout %tile {tile.keep} : tensor<32x32xf32, #rows> -> tensor<32x32xf32, #columns>
     gpu.return
   }
@@ -21,8 +20,7 @@ gpu.module @kernels {
     %tile = tensor.splat %x : tensor<32x32xf32, #rows>
     %bytes = tile.alloc : !tile.shared<5000xi8>
     %view = tile.subview %bytes[1] : !tile.shared<5000xi8> -> !tile.shared<4096xi8>
-    // expected-error @+2 {{expected a whole buffer without a layout as scratch}}
-    // expected-error @+1 {{failed to legalize}}
+    // expected-error @+1 {{expected a whole buffer without a layout as scratch}}
     %moved = tile.convert_layout %tile scratch(%view : !tile.shared<4096xi8>) {tile.keep}
         : tensor<32x32xf32, #rows> -> tensor<32x32xf32, #columns>
     gpu.return

@@ -1,5 +1,5 @@
 // RUN: tile-opt %s --convert-tile-to-nvvm --tile-convert-kernel-to-llvm --split-input-file \
-// RUN:   --verify-diagnostics=only-expected
+// RUN:   --verify-diagnostics
 
 // expected-error @+1 {{cannot lower tile ops outside a kernel}}
 func.func @host() {

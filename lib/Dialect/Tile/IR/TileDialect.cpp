@@ -10,6 +10,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Transforms/InliningUtils.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Dialect/Tile/IR/Synchronized.h"
 #include "tile/Dialect/Tile/IR/TileOps.h"
 #include "tile/Support/Limits.h"
 
@@ -99,7 +100,7 @@ static LogicalResult verifyKernelAttribute(Operation *op,
   }
   if (name == kWarpSizeAttrName)
     return expectValue(op, attribute, count == 32 || count == 64, "32 or 64");
-  if (name == kMayAliasAttrName)
+  if (name == kMayAliasAttrName || name == kSynchronizedAttrName)
     return expectValue(op, attribute, isa<UnitAttr>(value), "without a value");
   if (name == kSpecializeWarpsAttrName)
     return expectValue(op, attribute, isa<BoolAttr>(value), "true or false");
@@ -131,7 +132,7 @@ LogicalResult TileDialect::verifyOperationAttribute(Operation *op,
   if (llvm::is_contained({kNumWarpsAttrName, kWarpSizeAttrName,
                           kMayAliasAttrName, kManifestAttrName,
                           kBuffersAttrName, kSharedBytesAttrName,
-                          kSpecializeWarpsAttrName},
+                          kSpecializeWarpsAttrName, kSynchronizedAttrName},
                          name))
     return verifyKernelAttribute(op, attribute);
   if (name == kKeepAttrName || name == kMayFallBackAttrName)

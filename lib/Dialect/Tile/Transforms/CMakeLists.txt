@@ -16,6 +16,7 @@ tile_add_library(TileTransforms MLIR
   DecomposeOps.cpp
   ExpandConversions.cpp
   ExpandPrints.cpp
+  KernelPass.cpp
   PerformanceRemarks.cpp
   StridedOperands.cpp
   KernelSize.cpp

@@ -1,12 +1,11 @@
 //===- DecomposeOps.cpp - Ops that others can express ---------------------===//
 
 #include "DecomposeNarrow.h"
+#include "KernelPass.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "tile/Dialect/Tile/Analysis/OpPlans.h"
 #include "tile/Dialect/Tile/IR/Clusters.h"
-#include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/TileOps.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -87,26 +86,30 @@ static SmallVector<Value> decompose(Operation *op) {
   return results;
 }
 
+static LogicalResult decomposeOps(FunctionOpInterface kernel,
+                                  const Target &target) {
+  if (failed(decomposeClusterOps(kernel)))
+    return failure();
+  kernel.walk([&](Operation *op) {
+    SmallVector<Value> results = decompose(op);
+    for (Value result : results)
+      result.getDefiningOp()->setDiscardableAttrs(
+          op->getDiscardableAttrDictionary());
+    if (results.empty())
+      results = tile::detail::decomposeNarrowOp(op, target);
+    if (results.empty())
+      return;
+    op->replaceAllUsesWith(results);
+    op->erase();
+  });
+  return success();
+}
+
 namespace {
 struct DecomposeOps : tile::impl::DecomposeOpsPassBase<DecomposeOps> {
   void runOnOperation() override {
-    for (FunctionOpInterface kernel : getKernels(getOperation())) {
-      FailureOr<Target> target = getTarget(kernel);
-      if (failed(target) || failed(decomposeClusterOps(kernel)))
-        return signalPassFailure();
-      kernel.walk([&](Operation *op) {
-        SmallVector<Value> results = decompose(op);
-        for (Value result : results)
-          result.getDefiningOp()->setDiscardableAttrs(
-              op->getDiscardableAttrDictionary());
-        if (results.empty())
-          results = tile::detail::decomposeNarrowOp(op, *target);
-        if (results.empty())
-          return;
-        op->replaceAllUsesWith(results);
-        op->erase();
-      });
-    }
+    if (failed(tile::detail::rewriteKernels(getOperation(), decomposeOps)))
+      signalPassFailure();
   }
 };
 } // namespace

@@ -1,5 +1,6 @@
 //===- ExpandConversions.cpp - Makes data movement explicit ---------------===//
 
+#include "KernelPass.h"
 #include "KernelRules.h"
 #include "PerformanceRemarks.h"
 #include "SharedBudget.h"
@@ -274,9 +275,9 @@ void Expansion::supplyScratch(ScratchOp op) {
       builder, op.getLoc(), SharedType::get({needed}, builder.getI8Type())));
 }
 
-static LogicalResult expandConversions(FunctionOpInterface kernel) {
-  FailureOr<Target> target = getTarget(kernel);
-  if (failed(target) || failed(checkCanPlan(kernel)))
+static LogicalResult expandConversions(FunctionOpInterface kernel,
+                                       const Target &target) {
+  if (failed(checkCanPlan(kernel)))
     return failure();
   KernelAnalysis analysis(kernel);
   std::vector<Operation *> ops;
@@ -289,8 +290,8 @@ static LogicalResult expandConversions(FunctionOpInterface kernel) {
     if (auto dot = dyn_cast<DotOp>(op); dot && usesWgmma(dot))
       repairWgmmaOperands(dot, analysis);
 
-  SharedBudget budget(kernel, analysis, *target);
-  Expansion expansion(budget, *target);
+  SharedBudget budget(kernel, analysis, target);
+  Expansion expansion(budget, target);
   for (Operation *op : ops)
     expansion.expand(op);
   kernel.walk([&](ScratchOp op) { expansion.supplyScratch(op); });
@@ -301,9 +302,8 @@ namespace {
 struct ExpandConversions
     : tile::impl::ExpandConversionsPassBase<ExpandConversions> {
   void runOnOperation() override {
-    for (FunctionOpInterface kernel : getKernels(getOperation()))
-      if (failed(expandConversions(kernel)))
-        signalPassFailure();
+    if (failed(rewriteKernels(getOperation(), expandConversions)))
+      signalPassFailure();
   }
 };
 } // namespace

@@ -1,5 +1,6 @@
 //===- ExpandPrints.cpp - Prints tiles through buffers --------------------===//
 
+#include "KernelPass.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/TileOps.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
@@ -25,11 +26,16 @@ static void expandPrint(PrintOp op) {
   op.getValueMutable().assign(buffer);
 }
 
+static LogicalResult expandPrints(FunctionOpInterface kernel, const Target &) {
+  kernel.walk(expandPrint);
+  return success();
+}
+
 namespace {
 struct ExpandPrints : tile::impl::ExpandPrintsPassBase<ExpandPrints> {
   void runOnOperation() override {
-    for (FunctionOpInterface kernel : getKernels(getOperation()))
-      kernel.walk(expandPrint);
+    if (failed(tile::detail::rewriteKernels(getOperation(), expandPrints)))
+      signalPassFailure();
   }
 };
 } // namespace

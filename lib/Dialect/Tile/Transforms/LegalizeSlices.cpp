@@ -1,5 +1,6 @@
 //===- LegalizeSlices.cpp - Makes slices a choice of registers ------------===//
 
+#include "KernelPass.h"
 #include "KernelRules.h"
 #include "SliceRoutes.h"
 #include "Slicing.h"
@@ -208,7 +209,7 @@ static void legalizeCopy(Copy op, DenseSet<Location> &explained) {
             *plan);
 }
 
-static void legalize(FunctionOpInterface kernel) {
+static LogicalResult legalize(FunctionOpInterface kernel, const Target &) {
   SmallVector<ConcatOp> concats;
   SmallVector<SmallVector<ExtractSliceOp>> slicesByTile;
   DenseMap<Value, unsigned> positions;
@@ -235,14 +236,15 @@ static void legalize(FunctionOpInterface kernel) {
       legalizeSlices(tile, slices);
   for (ConcatOp concat : concats)
     legalizeConcat(concat);
+  return success();
 }
 
 namespace {
 struct LegalizeSlicesPass
     : tile::impl::LegalizeSlicesPassBase<LegalizeSlicesPass> {
   void runOnOperation() override {
-    for (FunctionOpInterface kernel : getKernels(getOperation()))
-      legalize(kernel);
+    if (failed(rewriteKernels(getOperation(), legalize)))
+      signalPassFailure();
   }
 };
 } // namespace

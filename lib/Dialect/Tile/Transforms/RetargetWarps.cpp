@@ -1,5 +1,6 @@
 //===- RetargetWarps.cpp - From 64 lanes to 32 ----------------------------===//
 
+#include "KernelPass.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
@@ -44,7 +45,9 @@ static bool hasThreadLayout(Operation *op) {
          llvm::any_of(op->getResultTypes(), isLaidOut);
 }
 
-static void retarget(FunctionOpInterface kernel) {
+static LogicalResult retarget(FunctionOpInterface kernel, const Target &) {
+  if (getWarpSize(kernel) == kWarpSize)
+    return success();
   MLIRContext *context = kernel.getContext();
   AttrTypeReplacer replacer;
   replacer.addReplacement([&](ThreadLayoutAttr layout) -> Attribute {
@@ -81,6 +84,7 @@ static void retarget(FunctionOpInterface kernel) {
       emitRemark(op->getLoc(), "the layouts change in spite of tile.keep, "
                                "because the GPU has no warps of 64 lanes");
   });
+  return success();
 }
 
 /// The two sides of a call would no longer agree on the types.
@@ -98,13 +102,13 @@ namespace {
 struct RetargetWarpsPass
     : tile::impl::RetargetWarpsPassBase<RetargetWarpsPass> {
   void runOnOperation() override {
-    SmallVector<FunctionOpInterface> kernels = getKernels(getOperation());
-    llvm::erase_if(kernels, [](FunctionOpInterface kernel) {
-      return getWarpSize(kernel) == kWarpSize;
-    });
-    if (!kernels.empty() && failed(checkPassesNoLayouts(getOperation())))
-      return signalPassFailure();
-    llvm::for_each(kernels, retarget);
+    bool hasWideWarps =
+        llvm::any_of(getKernels(getOperation()), [](Operation *kernel) {
+          return getWarpSize(kernel) != kWarpSize;
+        });
+    if ((hasWideWarps && failed(checkPassesNoLayouts(getOperation()))) ||
+        failed(tile::detail::rewriteKernels(getOperation(), retarget)))
+      signalPassFailure();
   }
 };
 } // namespace

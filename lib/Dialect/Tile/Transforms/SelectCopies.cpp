@@ -1,5 +1,6 @@
 //===- SelectCopies.cpp - Chooses the mechanism of each copy --------------===//
 
+#include "KernelPass.h"
 #include "KernelRules.h"
 #include "PerformanceRemarks.h"
 #include "TmaChoice.h"
@@ -174,19 +175,17 @@ LogicalResult Selection::selectTma(CopyOp op) {
   return success();
 }
 
-static LogicalResult selectCopies(FunctionOpInterface kernel) {
-  FailureOr<Target> target = getTarget(kernel);
-  if (failed(target))
-    return failure();
+static LogicalResult selectCopies(FunctionOpInterface kernel,
+                                  const Target &target) {
   SmallVector<Operation *> copies;
   kernel.walk([&](Operation *op) {
     if (isa<AsyncCopyOp, AsyncStoreOp>(op))
       copies.push_back(op);
   });
   if (llvm::any_of(copies, [&](Operation *op) {
-        return target->hasTma() || usesTma(op);
+        return target.hasTma() || usesTma(op);
       })) {
-    Selection selection(kernel, *target);
+    Selection selection(kernel, target);
     for (Operation *op : copies)
       if (failed(isa<AsyncCopyOp>(op)
                      ? selection.selectTma(cast<AsyncCopyOp>(op))
@@ -204,9 +203,8 @@ static LogicalResult selectCopies(FunctionOpInterface kernel) {
 namespace {
 struct SelectCopies : tile::impl::SelectCopiesPassBase<SelectCopies> {
   void runOnOperation() override {
-    for (FunctionOpInterface kernel : getKernels(getOperation()))
-      if (failed(selectCopies(kernel)))
-        signalPassFailure();
+    if (failed(rewriteKernels(getOperation(), selectCopies)))
+      signalPassFailure();
   }
 };
 } // namespace

@@ -1,5 +1,6 @@
 //===- SelectDots.cpp - Chooses the instruction of each dot ---------------===//
 
+#include "KernelPass.h"
 #include "KernelRules.h"
 #include "Wgmma/SelectWgmma.h"
 
@@ -83,19 +84,17 @@ static void loadSharedOperands(DotOp op) {
           operand.get()));
 }
 
-static LogicalResult selectDots(FunctionOpInterface kernel) {
+static LogicalResult selectDots(FunctionOpInterface kernel,
+                                const Target &target) {
   SmallVector<DotOp> dots;
   kernel.walk([&](DotOp op) { dots.push_back(op); });
   if (dots.empty())
     return success();
-  FailureOr<Target> target = getTarget(kernel);
-  if (failed(target))
-    return failure();
   KernelAnalysis analysis(kernel);
-  SharedBudget budget(kernel, analysis, *target);
+  SharedBudget budget(kernel, analysis, target);
   bool isValid = true;
   for (DotOp op : dots) {
-    FailureOr<bool> isWgmma = selectWgmma(op, analysis, budget, *target);
+    FailureOr<bool> isWgmma = selectWgmma(op, analysis, budget, target);
     isValid &= succeeded(isWgmma);
     if (failed(isWgmma) || *isWgmma)
       continue;
@@ -110,9 +109,8 @@ static LogicalResult selectDots(FunctionOpInterface kernel) {
 namespace {
 struct SelectDots : tile::impl::SelectDotsPassBase<SelectDots> {
   void runOnOperation() override {
-    for (FunctionOpInterface kernel : getKernels(getOperation()))
-      if (failed(selectDots(kernel)))
-        signalPassFailure();
+    if (failed(rewriteKernels(getOperation(), selectDots)))
+      signalPassFailure();
   }
 };
 } // namespace

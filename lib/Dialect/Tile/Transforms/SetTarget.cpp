@@ -2,6 +2,7 @@
 
 #include "mlir/IR/SymbolTable.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Dialect/Tile/IR/Synchronized.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
 #include "tile/Hardware/Target.h"
 
@@ -21,12 +22,16 @@ struct SetTarget : tile::impl::SetTargetPassBase<SetTarget> {
     Operation *root = getOperation();
     Expected<Target> known = Target::get(target);
     if (!known || !root->hasTrait<OpTrait::SymbolTable>()) {
-      emitError(root->getLoc(), known ? "only a module can have a target"
-                                      : toString(known.takeError()));
+      emitError(
+          root->getLoc(),
+          known ? "only a module can have a target; run tile-set-target on one"
+                : toString(known.takeError()));
       return signalPassFailure();
     }
-    root->walk(
-        [](Operation *op) { op->removeDiscardableAttr(kTargetAttrName); });
+    root->walk([](Operation *op) {
+      op->removeDiscardableAttr(kTargetAttrName);
+      op->removeDiscardableAttr(kSynchronizedAttrName);
+    });
     root->setAttr(kTargetAttrName, StringAttr::get(&getContext(), known->name));
   }
 };

@@ -23,15 +23,6 @@ constexpr unsigned kFairScratchBytes = 16384;
 /// What mbarriers and the alignment of swizzled buffers may take besides.
 constexpr int64_t kSlackBytes = 1024;
 
-void SharedBudget::number(Operation *op) {
-  unsigned first = positions.size();
-  positions[op] = {};
-  for (Region &region : op->getRegions())
-    for (Operation &nested : region.getOps())
-      number(&nested);
-  positions[op] = {first, positions.size() - 1};
-}
-
 /// The last position at which `user` keeps `allocation` alive.
 unsigned SharedBudget::findEnd(AllocOp allocation, Operation *user) const {
   Block *block = allocation->getBlock();
@@ -41,8 +32,7 @@ unsigned SharedBudget::findEnd(AllocOp allocation, Operation *user) const {
 
 SharedBudget::SharedBudget(Operation *kernel, const KernelAnalysis &analysis,
                            const Target &target, ArrayRef<Operation *> ignored)
-    : target(target) {
-  number(kernel);
+    : target(target), positions(numberOps(kernel)) {
   DenseMap<Operation *, unsigned> ends;
   kernel->walk([&](Operation *op) {
     for (Value operand : op->getOperands()) {

@@ -3,6 +3,7 @@
 #ifndef TILE_LIB_DIALECT_TILE_TRANSFORMS_SHAREDBUDGET_H
 #define TILE_LIB_DIALECT_TILE_TRANSFORMS_SHAREDBUDGET_H
 
+#include "ProgramOrder.h"
 #include "tile/Dialect/Tile/Analysis/KernelAnalysis.h"
 #include "tile/Hardware/Target.h"
 
@@ -31,17 +32,10 @@ public:
   void forget(mlir::Operation *op) { positions.erase(op); }
 
 private:
-  struct Range {
-    unsigned first;
-    unsigned last;
-  };
-
-  void number(mlir::Operation *op);
   unsigned findEnd(AllocOp allocation, mlir::Operation *user) const;
 
   Target target;
-  /// The numbers of each op and of the ops within it, in program order.
-  llvm::DenseMap<mlir::Operation *, Range> positions;
+  Positions positions;
   std::vector<int64_t> freeBytes;
 };
 

@@ -1,11 +1,11 @@
 //===- SimplifyKernels.cpp - Folding and CSE within kernels ---------------===//
 
+#include "KernelPass.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/CSE.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
-#include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Subviews.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
 
@@ -41,16 +41,33 @@ static void fold(FunctionOpInterface kernel) {
           GreedyRewriteStrictness::ExistingAndNewOps));
 }
 
+/// Folding takes the location from each constant that it hoists, and an error
+/// may yet have to point at one.
+static void locateConstants(FunctionOpInterface kernel) {
+  kernel.walk([](Operation *user) {
+    for (Value operand : user->getOperands())
+      if (auto constant = operand.getDefiningOp<arith::ConstantOp>();
+          constant && isa<UnknownLoc>(constant.getLoc()))
+        constant->setLoc(user->getLoc());
+  });
+}
+
+static LogicalResult simplifyKernel(FunctionOpInterface kernel,
+                                    const Target &) {
+  splitSteppedSubviews(kernel);
+  fold(kernel);
+  IRRewriter rewriter(kernel.getContext());
+  DominanceInfo dominance(kernel);
+  eliminateCommonSubExpressions(rewriter, dominance, kernel);
+  locateConstants(kernel);
+  return success();
+}
+
 namespace {
 struct SimplifyKernels : tile::impl::SimplifyKernelsPassBase<SimplifyKernels> {
   void runOnOperation() override {
-    for (FunctionOpInterface kernel : getKernels(getOperation())) {
-      splitSteppedSubviews(kernel);
-      fold(kernel);
-      IRRewriter rewriter(&getContext());
-      DominanceInfo dominance(kernel);
-      eliminateCommonSubExpressions(rewriter, dominance, kernel);
-    }
+    if (failed(tile::detail::rewriteKernels(getOperation(), simplifyKernel)))
+      signalPassFailure();
   }
 };
 } // namespace

@@ -1,8 +1,10 @@
 //===- StageStores.cpp - Stores the results of dots by TMA ----------------===//
 
+#include "KernelPass.h"
 #include "KernelRules.h"
+#include "Pipelining/Loops.h"
+#include "Slicing.h"
 #include "TmaChoice.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
 #include "tile/Dialect/Tile/Analysis/TmaPlans.h"
@@ -192,11 +194,7 @@ static StagedStore stage(Staging staging) {
       piece = ExtractSliceOp::create(builder, tile.clone(shape), piece,
                                      ArrayRef<int64_t>{0, first},
                                      DenseI64ArrayAttr());
-    SmallVector<Value> indices = store.getIndices();
-    if (first)
-      indices.back() =
-          arith::AddIOp::create(builder, indices.back(),
-                                arith::ConstantIndexOp::create(builder, first));
+    SmallVector<Value> indices = advanceIndices(builder, store, first);
     if (tokens[turn])
       AsyncWaitOp::create(builder, tokens[turn]);
     auto write = LocalStoreOp::create(builder, piece, staged.buffers[turn]);
@@ -267,43 +265,40 @@ static void carryTokens(StagedStore &staged) {
   auto loop = cast<scf::ForOp>(staged.wait->getParentOp());
   for (AllocOp buffer : staged.buffers)
     buffer->moveBefore(loop);
-  IRRewriter rewriter(loop);
+  OpBuilder builder(loop);
   SmallVector<Value> tokens = staged.wait.getTokens();
   SmallVector<Value> none(tokens.size(),
-                          NoTokenOp::create(rewriter, staged.wait.getLoc()));
-  LoopLikeOpInterface longer = *loop.replaceWithAdditionalYields(
-      rewriter, none, /*replaceInitOperandUsesInLoop=*/false,
-      [&](OpBuilder &, Location, ArrayRef<BlockArgument> carried) {
-        staged.nextWait->setOperands(ValueRange(carried));
-        return tokens;
-      });
-  staged.wait->moveAfter(longer);
-  staged.wait->setOperands(longer->getResults().take_back(tokens.size()));
+                          NoTokenOp::create(builder, staged.wait.getLoc()));
+  loop = addCarriedValues(loop, none);
+  setLastYields(loop, tokens);
+  staged.nextWait->setOperands(
+      ValueRange(loop.getRegionIterArgs().take_back(tokens.size())));
+  staged.wait->moveAfter(loop);
+  staged.wait->setOperands(loop.getResults().take_back(tokens.size()));
 }
 
-static void stageStores(FunctionOpInterface kernel, const Target &target) {
+static LogicalResult stageStores(FunctionOpInterface kernel,
+                                 const Target &target) {
+  if (!target.hasTma() || getWarpSize(kernel) != kWarpSize)
+    return success();
   SmallVector<StagedStore, 0> stores =
       llvm::map_to_vector<0>(planStagings(kernel, target), stage);
   if (stores.empty())
-    return;
+    return success();
   KernelAnalysis analysis(kernel);
   for (StagedStore &store : stores)
     postponeWait(store, kernel, analysis);
   for (StagedStore &store : stores)
     if (store.nextWait)
       carryTokens(store);
+  return success();
 }
 
 namespace {
 struct StageStores : tile::impl::StageStoresPassBase<StageStores> {
   void runOnOperation() override {
-    for (FunctionOpInterface kernel : getKernels(getOperation())) {
-      FailureOr<Target> target = getTarget(kernel);
-      if (failed(target))
-        return signalPassFailure();
-      if (target->hasTma() && getWarpSize(kernel) == kWarpSize)
-        stageStores(kernel, *target);
-    }
+    if (failed(rewriteKernels(getOperation(), stageStores)))
+      signalPassFailure();
   }
 };
 } // namespace

@@ -1,11 +1,11 @@
 //===- AssignLayouts.cpp - Chooses every layout that is left out ----------===//
 
+#include "../KernelPass.h"
 #include "../KernelRules.h"
 #include "../TileConverter.h"
 #include "BufferChoices.h"
 #include "LayoutGraph.h"
 
-#include "tile/Dialect/Tile/Analysis/OpPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
 #include "tile/Plan/Candidates.h"
@@ -110,24 +110,26 @@ struct AssignLayouts : tile::impl::AssignLayoutsPassBase<AssignLayouts> {
   using Base::Base;
 
   void runOnOperation() override {
-    for (FunctionOpInterface kernel : getKernels(getOperation()))
-      if (failed(assign(kernel)))
-        signalPassFailure();
+    auto rewrite = [&](FunctionOpInterface kernel, const Target &target) {
+      return assign(kernel, target);
+    };
+    if (failed(rewriteKernels(getOperation(), rewrite)))
+      signalPassFailure();
   }
 
-  LogicalResult assign(FunctionOpInterface kernel);
+  LogicalResult assign(FunctionOpInterface kernel, const Target &target);
 };
 } // namespace
 
-LogicalResult AssignLayouts::assign(FunctionOpInterface kernel) {
-  FailureOr<Target> target = getTarget(kernel);
-  if (failed(target) || failed(checkCanPlan(kernel)))
+LogicalResult AssignLayouts::assign(FunctionOpInterface kernel,
+                                    const Target &target) {
+  if (failed(checkCanPlan(kernel)))
     return failure();
   KernelAnalysis analysis(kernel);
-  BufferChoices buffers(analysis, *target);
+  BufferChoices buffers(analysis, target);
   if (failed(buffers.gather(kernel)))
     return failure();
-  LayoutGraph graph(kernel, {analysis, buffers, getNumWarps(kernel)}, *target);
+  LayoutGraph graph(kernel, {analysis, buffers, getNumWarps(kernel)}, target);
   graph.gatherChoices();
 
   CostGraph costs;

@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../KernelPass.h"
 #include "../KernelRules.h"
 #include "../SharedBudget.h"
 #include "InterleaveDots.h"
@@ -14,7 +15,6 @@
 #include "StagedCopies.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/IRMapping.h"
-#include "tile/Dialect/Tile/Analysis/OpPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
 
@@ -332,7 +332,8 @@ static LogicalResult chooseAllStages(MutableArrayRef<LoopPlan> plans,
   return success();
 }
 
-static LogicalResult pipelineLoops(FunctionOpInterface kernel) {
+static LogicalResult pipelineLoops(FunctionOpInterface kernel,
+                                   const Target &target) {
   SmallVector<scf::ForOp> loops;
   bool hasOpenLoads = false;
   kernel.walk([&](scf::ForOp loop) {
@@ -344,16 +345,15 @@ static LogicalResult pipelineLoops(FunctionOpInterface kernel) {
   });
   if (loops.empty())
     return success();
-  FailureOr<Target> target = getTarget(kernel);
-  if (failed(target) || failed(checkOpsAndTypes(kernel)))
+  if (failed(checkOpsAndTypes(kernel)))
     return failure();
   if (hasOpenLoads)
-    stageLoads(kernel, *target);
+    stageLoads(kernel, target);
 
   KernelAnalysis analysis(kernel);
   SmallVector<LoopPlan, 0> plans = findLoops(loops, analysis);
   if (!plans.empty() &&
-      failed(chooseAllStages(plans, kernel, analysis, *target)))
+      failed(chooseAllStages(plans, kernel, analysis, target)))
     return failure();
   for (const LoopPlan &plan : plans)
     if (plan.numStages > 1)
@@ -364,9 +364,8 @@ static LogicalResult pipelineLoops(FunctionOpInterface kernel) {
 namespace {
 struct PipelinePass : tile::impl::PipelinePassBase<PipelinePass> {
   void runOnOperation() override {
-    for (FunctionOpInterface kernel : getKernels(getOperation()))
-      if (failed(pipelineLoops(kernel)))
-        return signalPassFailure();
+    if (failed(rewriteKernels(getOperation(), pipelineLoops)))
+      signalPassFailure();
   }
 };
 } // namespace

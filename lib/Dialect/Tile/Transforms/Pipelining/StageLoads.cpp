@@ -2,14 +2,15 @@
 
 #include "StageLoads.h"
 
+#include "../KernelPass.h"
 #include "../KernelRules.h"
 #include "../SharedBudget.h"
 #include "StagedCopies.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Iterators.h"
-#include "tile/Dialect/Tile/Analysis/OpPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
+#include "tile/Plan/Copy.h"
 
 namespace tile {
 #define GEN_PASS_DEF_STAGELOADSPASS
@@ -298,15 +299,19 @@ void tile::detail::stageLoads(FunctionOpInterface kernel,
     rewrite(*block, loads);
 }
 
+static LogicalResult checkAndStageLoads(FunctionOpInterface kernel,
+                                        const Target &target) {
+  if (failed(checkOpsAndTypes(kernel)))
+    return failure();
+  stageLoads(kernel, target);
+  return success();
+}
+
 namespace {
 struct StageLoadsPass : tile::impl::StageLoadsPassBase<StageLoadsPass> {
   void runOnOperation() override {
-    for (FunctionOpInterface kernel : getKernels(getOperation())) {
-      FailureOr<Target> target = getTarget(kernel);
-      if (failed(target) || failed(checkOpsAndTypes(kernel)))
-        return signalPassFailure();
-      stageLoads(kernel, *target);
-    }
+    if (failed(rewriteKernels(getOperation(), checkAndStageLoads)))
+      signalPassFailure();
   }
 };
 } // namespace

@@ -1,12 +1,12 @@
 //===- RemoveConversions.cpp - Pushes conversions away --------------------===//
 
+#include "../KernelPass.h"
 #include "../KernelRules.h"
 #include "../TileConverter.h"
 #include "BorderCosts.h"
 #include "Links.h"
-#include "tile/Dialect/Tile/Analysis/OpPlans.h"
-#include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
+#include "tile/Plan/Dot.h"
 
 namespace tile {
 #define GEN_PASS_DEF_REMOVECONVERSIONSPASS
@@ -283,21 +283,23 @@ static bool isWorthSearching(Operation *kernel) {
   return hasConversion && !hasBranch;
 }
 
+static LogicalResult removeConversions(FunctionOpInterface kernel,
+                                       const Target &target) {
+  if (!isWorthSearching(kernel))
+    return success();
+  TileGroups graph(kernel);
+  BorderCosts costs(kernel, graph, target);
+  LayoutDescent(graph, costs).run();
+  rewrite(kernel, graph, costs);
+  return success();
+}
+
 namespace {
 struct RemoveConversionsPass
     : tile::impl::RemoveConversionsPassBase<RemoveConversionsPass> {
   void runOnOperation() override {
-    for (FunctionOpInterface kernel : getKernels(getOperation())) {
-      if (!isWorthSearching(kernel))
-        continue;
-      FailureOr<Target> target = getTarget(kernel);
-      if (failed(target))
-        return signalPassFailure();
-      TileGroups graph(kernel);
-      BorderCosts costs(kernel, graph, *target);
-      LayoutDescent(graph, costs).run();
-      rewrite(kernel, graph, costs);
-    }
+    if (failed(rewriteKernels(getOperation(), removeConversions)))
+      signalPassFailure();
   }
 };
 } // namespace

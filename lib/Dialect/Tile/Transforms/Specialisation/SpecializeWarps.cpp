@@ -12,6 +12,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "../KernelPass.h"
 #include "../KernelRules.h"
 #include "../Pipelining/Loops.h"
 #include "Channels.h"
@@ -20,7 +21,6 @@
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
-#include "tile/Dialect/Tile/Analysis/OpPlans.h"
 #include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
@@ -299,14 +299,12 @@ static bool holdsWgmma(Operation *scope) {
   return scope && scope->walk(stopAtOne).wasInterrupted();
 }
 
-static LogicalResult specializeWarps(FunctionOpInterface kernel) {
+static LogicalResult specializeWarps(FunctionOpInterface kernel,
+                                     const Target &target) {
   auto wish = kernel->getAttrOfType<BoolAttr>(kSpecializeWarpsAttrName);
   if ((wish && !wish.getValue()) ||
       !kernel.getFunctionBody().getOps<ProducerWarpOp>().empty())
     return success();
-  FailureOr<Target> target = getTarget(kernel);
-  if (failed(target))
-    return failure();
   std::optional<Obstacle> whyNot;
   auto giveUp = [&](const Twine &reason) -> LogicalResult {
     if (!wish)
@@ -318,8 +316,8 @@ static LogicalResult specializeWarps(FunctionOpInterface kernel) {
       error.attachNote(whyNot->op->getLoc()) << whyNot->reason;
     return error;
   };
-  if (!target->hasWgmma())
-    return giveUp("expected sm_90a, got " + target->name);
+  if (!target.hasWgmma())
+    return giveUp("expected sm_90a, got " + target.name);
   if ((getNumWarps(kernel) + kWarpsPerWarpgroup) * kWarpSize >
       kMaxThreadsPerBlock)
     return giveUp("the block has no room for another warp");
@@ -331,7 +329,7 @@ static LogicalResult specializeWarps(FunctionOpInterface kernel) {
     return giveUp("the block must keep its size");
 
   FailureOr<SmallVector<Channel, 0>> channels =
-      planChannels(kernel, *target, whyNot);
+      planChannels(kernel, target, whyNot);
   if (failed(channels))
     return failure();
   if (channels->empty())
@@ -348,9 +346,8 @@ namespace {
 struct SpecializeWarpsPass
     : tile::impl::SpecializeWarpsPassBase<SpecializeWarpsPass> {
   void runOnOperation() override {
-    for (FunctionOpInterface kernel : getKernels(getOperation()))
-      if (failed(specializeWarps(kernel)))
-        return signalPassFailure();
+    if (failed(rewriteKernels(getOperation(), specializeWarps)))
+      signalPassFailure();
   }
 };
 } // namespace

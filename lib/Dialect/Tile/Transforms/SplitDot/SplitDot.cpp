@@ -1,5 +1,6 @@
 //===- SplitDot.cpp - Cuts dots and their operands ------------------------===//
 
+#include "../KernelPass.h"
 #include "../KernelRules.h"
 #include "../Overwrites.h"
 #include "../Slicing.h"
@@ -9,7 +10,6 @@
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Iterators.h"
 #include "mlir/IR/Matchers.h"
-#include "tile/Dialect/Tile/Analysis/OpPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Verify.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
@@ -336,7 +336,8 @@ static void split(DotOp op, OperandCutter &cutter) {
                      numM, numN, numK));
 }
 
-static LogicalResult splitDots(FunctionOpInterface kernel) {
+static LogicalResult splitDots(FunctionOpInterface kernel,
+                               const Target &target) {
   SmallVector<DotOp> dots;
   WalkResult checked = kernel.walk([&](DotOp op) -> WalkResult {
     if (!op.getSplit())
@@ -359,15 +360,12 @@ static LogicalResult splitDots(FunctionOpInterface kernel) {
   });
   if (checked.wasInterrupted() || dots.empty())
     return failure(checked.wasInterrupted());
-  FailureOr<Target> target = getTarget(kernel);
-  if (failed(target))
-    return failure();
 
   KernelAnalysis analysis(kernel);
   OperandCutter cutter(analysis);
   for (DotOp dot : dots)
     split(dot, cutter);
-  cutCopies(kernel, cutter.getBufferCuts(), analysis, *target);
+  cutCopies(kernel, cutter.getBufferCuts(), analysis, target);
 
   auto replaced = cutter.takeCutOps();
   replaced.insert_range(dots);
@@ -381,9 +379,8 @@ static LogicalResult splitDots(FunctionOpInterface kernel) {
 namespace {
 struct SplitDotPass : tile::impl::SplitDotPassBase<SplitDotPass> {
   void runOnOperation() override {
-    for (FunctionOpInterface kernel : getKernels(getOperation()))
-      if (failed(splitDots(kernel)))
-        return signalPassFailure();
+    if (failed(rewriteKernels(getOperation(), splitDots)))
+      signalPassFailure();
   }
 };
 } // namespace

@@ -1,8 +1,11 @@
 //===- AllocateShared.cpp - Offsets for buffers ---------------------------===//
 
+#include "AllocateShared.h"
+
+#include "../KernelPass.h"
+#include "../ProgramOrder.h"
 #include "../SharedBudget.h"
 #include "Footprint.h"
-#include "tile/Dialect/Tile/Analysis/OpPlans.h"
 #include "tile/Dialect/Tile/Analysis/TmaPlans.h"
 #include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
@@ -16,6 +19,7 @@ namespace tile {
 
 using namespace mlir;
 using namespace tile;
+using namespace tile::detail;
 using namespace tile::ordering;
 
 /// The period of the widest swizzle, and the alignment of the block's memory.
@@ -25,17 +29,6 @@ constexpr int64_t kMaxAlignment = 1024;
 constexpr int64_t kMaxTotalsBytes = 512;
 
 namespace {
-/// Positions in program order, both included. It starts out empty.
-struct Interval {
-  unsigned first = UINT_MAX;
-  unsigned last = 0;
-
-  void include(Interval other) {
-    first = std::min(first, other.first);
-    last = std::max(last, other.last);
-  }
-};
-
 struct Buffer {
   AllocOp op;
   int64_t bytes;
@@ -52,16 +45,6 @@ struct Packing {
   int64_t end;
 };
 } // namespace
-
-/// Gives `op` and each op in it the positions that it spans.
-static void number(Operation *op, unsigned &next,
-                   DenseMap<Operation *, Interval> &positions) {
-  unsigned first = next++;
-  for (Region &region : op->getRegions())
-    for (Operation &inner : region.getOps())
-      number(&inner, next, positions);
-  positions[op] = {first, next - 1};
-}
 
 /// The op throughout which `user` keeps the contents of `allocation` alive.
 static Operation *getHolder(Operation *user, AllocOp allocation,
@@ -100,19 +83,17 @@ static int64_t getAlignment(Operation *user, Value buffer,
   return plan ? plan->getAlignment() : kMaxAlignment;
 }
 
-/// The allocations that have no offset yet, with their needs.
-static SmallVector<Buffer, 0> findBuffers(Operation *kernel) {
+/// The allocations with offsets, or those without, and their needs.
+static SmallVector<Buffer, 0> findBuffers(Operation *kernel, bool haveOffsets) {
   llvm::MapVector<Operation *, Buffer> buffers;
   kernel->walk([&](AllocOp op) {
-    if (!op.getOffset())
+    if (op.getOffset().has_value() == haveOffsets)
       buffers[op] = {op, getNumBytes(op)};
   });
   if (buffers.empty())
     return {};
 
-  DenseMap<Operation *, Interval> positions;
-  unsigned next = 0;
-  number(kernel, next, positions);
+  Positions positions = numberOps(kernel);
   KernelAnalysis analysis(kernel);
   auto use = [&](AllocOp allocation, Operation *holder, int64_t alignment) {
     if (auto *entry = buffers.find(allocation); entry != buffers.end()) {
@@ -150,6 +131,11 @@ static SmallVector<unsigned> sortBy(ArrayRef<Buffer> buffers,
   return order;
 }
 
+static SmallVector<unsigned> sortByFirstUse(ArrayRef<Buffer> buffers) {
+  return sortBy(buffers,
+                [](const Buffer &b) { return -int64_t(b.live.first); });
+}
+
 /// Whether `buffer` is the few bytes in which warps combine their totals.
 static bool holdsTotals(Buffer &buffer) {
   return buffer.bytes <= kMaxTotalsBytes &&
@@ -159,8 +145,7 @@ static bool holdsTotals(Buffer &buffer) {
 static void findRivals(MutableArrayRef<Buffer> buffers) {
   SmallVector<unsigned> live;
   std::optional<unsigned> lastTotals;
-  for (unsigned index : sortBy(
-           buffers, [](const Buffer &b) { return -int64_t(b.live.first); })) {
+  for (unsigned index : sortByFirstUse(buffers)) {
     llvm::erase_if(live, [&](unsigned other) {
       return buffers[other].live.last < buffers[index].live.first;
     });
@@ -212,14 +197,54 @@ static Packing packTightly(ArrayRef<Buffer> buffers, int64_t reserved) {
       [](const Packing &a, const Packing &b) { return a.end < b.end; });
 }
 
-static LogicalResult allocate(Operation *kernel) {
-  FailureOr<Target> target = getTarget(kernel);
-  if (failed(target))
-    return failure();
-  // Clamping keeps sums from overflowing, and is past any target's limit.
-  auto getBytes = [](IntegerAttr attr) -> int64_t {
-    return attr ? attr.getValue().getLimitedValue(int64_t(1) << 48) : 0;
-  };
+/// Clamping keeps sums from overflowing, and is past any target's limit.
+static int64_t getBytes(IntegerAttr attr) {
+  return attr ? attr.getValue().getLimitedValue(int64_t(1) << 48) : 0;
+}
+
+static InFlightDiagnostic refuseOffset(AllocOp op, const Twine &problem) {
+  return emitError(op.getLoc())
+         << "the buffer at offset " << *op.getOffset() << " " << problem.str()
+         << "; leave the offset out, and run tile-allocate-shared after the "
+            "passes that choose layouts or move accesses";
+}
+
+LogicalResult ordering::checkOffsets(Operation *kernel, const Target &target) {
+  int64_t total =
+      getBytes(kernel->getAttrOfType<IntegerAttr>(kSharedBytesAttrName));
+  if (total > target.sharedBytesPerBlock)
+    return tile::detail::refuseSharedBytes(kernel, total, /*reserved=*/0,
+                                           target);
+  SmallVector<Buffer, 0> buffers = findBuffers(kernel, /*haveOffsets=*/true);
+  auto getStart = [](AllocOp op) { return getBytes(op.getOffsetAttr()); };
+  SmallVector<const Buffer *> live;
+  for (unsigned index : sortByFirstUse(buffers)) {
+    const Buffer &buffer = buffers[index];
+    int64_t start = getStart(buffer.op), end = start + buffer.bytes;
+    if (end > total)
+      return refuseOffset(buffer.op, formatv("ends at byte {0}, but {1} is {2}",
+                                             end, kSharedBytesAttrName, total));
+    if (start % buffer.alignment)
+      return refuseOffset(buffer.op, "must start at a multiple of " +
+                                         Twine(buffer.alignment) + " bytes");
+    llvm::erase_if(live, [&](const Buffer *other) {
+      return other->live.last < buffer.live.first;
+    });
+    for (const Buffer *other : live) {
+      if (end <= getStart(other->op) ||
+          getStart(other->op) + other->bytes <= start)
+        continue;
+      InFlightDiagnostic error = refuseOffset(
+          buffer.op, "shares bytes with another while both are in use");
+      error.attachNote(other->op->getLoc()) << "the other is allocated here";
+      return error;
+    }
+    live.push_back(&buffer);
+  }
+  return success();
+}
+
+static LogicalResult allocate(Operation *kernel, const Target &target) {
   int64_t reserved =
       getBytes(kernel->getAttrOfType<IntegerAttr>(kSharedBytesAttrName));
   int64_t taken = reserved;
@@ -228,12 +253,12 @@ static LogicalResult allocate(Operation *kernel) {
       taken = std::max(taken, getBytes(op.getOffsetAttr()) + getNumBytes(op));
   });
 
-  SmallVector<Buffer, 0> buffers = findBuffers(kernel);
+  SmallVector<Buffer, 0> buffers = findBuffers(kernel, /*haveOffsets=*/false);
   findRivals(buffers);
   Packing packing = packTightly(buffers, taken);
-  if (packing.end > target->sharedBytesPerBlock)
+  if (packing.end > target.sharedBytesPerBlock)
     return tile::detail::refuseSharedBytes(kernel, packing.end, reserved,
-                                           *target);
+                                           target);
 
   for (auto [buffer, offset] : llvm::zip_equal(buffers, packing.offsets))
     buffer.op.setOffset(offset);
@@ -246,9 +271,8 @@ namespace {
 struct AllocateSharedPass
     : tile::impl::AllocateSharedPassBase<AllocateSharedPass> {
   void runOnOperation() override {
-    for (FunctionOpInterface kernel : getKernels(getOperation()))
-      if (failed(allocate(kernel)))
-        return signalPassFailure();
+    if (failed(rewriteKernels(getOperation(), allocate)))
+      signalPassFailure();
   }
 };
 } // namespace

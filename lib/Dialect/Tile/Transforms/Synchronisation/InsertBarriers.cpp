@@ -1,10 +1,12 @@
 //===- InsertBarriers.cpp - Barriers and proxy fences ---------------------===//
 
+#include "../KernelPass.h"
 #include "AccessGraph.h"
+#include "AllocateShared.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "tile/Dialect/Tile/Analysis/OpPlans.h"
 #include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
+#include "tile/Dialect/Tile/IR/Synchronized.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
 
 namespace tile {
@@ -156,16 +158,21 @@ static LogicalResult checkIsReady(Operation *kernel) {
   return failure(result.wasInterrupted());
 }
 
+static LogicalResult insertBarriers(FunctionOpInterface kernel,
+                                    const Target &target) {
+  if (failed(checkIsReady(kernel)) || failed(checkOffsets(kernel, target)))
+    return failure();
+  BarrierPlacement(kernel, target).run();
+  kernel->setAttr(kSynchronizedAttrName, UnitAttr::get(kernel.getContext()));
+  return success();
+}
+
 namespace {
 struct InsertBarriersPass
     : tile::impl::InsertBarriersPassBase<InsertBarriersPass> {
   void runOnOperation() override {
-    for (FunctionOpInterface kernel : getKernels(getOperation())) {
-      FailureOr<Target> target = getTarget(kernel);
-      if (failed(target) || failed(checkIsReady(kernel)))
-        return signalPassFailure();
-      BarrierPlacement(kernel, *target).run();
-    }
+    if (failed(tile::detail::rewriteKernels(getOperation(), insertBarriers)))
+      signalPassFailure();
   }
 };
 } // namespace

@@ -1,12 +1,12 @@
 //===- LowerAsync.cpp - Tokens become groups and mbarriers ----------------===//
 
+#include "../KernelPass.h"
 #include "Footprint.h"
 #include "TokenFlow.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tile/Dialect/Tile/Analysis/TmaPlans.h"
-#include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
 
@@ -309,23 +309,27 @@ void AsyncLowering::emitWaits(const Waits &waits, Masks &masks) {
   }
 }
 
+static LogicalResult lowerAsync(FunctionOpInterface kernel, const Target &) {
+  DenseSet<Operation *> tokenOps;
+  if (failed(findTokenOps(kernel, tokenOps)))
+    return failure();
+  if (tokenOps.empty())
+    return success();
+  // The path around an scf.if needs a place for its drains and masks.
+  OpBuilder builder(kernel.getContext());
+  kernel->walk([&](scf::IfOp op) {
+    if (tokenOps.contains(op))
+      scf::IfOp::ensureTerminator(op.getElseRegion(), builder, op.getLoc());
+  });
+  AsyncLowering(kernel, tokenOps).run();
+  return success();
+}
+
 namespace {
 struct LowerAsyncPass : tile::impl::LowerAsyncPassBase<LowerAsyncPass> {
   void runOnOperation() override {
-    for (FunctionOpInterface kernel : getKernels(getOperation())) {
-      DenseSet<Operation *> tokenOps;
-      if (failed(findTokenOps(kernel, tokenOps)))
-        return signalPassFailure();
-      if (tokenOps.empty())
-        continue;
-      // The path around an scf.if needs a place for its drains and masks.
-      OpBuilder builder(&getContext());
-      kernel->walk([&](scf::IfOp op) {
-        if (tokenOps.contains(op))
-          scf::IfOp::ensureTerminator(op.getElseRegion(), builder, op.getLoc());
-      });
-      AsyncLowering(kernel, tokenOps).run();
-    }
+    if (failed(tile::detail::rewriteKernels(getOperation(), lowerAsync)))
+      signalPassFailure();
   }
 };
 } // namespace

@@ -1,10 +1,10 @@
 //===- OverlapDots.cpp - Waits for wgmmas as late as can be ---------------===//
 
+#include "../KernelPass.h"
 #include "../Pipelining/Loops.h"
 #include "../Synchronisation/Footprint.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
-#include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
 
 namespace tile {
@@ -313,7 +313,7 @@ void DotOverlap::finish() {
   }
 }
 
-static LogicalResult overlapDots(Operation *kernel) {
+static LogicalResult overlapDots(Operation *kernel, const Target &) {
   SmallVector<DotOp> dots;
   llvm::SetVector<Block *> blocks;
   kernel->walk([&](DotOp dot) {
@@ -337,9 +337,8 @@ static LogicalResult overlapDots(Operation *kernel) {
 namespace {
 struct OverlapDotsPass : tile::impl::OverlapDotsPassBase<OverlapDotsPass> {
   void runOnOperation() override {
-    for (FunctionOpInterface kernel : getKernels(getOperation()))
-      if (failed(overlapDots(kernel)))
-        return signalPassFailure();
+    if (failed(rewriteKernels(getOperation(), overlapDots)))
+      signalPassFailure();
   }
 };
 } // namespace

@@ -1,0 +1,24 @@
+//===- Refusals.h - Why a kernel cannot be lowered --------------*- C++ -*-===//
+
+#ifndef TILE_LIB_CONVERSION_TILETONVVM_REFUSALS_H
+#define TILE_LIB_CONVERSION_TILETONVVM_REFUSALS_H
+
+#include "mlir/IR/Operation.h"
+#include "tile/Dialect/Tile/Analysis/KernelAnalysis.h"
+
+namespace tile {
+
+/// Runs a dialect conversion, whose driver names an op that it could not
+/// convert but neither why nor what to do. If no pattern has said that, the
+/// op is refused with `reason`.
+mlir::LogicalResult
+convertOrRefuse(mlir::MLIRContext *context, StringRef reason,
+                function_ref<mlir::LogicalResult()> convert);
+
+/// Whether `kernel` has not been through `tile-insert-barriers` since its last
+/// change, and has a buffer or may access what it has written.
+bool mayLackBarriers(mlir::Operation *kernel, const KernelAnalysis &analysis);
+
+} // namespace tile
+
+#endif // TILE_LIB_CONVERSION_TILETONVVM_REFUSALS_H
