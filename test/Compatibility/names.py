@@ -133,7 +133,7 @@ def list_declarations(header: str) -> list[str]:
     types = re.findall(r"^(?:class|struct|enum class) (\w+)(?!\w*;)", text, re.M)
     constants = re.findall(r"constexpr \S+ (k\w+) =", text)
     functions = re.findall(
-        r"^ {0,2}(?!return)\w[^=({\n]* [&*]?([a-z]\w*)\(", text, re.M
+        r"^ {0,2}(?!return)\w[^=({\n]*\s+[&*]?([a-z]\w*)\(", text, re.M
     )
     return types + constants + functions
 

@@ -100,8 +100,13 @@
 
 // -----
 
-// expected-error @below {{expected a power of two up to 64 in kWidth, got 0}}
+// expected-error @below {{missing field 'kWidth'; add it as 32 divided by the element's bits}}
 #layout = #tile.dot_op<{opIdx = 0, parent = #tile.nvidia_mma<{versionMajor = 2, warpsPerCTA = [4, 1], instrShape = [16, 8]}>}>
+
+// -----
+
+// expected-error @below {{expected a power of two up to 64 in kWidth, got 0}}
+#layout = #tile.dot_op<{opIdx = 0, parent = #tile.nvidia_mma<{versionMajor = 2, warpsPerCTA = [4, 1], instrShape = [16, 8]}>, kWidth = 0}>
 
 // -----
 
