@@ -83,4 +83,4 @@ assert "b" not in listed.tags and "<b>" in listed.text
 
 for name in (MARKUP, "k\n.entry z", "", "WARP_SZ", "function_name", "vprintf"):
     error = run("tile-compile", "-", stdin=make_kernel("text", name), status=1)
-    assert "error: PTX cannot name" in error or "error: PTX reserves" in error, error
+    assert "error: PTX cannot name" in error or "error: CUDA reserves" in error, error
