@@ -21,7 +21,7 @@ def read(name: str, without: str | None = None) -> str:
 def make_step(source: str, target: str, *grid: int) -> Variant:
     def run(*arrays: Tensor) -> Tensor:
         kernel = harness.compile_kernel(source, may_spill=True, target=target)
-        harness.launch(kernel, *arrays, grid=grid)
+        kernel.launch(*arrays, grid=grid)
         return arrays[-1]
 
     return run
@@ -54,18 +54,23 @@ def time_moves(
 
 
 def time_copies() -> list[dict[str, object]]:
-    """A launch takes its promises from its arrays, so odd rows stand for none."""
+    """A launch adds the promises that hold, so step 1 gets rows of odd length."""
     size = MATRIX_SIZE
     copy = make_step(read("tutorial/copy"), "sm_80", size // 128, size // 32)
     transposes = {
         name: make_step(
             read("tutorial/transpose", without), "sm_80", size // 64, size // 64
         )
-        for name, without in [("Written buffer", None), ("Chosen buffer", ", #rows")]
+        for name, without in [
+            ("3. Transpose, row-major buffer", None),
+            ("3. Transpose, layout left out", ", #rows"),
+        ]
     }
     return [
-        *time_moves({"Copy, odd rows": copy}, size - 1),
-        *time_moves({"Copy, aligned rows": copy, "PyTorch": harness.copy}, size),
+        *time_moves({"1. Copy, unaligned rows": copy}, size - 1),
+        *time_moves(
+            {"2. Copy, aligned rows": copy, "PyTorch, copy": harness.copy}, size
+        ),
         *time_moves(transposes, size, transposes=True),
     ]
 
@@ -75,12 +80,12 @@ def time_gemms() -> list[dict[str, object]]:
     small, rows, columns = (size // 64, size // 64), size // 128, size // 256
     pipelined = read("tutorial/gemm", r" \{tile.stages = 1\}")
     steps = {
-        "Plain loop": make_step(read("tutorial/gemm"), "sm_80", *small),
-        "Pipelined": make_step(pipelined, "sm_80", *small),
-        "Large tiles": make_step(read("gemm"), "sm_80", rows, columns),
-        "sm_90a": make_step(read("gemm"), "sm_90a", rows, columns),
-        "Bands": make_step(read("gemm"), "sm_90a", 16, columns, rows // 16),
-        "Persistent": make_step(
+        "4. A first GEMM": make_step(read("tutorial/gemm"), "sm_80", *small),
+        "5. Pipelining": make_step(pipelined, "sm_80", *small),
+        "6. Larger tiles": make_step(read("gemm"), "sm_80", rows, columns),
+        "7. Hopper": make_step(read("gemm"), "sm_90a", rows, columns),
+        "8. Bands": make_step(read("gemm"), "sm_90a", 16, columns, rows // 16),
+        "8. Persistent blocks": make_step(
             read("gemm_persistent"), "sm_90a", harness.count_multiprocessors() // 2 * 2
         ),
         "cuBLAS": gemm.run_cublas,

@@ -7,7 +7,17 @@ import sys
 
 from manual import ROOT, get_pages, read_files
 
-FOLDERS = "bench cmake examples include lib python scripts test tools".split()
+FOLDERS = [
+    "bench",
+    "cmake",
+    "examples",
+    "include",
+    "lib",
+    "python",
+    "scripts",
+    "test",
+    "tools",
+]
 # What a build makes.
 MADE = {"lib/TilePlugin.so", "build/lib/libTileRuntime.so"}
 PATH = re.compile(rf"(?:{'|'.join(FOLDERS)}|docs|tile|tile-c)/[\w./-]*")
