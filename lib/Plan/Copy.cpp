@@ -8,6 +8,14 @@ using namespace tile;
 
 /// The least that cp.async moves.
 static constexpr unsigned kMinAsyncBits = 32;
+/// The latency that a plain load exposes, and cp.async would hide. It outweighs
+/// the conflicts that a buffer in another order than the array's might spare.
+static constexpr Cost kExposedLoadCost = 64;
+
+Cost CopyPlan::getCost() const {
+  return access.getCost() + wavefronts +
+         (isAsync ? 0 : kExposedLoadCost * Cost(access.firsts.size()));
+}
 
 /// How many neighbours along `dim` lie side by side in `view`, for all threads.
 static unsigned getSharedVectorSize(const SharedView &view, unsigned dim) {

@@ -46,9 +46,7 @@ ThreadLayout tile::getSeparableLayout(const ThreadLayout &layout,
   ThreadLayout result{layout.shape};
   result.lanes = layout.lanes.map(simplify);
   result.warps = layout.warps.map(simplify);
-  for (Bits unit : BitMatrix::identity(layout.shape.getNumBits()))
-    if (!(unit & taken))
-      result.registers.append(unit);
+  result.registers = getUnits(lowBits(layout.shape.getNumBits()) & ~taken);
   return result;
 }
 

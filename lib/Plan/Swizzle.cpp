@@ -118,8 +118,7 @@ UseProfile SwizzleSearch::profile(const BufferUse &use,
     CopyPlan plan = planCopy(
         use.threads,
         getTypicalSource(use.window.shape, *use.copyDim, elementBits), view);
-    result.cost = plan.getCost() +
-                  (plan.isAsync ? 0 : 64 * plan.access.firsts.size()); // TEMP
+    result.cost = plan.getCost();
     result.conflicts = plan.wavefronts - plan.idealWavefronts;
     runWidth = plan.access.vectorSize * elementBits;
   } else {

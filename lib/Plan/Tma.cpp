@@ -9,6 +9,7 @@
 
 #include "IndexBits.h"
 #include "tile/Layout/LayoutSpec.h"
+#include "tile/Plan/Candidates.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/bit.h"
 
@@ -182,9 +183,7 @@ Expected<TmaPlan> tile::planSharedOut(const SharedView &view,
       unsigned end = llvm::countr_zero<uint64_t>(shape[dim]);
       if (end < numBits)
         continue;
-      request.shares = {};
-      for (unsigned index : llvm::seq(end - numBits, end))
-        request.shares.append(shape.pack(dim, bit(index)));
+      request.shares = getIndexBits(shape, dim, end - numBits, end);
       std::optional<TmaPlan> plan =
           llvm::expectedToOptional(planTma(view, request));
       if (plan && plan->missesEdges == alone->missesEdges &&
@@ -220,15 +219,15 @@ static SharedLayout padRows(const TileShape &shape, unsigned elementBits,
 SmallVector<SharedLayout, 0> tile::getTmaLayouts(const TileShape &shape,
                                                  unsigned elementBits,
                                                  unsigned innerDim) {
-  Dims outer = getRowMajorOrder(shape.getRank());
-  llvm::erase(outer, innerDim);
-  auto *rows =
+  Dims denseOrder = getOrderFrom(shape.getRank(), innerDim);
+  ArrayRef<int64_t> outer = ArrayRef(denseOrder).drop_front();
+  const int64_t *rows =
       llvm::find_if(outer, [&](int64_t dim) { return shape[dim] > 1; });
   bool hasRows = rows != outer.end();
 
   // Columns of pieces come last, so that one box covers a whole column.
   SmallVector<SharedLayout, 0> layouts;
-  Dims order = outer;
+  Dims order(outer);
   order.push_back(innerDim);
   for (unsigned swizzleBytes : {128, 64, 32}) {
     int64_t width = 8 * swizzleBytes / elementBits;
@@ -243,13 +242,12 @@ SmallVector<SharedLayout, 0> tile::getTmaLayouts(const TileShape &shape,
     });
     layouts.push_back(SharedLayout::getRepeated(shape, atom, order));
   }
-  outer.insert(outer.begin(), innerDim);
-  layouts.push_back(SharedLayout::getDense(shape, outer));
+  layouts.push_back(SharedLayout::getDense(shape, denseOrder));
 
   // Padding is for small buffers, or where it adds little.
   constexpr int64_t kSmallBytes = 4096;
   if (hasRows && shape[innerDim] * elementBits % kLineBits != 0) {
-    SharedLayout padded = padRows(shape, elementBits, outer);
+    SharedLayout padded = padRows(shape, elementBits, denseOrder);
     if (padded.getSize() <=
         std::max(8 * kSmallBytes / elementBits, shape.getNumElements() * 9 / 8))
       layouts.push_back(std::move(padded));

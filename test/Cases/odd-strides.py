@@ -63,6 +63,7 @@ assert_width(check([129, 32], "f32", [1, 129], pitch), 4)
 assert_width(check([128, 32], "f32", [1, 129], pitch, layout=four), 4)
 assert_width(check([128, 32], "f32", [1, 129], pitch, "copy"), 4)
 assert_width(check([16, 64], "f16", [68, 1], "dimension 0 is 136 bytes"), 8)
+assert_width(check([16, 32], "i8", [33, 1], "dimension 0 is 33 bytes", "copy"), 1)
 
 # A stride that is 1 only at run time.
 unknown = "the stride of dimension 1 is known only at run time"

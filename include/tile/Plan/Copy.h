@@ -24,7 +24,7 @@ struct CopyPlan {
   /// Why the copy is not cp.async, if it is not.
   std::string refusal;
 
-  Cost getCost() const { return access.getCost() + wavefronts; }
+  Cost getCost() const;
 };
 
 /// The coalesced layout of a copy. In a small one, threads idle before

@@ -6,6 +6,7 @@
 #include "TmaCopy.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "tile/Dialect/Tile/Analysis/Launch.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 
 using namespace mlir;
@@ -72,9 +73,7 @@ FailureOr<WarpRoles> WarpRoles::prepare(gpu::GPUFuncOp function,
 }
 
 unsigned WarpRoles::getNumThreads() const {
-  ProducerWarpOp op = producer;
-  unsigned added = !op ? 0 : op.getRegisters() ? kWarpsPerWarpgroup : 1;
-  return (numWarps + added) * kWarpSize;
+  return countLaunchedThreads(numWarps, producer);
 }
 
 /// Makes the mbarriers ready for all warps, and for TMA.

@@ -64,15 +64,21 @@ static std::string getArrayRemedy(GlobalAccessOp op, const GlobalView &view,
   unsigned widerBits = 2 * size * view.elementBits;
   if (widerBits <= view.alignmentBits)
     return "start the window at a multiple of 16 bytes";
-  for (auto [dim, stride] : llvm::enumerate(view.strides))
-    if (dim != view.contiguousDim && stride.isConstant() &&
-        stride.countMinTrailingZeros() <= llvm::Log2_32(size))
-      return formatv("the stride of dimension {0} is {1} bytes, so pad it to a "
+  // No promise can outdo a stride that the type states, so name the worst.
+  std::string remedy = "align the array to 16 bytes";
+  unsigned fewestZeros = llvm::Log2_32(kMaxVectorBits / view.elementBits);
+  for (auto [dim, stride] : llvm::enumerate(view.strides)) {
+    if (dim == view.contiguousDim || !stride.isConstant() ||
+        stride.countMinTrailingZeros() >= fewestZeros)
+      continue;
+    fewestZeros = stride.countMinTrailingZeros();
+    remedy = formatv("the stride of dimension {0} is {1} bytes, so pad it to a "
                      "multiple of 16",
                      numLeading + dim,
                      llvm::format("%.17g", stride.getConstant().getSExtValue() *
                                                (view.elementBits / 8.0)));
-  return "align the array to 16 bytes, and promise that with tile.align = 16";
+  }
+  return remedy + ", and promise that with tile.align = 16";
 }
 
 NarrowAccess tile::detail::explainWidth(GlobalAccessOp op,

@@ -299,10 +299,7 @@ static Cost getCopyCost(Operation *op, const ThreadLayout &threads,
                   !(cache && cache == "cg" ? plan.bypassesL1 : plan.isAsync);
   // The plan is for a warp that has work, and others may have none.
   int idleBits = llvm::popcount(plan.access.idleThreadBits >> kLaneBits);
-  return ((plan.getCost() +
-           (plan.isAsync ? 0 : 64 * Cost(plan.access.firsts.size()))) >>
-          idleBits) /*TEMP*/
-         + (disobeys ? kDisobedienceCost : 0);
+  return (plan.getCost() >> idleBits) + (disobeys ? kDisobedienceCost : 0);
 }
 
 void BufferChoices::price(const LayoutGraph &graph, CostGraph &costs) {
