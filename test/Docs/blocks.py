@@ -17,7 +17,7 @@ import tempfile
 import traceback
 from pathlib import Path
 
-from manual import ROOT, get_pages, read_files
+from manual import ROOT, Page, get_pages, read_files
 from mlir_fragments import verify_fragments
 
 PICTURES = ROOT / "docs" / "pictures"
@@ -43,9 +43,11 @@ def find_missing(excerpt, text):
     """The first piece of `excerpt` that `text` lacks after the ones before it."""
     at = 0
     for piece in filter(None, map(squeeze, re.split("[\n…]", excerpt))):
-        if (at := text.find(piece, at)) < 0:
+        # Neither end may fall within a word, or 8 would pass for 128.
+        edge = r"(?:(?<!\w)|(?!\w))"
+        if not (found := re.compile(edge + re.escape(piece) + edge).search(text, at)):
             return piece
-        at += len(piece)
+        at = found.end()
     return None
 
 
@@ -190,13 +192,9 @@ def main():
     add("--python", action="store_true", help="take the pages with Python instead")
     add("--update", action="store_true", help="replace pictures that are stale")
     options = parser.parse_args()
-    named = {path.resolve() for path in options.pages}
-    pages = [
-        page
-        for page in get_pages()
-        if (page.path in named if named else has_python(page) == options.python)
+    pages = [Page.read(path.resolve()) for path in options.pages] or [
+        page for page in get_pages() if has_python(page) == options.python
     ]
-    assert pages, "there is no such page"
 
     os.environ["CUDA_VISIBLE_DEVICES"] = ""
     build = Path(shutil.which("tile-opt")).resolve().parents[1]
