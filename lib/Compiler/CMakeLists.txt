@@ -14,7 +14,9 @@ tile_add_library(TileCompiler MLIR
   Promises.cpp
   Ptxas.cpp
   Source.cpp
+  Spellings.cpp
   TextLimits.cpp
+  Tokens.cpp
   WgmmaRegisters.cpp
   WgmmaOrder.cpp
   Workarounds.cpp

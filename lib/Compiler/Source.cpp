@@ -3,8 +3,10 @@
 #include "tile/Compiler/Source.h"
 
 #include "SourceLimits.h"
+#include "Spellings.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Diagnostics.h"
+#include "tile/Layout/PlainText.h"
 #include "tile/Support/Limits.h"
 
 using namespace mlir;
@@ -15,6 +17,8 @@ static LogicalResult checkText(llvm::MemoryBufferRef file,
                                MLIRContext &context) {
   const char *place = nullptr;
   Error error = tile::detail::checkTextLimits(file.getBuffer(), place);
+  if (!error)
+    error = tile::detail::checkSpellings(file.getBuffer(), context, place);
   if (!error)
     return success();
   auto [line, column] = sources.getLineAndColumn(SMLoc::getFromPointer(place));
@@ -35,14 +39,17 @@ tile::screenSource(std::unique_ptr<llvm::MemoryBuffer> file,
     return refuse(makeError("expected at most {0} MiB, got more; split it",
                             kMaxFileBytes >> 20));
   bool isText = !isBytecode(*file);
-  if (!isText)
-    if (Error error = tile::detail::checkBytecodeLimits(
-            *file, context.getDialectRegistry()))
-      return refuse(std::move(error));
+  if (isText) {
+    Expected<std::string> text = toPlainText(file->getBuffer());
+    if (!text)
+      return refuse(text.takeError());
+    file = llvm::MemoryBuffer::getMemBufferCopy(*text,
+                                                file->getBufferIdentifier());
+  } else if (Error error = tile::detail::checkBytecodeLimits(
+                 *file, context.getDialectRegistry())) {
+    return refuse(std::move(error));
+  }
 
-  if (StringRef text = file->getBuffer(); text.consume_front("\xEF\xBB\xBF"))
-    file =
-        llvm::MemoryBuffer::getMemBufferCopy(text, file->getBufferIdentifier());
   llvm::MemoryBufferRef bytes = *file;
   sources.AddNewSourceBuffer(std::move(file), SMLoc());
   if (isText && failed(checkText(bytes, sources, context)))

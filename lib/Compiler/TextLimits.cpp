@@ -7,44 +7,16 @@
 
 #include "SourceLimits.h"
 
+#include "Tokens.h"
 #include "tile/Support/Limits.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 
 using namespace tile;
-
-static bool isSigil(char letter) {
-  return letter == '#' || letter == '!' || letter == '%' || letter == '@' ||
-         letter == '^';
-}
-
-static bool isWordLetter(char letter) {
-  return llvm::isAlnum(letter) || letter == '_' || letter == '.' ||
-         letter == '$';
-}
+using tile::detail::isWordLetter;
 
 static bool isAliasName(StringRef token) {
   return token.starts_with('#') || token.starts_with('!');
-}
-
-/// The length of the token, comment or space that starts `text`.
-static size_t measureToken(StringRef text) {
-  char first = text.front();
-  size_t end = 1;
-  if (first == '"') {
-    for (; end < text.size() && text[end] != '"' && text[end] != '\n'; ++end)
-      end += text[end] == '\\';
-    return end + 1;
-  }
-  if (bool isName = isSigil(first); isName || isWordLetter(first)) {
-    while (end < text.size() &&
-           (isWordLetter(text[end]) || (isName && text[end] == '-')))
-      ++end;
-    return end;
-  }
-  if (text.starts_with("//"))
-    return text.find_first_of("\r\n");
-  return text.starts_with("->") || text.starts_with("<=") ? 2 : 1;
 }
 
 namespace {
@@ -183,14 +155,6 @@ Error TextChecker::check(StringRef token) {
 
 Error tile::detail::checkTextLimits(StringRef text, const char *&place) {
   TextChecker checker;
-  while (!text.empty()) {
-    StringRef token = text.take_front(measureToken(text));
-    text = text.drop_front(token.size());
-    if (llvm::isSpace(token.front()) || token.starts_with("//"))
-      continue;
-    place = token.data();
-    if (Error error = checker.check(token))
-      return error;
-  }
-  return Error::success();
+  return forEachToken(text, place,
+                      [&](StringRef token) { return checker.check(token); });
 }

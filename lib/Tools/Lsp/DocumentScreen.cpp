@@ -35,7 +35,7 @@ struct RefusalDialect : Dialect {
 
 /// `text`, or what stands in for it.
 static std::string screenText(const std::string &text) {
-  std::string screened = text;
+  std::string screened;
   MLIRContext context(MLIRContext::Threading::DISABLED);
   ScopedDiagnosticHandler handler(&context, [&](Diagnostic &error) {
     auto place = dyn_cast<FileLineColLoc>(error.getLocation());
@@ -45,9 +45,9 @@ static std::string screenText(const std::string &text) {
         << StringAttr::get(&context, error.str()) << '>';
   });
   llvm::SourceMgr sources;
-  (void)screenSource(llvm::MemoryBuffer::getMemBuffer(text, "the document"),
-                     sources, context);
-  return screened;
+  FailureOr<llvm::MemoryBufferRef> plain = screenSource(
+      llvm::MemoryBuffer::getMemBuffer(text, "the document"), sources, context);
+  return succeeded(plain) ? plain->getBuffer().str() : screened;
 }
 
 /// Follows `message` in `texts`, by URI, and gives it the whole screened text

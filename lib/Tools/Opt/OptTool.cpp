@@ -49,6 +49,7 @@ static int optimize(StringRef inputPath, StringRef outputPath,
     return reportError(file.takeError());
   llvm::SourceMgr sources;
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  context.allowUnregisteredDialects(config.shouldAllowUnregisteredDialects());
   SourceMgrDiagnosticHandler printer(sources, &context);
   FailureOr<llvm::MemoryBufferRef> bytes =
       screenSource(std::move(*file), sources, context);
