@@ -4,6 +4,7 @@ tile_add_library(TileHostData
   HostArray.cpp
   Npy.cpp
   NpyHeader.cpp
+  Scalar.cpp
   Strides.cpp
 
   USES

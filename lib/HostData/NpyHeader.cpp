@@ -119,6 +119,10 @@ Expected<NpyFile> NpyFile::parse(StringRef bytes) {
                      major, minor);
   if (isTruncated)
     return makeError("the file is truncated within its header");
+  // The header's newline has become two bytes, so every element has moved.
+  if (header.text.ends_with('\r'))
+    return makeError("the file's bytes were converted to CRLF line ends; copy "
+                     "it again as a binary file");
   if (!header.parse())
     return makeError("{0}", header.isStructured
                                 ? "the dtype is structured; save one field"

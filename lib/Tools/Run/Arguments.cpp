@@ -34,12 +34,12 @@ static std::optional<int64_t> lookup(const std::map<size_t, int64_t> &counts,
 /// The sizes that `text` gives, such as "64x32", or else the memref's.
 static Expected<SmallVector<int64_t>> parseShape(StringRef text,
                                                  const Parameter &parameter) {
-  SmallVector<int64_t> sizes;
   if (!text.empty()) {
     if (auto written = llvm::expectedToOptional(parseIntegers(text)))
       return SmallVector<int64_t>(std::move(*written));
     return makeError("expected a shape such as 64x32, got '{0}'", text);
   }
+  SmallVector<int64_t> sizes;
   for (StaticValue size : parameter.sizes) {
     if (!size)
       return makeError("{0} has a dynamic size; give a shape after a colon, as "
@@ -72,6 +72,7 @@ private:
   Expected<HostArray> share(StringRef number,
                             ArrayRef<HostValue> earlier) const;
   Expected<HostArray> readFile();
+  Expected<HostArray> allocate(Expected<SmallVector<int64_t>> sizes) const;
 
   const Parameter &parameter;
   StringRef text;
@@ -87,6 +88,7 @@ Expected<HostValue> ArgumentReader::read(ArrayRef<HostValue> earlier) {
     return type.takeError();
   if (!isArray(parameter))
     return parseScalar(trimSpaces(text), *type);
+  // A file may be called "random:1.npy".
   if (text.ends_with(".npy"))
     return readFile();
   auto [generator, shape] = text.split(':');
@@ -114,15 +116,18 @@ Expected<HostArray> ArgumentReader::share(StringRef number,
   return array->share();
 }
 
+Expected<HostArray>
+ArgumentReader::allocate(Expected<SmallVector<int64_t>> sizes) const {
+  if (!sizes)
+    return sizes.takeError();
+  return HostArray::allocate(parameter, *sizes, placement, seed);
+}
+
 Expected<HostArray> ArgumentReader::generate(StringRef generator,
                                              StringRef shape) const {
   if (width)
     return makeError("--width is for files; a shape counts elements already");
-  Expected<SmallVector<int64_t>> sizes = parseShape(shape, parameter);
-  if (!sizes)
-    return sizes.takeError();
-  Expected<HostArray> array =
-      HostArray::allocate(parameter, *sizes, placement, seed);
+  Expected<HostArray> array = allocate(parseShape(shape, parameter));
   if (!array)
     return array.takeError();
   if (generator == "zeros")
@@ -145,11 +150,7 @@ Expected<HostArray> ArgumentReader::readFile() {
   Expected<NpyFile> file = NpyFile::parse((*buffer)->getBuffer());
   if (!file)
     return file.takeError();
-  Expected<SmallVector<int64_t>> sizes = file->getSizes(parameter, width);
-  if (!sizes)
-    return sizes.takeError();
-  Expected<HostArray> array =
-      HostArray::allocate(parameter, *sizes, placement, seed);
+  Expected<HostArray> array = allocate(file->getSizes(parameter, width));
   if (!array)
     return array.takeError();
   if (Error error = file->copyTo(*array))
