@@ -2,37 +2,14 @@
 
 #include "tile/Explain/Accesses.h"
 
+#include "Plannable.h"
 #include "tile/Explain/Diagnosis.h"
 #include "tile/Layout/Subspace.h"
 
 using namespace tile;
+using namespace tile::detail;
 namespace json = llvm::json;
 using enum SharedInstruction;
-
-/// The most elements of a thread that are planned for, as a logarithm.
-constexpr unsigned kMaxPlannedRegisterBits = 12;
-
-ThreadLayout tile::toNvidiaWarps(const ThreadLayout &threads) {
-  BitMatrix all = threads.getThreads();
-  return {threads.shape, threads.registers, all.slice(0, kLaneBits),
-          all.slice(kLaneBits)};
-}
-
-void tile::noteWideWarps(Document &document, const ThreadLayout &threads) {
-  if (threads.getWarpSize() > kWarpSize)
-    document.addParagraph(formatv("Each warp of {0} lanes runs as two of {1}, "
-                                  "and the figures are for one of those.",
-                                  threads.getWarpSize(), kWarpSize));
-}
-
-Error tile::checkPlannable(const ThreadLayout &threads) {
-  if (threads.registers.getRank() > kMaxPlannedRegisterBits)
-    return makeError("expected at most {0} elements a thread, got {1}; take a "
-                     "smaller shape or more warps",
-                     bit(kMaxPlannedRegisterBits),
-                     bit(threads.registers.getRank()));
-  return Error::success();
-}
 
 /// The figure of Triton's `bank_conflicts`: the excess of ld.shared for each
 /// wavefront that is needed. It differs from the hardware's in two ways. Its

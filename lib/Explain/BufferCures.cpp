@@ -4,19 +4,10 @@
 #include "tile/Explain/Show.h"
 #include "tile/Layout/CuteConversion.h"
 #include "tile/Layout/LayoutText.h"
+#include "tile/Layout/Pieces.h"
 
 using namespace tile;
 using namespace tile::detail;
-
-/// The order in which the pieces of `layout` follow one another.
-static Dims getPieceOrder(const SharedLayout &layout) {
-  Dims order = getRowMajorOrder(layout.getShape().getRank());
-  llvm::sort(order, [&](int64_t a, int64_t b) {
-    return std::pair(layout.getPieceStride(a), b) <
-           std::pair(layout.getPieceStride(b), a);
-  });
-  return order;
-}
 
 /// `layout` with one coordinate bit for each offset bit, and no padding.
 static SharedLayout getUnswizzled(const SharedLayout &layout) {

@@ -12,9 +12,12 @@ tile_add_library(TileExplain
   Html.cpp
   Input.cpp
   Picture.cpp
+  Plannable.cpp
   Show.cpp
   Slices.cpp
+  SourceError.cpp
   Svg.cpp
+  Text.cpp
   TileAccess.cpp
   TiledCopy.cpp
   TritonDump.cpp

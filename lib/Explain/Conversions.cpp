@@ -1,11 +1,12 @@
 //===- Conversions.cpp - What a conversion costs --------------------------===//
 
-#include "tile/Explain/Accesses.h"
+#include "Plannable.h"
 #include "tile/Explain/Plans.h"
 
 #include "llvm/ADT/StringExtras.h"
 
 using namespace tile;
+using namespace tile::detail;
 namespace json = llvm::json;
 
 static std::string describe(const WarpExchange &exchange) {
@@ -40,12 +41,13 @@ static StringRef getSummary(ConversionStrategy strategy) {
   return kSummaries[unsigned(strategy)];
 }
 
-Expected<Explanation> tile::explainConversion(const ThreadLayout &from,
-                                              const ThreadLayout &to,
+Expected<Explanation> tile::explainConversion(const AnyLayout &from,
+                                              const AnyLayout &to,
                                               const Dtype &dtype,
                                               const Target &target,
                                               bool wantsPictures) {
-  ThreadLayout source = toNvidiaWarps(from), destination = toNvidiaWarps(to);
+  ThreadLayout source = toNvidiaWarps(*from.threads, from.spec);
+  ThreadLayout destination = toNvidiaWarps(*to.threads, to.spec);
   for (const ThreadLayout *layout : {&source, &destination})
     if (Error error = checkPlannable(*layout))
       return error;
@@ -78,7 +80,9 @@ Expected<Explanation> tile::explainConversion(const ThreadLayout &from,
                    {"steps", json::Array(steps)},
                    {"refusals", json::Array(refusals)}}};
   Document &document = answer.document;
-  noteWideWarps(document, from.getWarpSize() > kWarpSize ? from : to);
+  noteWideWarps(document, from.threads->getWarpSize() > kWarpSize
+                              ? *from.threads
+                              : *to.threads);
   document.addParagraph(getSummary(plan.strategy));
   Document::Table costs;
   if (!steps.empty())

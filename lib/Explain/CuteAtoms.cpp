@@ -7,6 +7,7 @@
 #include "tile/Explain/CuteAtoms.h"
 
 #include "tile/Layout/CuteAlgebra.h"
+#include "tile/Layout/Dtype.h"
 
 #include "llvm/Support/Regex.h"
 
@@ -72,6 +73,19 @@ getVectorAtom(StringRef name, std::optional<SharedInstruction> instruction,
   return CopyAtom{name.str(), vector, vector, instruction};
 }
 
+/// An atom that moves one value of the C++ type `unit`.
+static Expected<CopyAtom>
+getTypedAtom(StringRef name, std::optional<SharedInstruction> instruction,
+             StringRef unit, unsigned elementBits) {
+  std::optional<Dtype> type = llvm::expectedToOptional(parseDtype(unit));
+  // CUDA's int2 and uint4 are vectors, not narrow integers.
+  if (!type || type->bits < 8)
+    return makeError("unknown type '{0}' in {1}; write an integer of its "
+                     "width, such as uint128_t",
+                     unit.trim(), name);
+  return getVectorAtom(name, instruction, type->bits, elementBits);
+}
+
 Expected<CopyAtom> tile::getCopyAtom(StringRef name, unsigned elementBits) {
   using enum SharedInstruction;
   Groups groups;
@@ -85,20 +99,18 @@ Expected<CopyAtom> tile::getCopyAtom(StringRef name, unsigned elementBits) {
   if (match(R"(^(ld|st)matrix.*\.x([124])(\.|$))", name, groups))
     return getMatrixAtom(name, groups[1] == "ld", toInteger(groups[2]),
                          name.contains(".trans"), elementBits);
-  if (match("SM80_CP_ASYNC_CACHE(ALWAYS|GLOBAL)(_ZFILL)?< *(cute::|cutlass::)?"
-            "uint([0-9]{1,4})_t *>",
+  if (match("SM80_CP_ASYNC_CACHE(ALWAYS|GLOBAL)(_ZFILL)? *<([^,>]*)[^>]*>",
             name, groups))
-    return getVectorAtom(groups[0],
-                         groups[1] == "ALWAYS" ? CpAsyncCa : CpAsyncCg,
-                         toInteger(groups[4]), elementBits);
+    return getTypedAtom(groups[0],
+                        groups[1] == "ALWAYS" ? CpAsyncCa : CpAsyncCg,
+                        groups[3], elementBits);
   if (match(R"(^cp\.async\.(ca|cg)(\.([0-9]{1,4}))?$)", name, groups))
     return getVectorAtom(name, groups[1] == "ca" ? CpAsyncCa : CpAsyncCg,
                          groups[3].empty() ? kMaxVectorBits
                                            : 8 * toInteger(groups[3]),
                          elementBits);
-  if (match("(UniversalCopy)< *(cute::|cutlass::)?uint([0-9]{1,4})_t *>", name,
-            groups))
-    return getVectorAtom(groups[0], {}, toInteger(groups[3]), elementBits);
+  if (match("UniversalCopy *<([^,>]*)[^>]*>", name, groups))
+    return getTypedAtom(groups[0], {}, groups[1], elementBits);
   if (match("UniversalCopy|DefaultCopy|AutoVectorizingCopy", name, groups))
     return getVectorAtom(name, {}, std::max(8u, elementBits), elementBits);
   return makeError(

@@ -2,52 +2,14 @@
 
 #include "tile/Explain/Input.h"
 
-#include "tile/Explain/Document.h"
 #include "tile/Explain/TiledCopy.h"
 #include "tile/Explain/TritonDump.h"
 #include "tile/Layout/CuteConversion.h"
 #include "tile/Layout/CuteText.h"
 #include "tile/Layout/LayoutText.h"
+#include "tile/Layout/Pieces.h"
 
 using namespace tile;
-
-char SourceError::ID;
-
-static size_t countCharacters(StringRef text) {
-  // Further bytes of a UTF-8 character start with the bits 10.
-  return llvm::count_if(text, [](char c) { return (c & 0xC0) != 0x80; });
-}
-
-SourceError::SourceError(StringRef name, StringRef text, const char *position,
-                         const Twine &message)
-    : message(message.str()) {
-  constexpr size_t kContext = 160;
-  StringRef before = text.take_front(position - text.data());
-  StringRef after = text.drop_front(before.size());
-  size_t line = before.count('\n') + 1;
-  before = before.substr(before.rfind('\n') + 1);
-  before.consume_front("\xEF\xBB\xBF");
-  place = formatv("{0}:{1}:{2}", name, line, countCharacters(before) + 1);
-  before = before.take_back(kContext);
-  after = after.take_front(kContext).split('\n').first.rtrim();
-  excerpt = (before + after + "\n").str() +
-            std::string(countCharacters(before), ' ') + "^";
-}
-
-void SourceError::log(llvm::raw_ostream &os) const {
-  os << makePrintable(place + ": error: " + message + "\n" + excerpt);
-}
-
-Error tile::placeError(Error error, StringRef name, StringRef text) {
-  return llvm::handleErrors(
-      std::move(error), [&](const LayoutTextError &fault) -> Error {
-        const char *position = fault.getPosition();
-        if (position < text.begin() || position > text.end())
-          position = text.begin();
-        return llvm::make_error<SourceError>(name, text, position,
-                                             fault.message());
-      });
-}
 
 Expected<TileShape> tile::parseShape(StringRef text) {
   Expected<Dims> extents = parseIntegers(text);
@@ -85,7 +47,7 @@ Expected<AnyLayout> tile::applySpec(const LayoutSpec &spec,
   if (const auto *nvmma = spec.getIf<NvmmaSpec>())
     layout.dtype = Dtype::getOfWidth(nvmma->elementBitWidth);
   ArrayRef<int64_t> stage = shape.getExtents();
-  if (std::optional<unsigned> rank = spec.getRank(); rank == stage.size() - 1)
+  if (isRing(spec, shape))
     stage = stage.drop_front();
   if (Error error =
           toSharedLayout(spec, TileShape(stage)).moveInto(layout.buffer))
@@ -194,9 +156,14 @@ Expected<AnyLayout> tile::readLayout(StringRef text,
   const auto *cute = spec->getIf<CuteSpec>();
   if (!cute)
     return context.shape ? applySpec(*spec, *context.shape) : askForShape();
-  Expected<AnyLayout> layout = readCute(
-      cute->text, {.shape = context.shape, .elementBits = context.elementBits});
-  if (layout && layout->buffer)
+  LayoutContext stage = {.shape = context.shape,
+                         .elementBits = context.elementBits};
+  if (context.shape && isRing(*spec, *context.shape))
+    stage.shape = TileShape(context.shape->getExtents().drop_front());
+  Expected<AnyLayout> layout = readCute(cute->text, stage);
+  if (layout && layout->buffer) {
     layout->spec = *spec;
+    layout->shape = context.shape.value_or(layout->shape);
+  }
   return layout;
 }

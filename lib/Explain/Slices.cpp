@@ -1,10 +1,11 @@
 //===- Slices.cpp - What a slice costs ------------------------------------===//
 
-#include "tile/Explain/Accesses.h"
+#include "Plannable.h"
 #include "tile/Explain/Plans.h"
 #include "tile/Layout/LayoutText.h"
 
 using namespace tile;
+using namespace tile::detail;
 namespace json = llvm::json;
 
 static Error checkWindow(const SliceWindow &window, const TileShape &shape) {

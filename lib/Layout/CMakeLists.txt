@@ -12,6 +12,7 @@ tile_add_library(TileLayout
   LayoutGrammar.cpp
   LayoutSpec.cpp
   ParseLayout.cpp
+  Pieces.cpp
   PlainText.cpp
   PrintLayout.cpp
   RecognizeSpec.cpp

@@ -69,8 +69,12 @@ StringRef Parser::readName() {
 
 Expected<CuteTerm> Parser::parseAll() {
   // A declaration may have been pasted whole.
-  if (peek("using ") || peek("auto "))
-    rest = rest.substr(rest.find('=') + 1);
+  getPosition();
+  StringRef value = rest.drop_while([](char c) {
+    return llvm::isAlnum(c) || llvm::isSpace(c) || c == '_' || c == '.';
+  });
+  if (value.consume_front("="))
+    rest = value;
   // So may a type in the IR of CuTe's Python dialect.
   bool isType =
       consume("!cute.layout<\"") || consume("!cute.composed_layout<\"");

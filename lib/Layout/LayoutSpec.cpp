@@ -2,6 +2,7 @@
 
 #include "SpecRules.h"
 #include "tile/Layout/CuteText.h"
+#include "tile/Layout/Pieces.h"
 
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/MathExtras.h"
@@ -96,16 +97,6 @@ SharedLayout tile::getRingLayout(const SharedLayout &stage, int64_t numStages,
   return stage.getRing(numStages, (isSwizzled ? 1024 : 128) * 8 / elementBits);
 }
 
-/// The rank of one stage. A CuTe layout fits any buffer, but one with several
-/// modes is meant for as many dimensions.
-static std::optional<unsigned> getStageRank(const LayoutSpec &spec) {
-  const auto *cute = spec.getIf<CuteSpec>();
-  if (!cute)
-    return spec.getRank();
-  unsigned rank = llvm::cantFail(parseCuteLayout(cute->text)).layout.getRank();
-  return rank > 1 ? std::optional(rank) : std::nullopt;
-}
-
 Expected<SharedLayout> tile::toBufferLayout(const LayoutSpec &spec,
                                             const TileShape &shape,
                                             unsigned elementBits) {
@@ -119,8 +110,7 @@ Expected<SharedLayout> tile::toBufferLayout(const LayoutSpec &spec,
   if (const auto *cute = spec.getIf<CuteSpec>())
     if (auto atom = parseCuteLayout(cute->text, elementBits); !atom)
       return makeError("{0}", llvm::toString(atom.takeError()));
-  std::optional<unsigned> rank = getStageRank(spec);
-  if (!rank || *rank + 1 != shape.getRank())
+  if (!isRing(spec, shape))
     return toSharedLayout(spec, shape);
   Expected<SharedLayout> stage =
       toSharedLayout(spec, TileShape(shape.getExtents().drop_front()));

@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "SpecRules.h"
+#include "tile/Layout/Pieces.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/bit.h"
@@ -90,16 +91,6 @@ LayoutSpec tile::toSpec(const ThreadLayout &layout) {
   auto bases = [&](const BitMatrix &m) { return toBases(m, layout.shape); };
   return LinearSpec{bases(layout.registers), bases(layout.lanes),
                     bases(layout.warps)};
-}
-
-/// The dimensions by the stride of their pieces; those of one piece come last.
-static Dims getPieceOrder(const SharedLayout &layout) {
-  Dims order = getRowMajorOrder(layout.getShape().getRank());
-  auto key = [&](int64_t dim) {
-    return std::pair(uint64_t(layout.getPieceStride(dim) - 1), -dim);
-  };
-  llvm::sort(order, [&](int64_t a, int64_t b) { return key(a) < key(b); });
-  return order;
 }
 
 static SwizzledSpec guessSwizzled(const SharedLayout &layout) {

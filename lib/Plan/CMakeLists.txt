@@ -14,6 +14,7 @@ tile_add_library(TilePlan
   SharedView.cpp
   Slice.cpp
   SliceRepair.cpp
+  SplitWarps.cpp
   ScratchLayout.cpp
   SharedTrip.cpp
   Swizzle.cpp

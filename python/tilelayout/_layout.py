@@ -35,7 +35,10 @@ def _get_integers(what: str, numbers: Any) -> list[int]:
 
 
 def _name_dtype(dtype: DType | str | None) -> str:
-    return dtype._ir if isinstance(dtype, DType) else str(dtype or "")
+    if isinstance(dtype, DType):
+        return dtype._ir
+    # NumPy's types are classes.
+    return str(getattr(dtype, "__name__", dtype or ""))
 
 
 class _Drawn:

@@ -44,15 +44,6 @@ struct AccessRequest {
 /// The plan, why each better one was refused, its cost and any cures.
 Expected<Explanation> explainAccess(const AccessRequest &asked);
 
-/// Checks that a thread has few enough elements to plan for.
-Error checkPlannable(const ThreadLayout &threads);
-
-/// `threads` with each warp of 64 lanes as two of 32, as the compiler runs it.
-ThreadLayout toNvidiaWarps(const ThreadLayout &threads);
-
-/// Says so in `document`, if that changes `threads`.
-void noteWideWarps(Document &document, const ThreadLayout &threads);
-
 } // namespace tile
 
 #endif // TILE_EXPLAIN_ACCESSES_H

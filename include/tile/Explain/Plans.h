@@ -10,10 +10,12 @@
 
 namespace tile {
 
-/// The plan of a conversion, its cost, and why each better one was refused.
-Expected<Explanation>
-explainConversion(const ThreadLayout &from, const ThreadLayout &to,
-                  const Dtype &dtype, const Target &target, bool wantsPictures);
+/// The plan of a conversion between layouts of threads, its cost, and why each
+/// better one was refused.
+Expected<Explanation> explainConversion(const AnyLayout &from,
+                                        const AnyLayout &to, const Dtype &dtype,
+                                        const Target &target,
+                                        bool wantsPictures);
 
 /// The steps of `plan` in a few words each, such as "4 st.shared.v4.b32".
 SmallVector<std::string> getSteps(const ConversionPlan &plan);

@@ -52,10 +52,16 @@ Expected<std::optional<TileShape>> LayoutOptions::getShape() const {
 }
 
 Expected<Dtype>
-LayoutOptions::getDtype(const std::optional<Dtype> &named) const {
+LayoutOptions::getDtype(const std::optional<Dtype> &first,
+                        const std::optional<Dtype> &second) const {
   if (!dtype.empty())
     return parsePlaced(parseDtype, "--dtype", dtype);
-  return named.value_or(Dtype());
+  if (first && second && first->bits != second->bits)
+    return makeError(
+        "expected layouts for elements of one width, got {0} and {1} bits; "
+        "choose with --dtype",
+        first->bits, second->bits);
+  return first.value_or(second.value_or(Dtype()));
 }
 
 Expected<AnyLayout>

@@ -37,8 +37,9 @@ struct LayoutOptions {
     return pitch < 0 ? std::nullopt : std::optional(pitch);
   }
 
-  /// `--dtype`, else the type that a layout names, else f16.
-  Expected<Dtype> getDtype(const std::optional<Dtype> &named = {}) const;
+  /// `--dtype`, else the type that the layouts name, else f16.
+  Expected<Dtype> getDtype(const std::optional<Dtype> &first = {},
+                           const std::optional<Dtype> &second = {}) const;
 
   /// What CuTe text in an operand stands for.
   enum class Role : uint8_t { ByOptions, Threads, Buffer };

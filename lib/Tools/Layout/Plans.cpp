@@ -40,8 +40,7 @@ static Error runWavefronts(const LayoutOptions &options, Operands operands) {
       options.readLayout("BUFFER", operands[1], Role::Buffer, threads->shape);
   if (!buffer)
     return buffer.takeError();
-  Expected<Dtype> dtype =
-      options.getDtype(threads->dtype ? threads->dtype : buffer->dtype);
+  Expected<Dtype> dtype = options.getDtype(threads->dtype, buffer->dtype);
   if (!dtype)
     return dtype.takeError();
   SharedInstruction best = options.instruction == "load"
@@ -94,11 +93,10 @@ static Error runConvert(const LayoutOptions &options, Operands operands) {
       options.readLayout("DST", operands[1], Role::Threads, source->shape);
   if (!destination)
     return destination.takeError();
-  Expected<Dtype> dtype = options.getDtype(source->dtype);
+  Expected<Dtype> dtype = options.getDtype(source->dtype, destination->dtype);
   if (!dtype)
     return dtype.takeError();
-  return options.print(explainConversion(*source->threads,
-                                         *destination->threads, *dtype, *target,
+  return options.print(explainConversion(*source, *destination, *dtype, *target,
                                          options.isGraphic()));
 }
 

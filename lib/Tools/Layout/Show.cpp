@@ -33,7 +33,7 @@ static Error showOperands(const LayoutOptions &options, Operands operands) {
                           operands.size() > 1 ? Role::Threads : Role::ByOptions)
               .moveInto(request.layout))
     return error;
-  std::optional<Dtype> named = request.layout.dtype;
+  std::optional<Dtype> ofBuffer;
   if (operands.size() > 1) {
     Expected<AnyLayout> buffer = options.readLayout(
         "BUFFER", operands[1], Role::Buffer, request.layout.shape);
@@ -43,10 +43,10 @@ static Error showOperands(const LayoutOptions &options, Operands operands) {
       return makeError("expected BUFFER to have the tile's {0}",
                        countOf(request.layout.shape.getRank(), "dimension"));
     request.buffer = buffer->buffer;
-    if (!named)
-      named = buffer->dtype;
+    ofBuffer = buffer->dtype;
   }
-  if (Error error = options.getDtype(named).moveInto(request.dtype))
+  if (Error error = options.getDtype(request.layout.dtype, ofBuffer)
+                        .moveInto(request.dtype))
     return error;
   return show(options, request);
 }

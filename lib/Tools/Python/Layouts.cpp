@@ -157,7 +157,7 @@ static Expected<Explanation> explain(const LayoutRequest &request) {
   if (request.question == "convert") {
     if (!last.threads)
       return makeError("expected a layout of threads, got one of a buffer");
-    return explainConversion(*first.threads, *last.threads, dtype, *target,
+    return explainConversion(first, last, dtype, *target,
                              /*wantsPictures=*/false);
   }
   if (!last.buffer || last.buffer->getShape() != first.shape)

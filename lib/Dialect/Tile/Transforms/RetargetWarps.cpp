@@ -7,6 +7,7 @@
 #include "tile/Dialect/Tile/IR/TileAttrs.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
 #include "tile/Hardware/Target.h"
+#include "tile/Plan/SplitWarps.h"
 
 namespace tile {
 #define GEN_PASS_DEF_RETARGETWARPSPASS
@@ -15,26 +16,6 @@ namespace tile {
 
 using namespace mlir;
 using namespace tile;
-
-/// `spec` with its highest lane bit as a warp bit, if it has 64 lanes.
-static LayoutSpec splitWarps(LayoutSpec spec) {
-  if (auto *blocked = std::get_if<BlockedSpec>(&spec)) {
-    for (int64_t dim : llvm::reverse(blocked->order))
-      if (blocked->threadsPerWarp[dim] > 1 &&
-          llvm::product_of(blocked->threadsPerWarp) > kWarpSize) {
-        blocked->threadsPerWarp[dim] /= 2;
-        blocked->warpsPerCTA[dim] *= 2;
-      }
-  } else if (auto *linear = std::get_if<LinearSpec>(&spec)) {
-    if (linear->lanes.size() > kLaneBits)
-      linear->warps.insert(linear->warps.begin(), linear->lanes.pop_back_val());
-  } else if (auto *slice = std::get_if<SliceSpec>(&spec)) {
-    slice->parent = splitWarps(*slice->parent);
-  } else if (auto *operand = std::get_if<DotOperandSpec>(&spec)) {
-    operand->parent = splitWarps(*operand->parent);
-  }
-  return spec;
-}
 
 static bool hasThreadLayout(Operation *op) {
   auto isLaidOut = [](Type type) {
