@@ -7,23 +7,13 @@ from pathlib import Path
 
 import numpy as np
 from by_value import assert_equal, get_devices, make_random
+from layout_text import blocked, swizzled
 
 LOWERED = Path(sys.argv[1] + ".mlir")
-SWIZZLED = (
-    "#tile.swizzled_shared<{vec = 8, perPhase = 1, maxPhase = 4, order = [1, 0]}>"
-)
-
-
-def blocked(box: list[int], lanes: list[int], warps: list[int]) -> str:
-    return (
-        f"#tile.blocked<{{sizePerThread = {box}, threadsPerWarp = {lanes}, "
-        f"warpsPerCTA = {warps}, order = [1, 0]}}>"
-    )
-
-
-ROWS = blocked([1, 8], [8, 4], [4, 1])
-COLUMNS = blocked([4, 1], [2, 16], [2, 2])
-WIDE = blocked([1, 4], [8, 8], [4, 1])
+SWIZZLED = swizzled(8, 1, 4, [1, 0])
+ROWS = blocked([1, 8], [8, 4], [4, 1], [1, 0])
+COLUMNS = blocked([4, 1], [2, 16], [2, 2], [1, 0])
+WIDE = blocked([1, 4], [8, 8], [4, 1], [1, 0])
 
 
 def tile(layout: str = "", shape: str = "48x32") -> str:

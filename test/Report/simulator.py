@@ -7,25 +7,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from by_value import get_example
+from layout_text import blocked, mma, operand
 from report_check import EXAMPLE_SHAPES, count_wavefronts
 
-MMA = (
-    "#tile.nvidia_mma<{versionMajor = 2, versionMinor = 0, warpsPerCTA = [2, 2], "
-    "instrShape = [16, 8]}>"
-)
+MMA = mma([2, 2])
 THREADS = [
     MMA,
-    f"#tile.dot_op<{{opIdx = 0, parent = {MMA}, kWidth = 2}}>",
-    f"#tile.dot_op<{{opIdx = 1, parent = {MMA}, kWidth = 2}}>",
-    *(
-        f"#tile.blocked<{{sizePerThread = {box}, threadsPerWarp = {lanes}, "
-        f"warpsPerCTA = [4, 1], order = {order}}}>"
-        for box, lanes, order in [
-            ([1, 8], [8, 4], [1, 0]),
-            ([1, 2], [16, 2], [0, 1]),
-            ([4, 1], [4, 8], [0, 1]),
-        ]
-    ),
+    operand(0, MMA, 2),
+    operand(1, MMA, 2),
+    blocked([1, 8], [8, 4], [4, 1], [1, 0]),
+    blocked([1, 2], [16, 2], [4, 1], [0, 1]),
+    blocked([4, 1], [4, 8], [4, 1], [0, 1]),
 ]
 BUFFERS = [
     "(64,64):(64,1)",

@@ -13,12 +13,11 @@ _folder = tempfile.TemporaryDirectory()
 _numbers = itertools.count()
 
 
-def write_kernel(
+def format_kernel(
     parameters: str, body: str, attributes: str = "", **types: str
-) -> Path:
+) -> str:
     """Each keyword is a type alias. `%c7` and `%c-7` are constant indices."""
     constants = sorted(set(re.findall(r"%c(-?\d+)\b", body)))
-    path = Path(_folder.name, f"kernel{next(_numbers)}.mlir")
     lines = [
         *(f"!{name} = {text}" for name, text in types.items()),
         "gpu.module @kernels {",
@@ -27,7 +26,15 @@ def write_kernel(
         body,
         "gpu.return } }\n",
     ]
-    path.write_text("\n".join(lines))
+    return "\n".join(lines)
+
+
+def write_kernel(
+    parameters: str, body: str, attributes: str = "", **types: str
+) -> Path:
+    """A file with what `format_kernel` gives. It lasts as long as the test."""
+    path = Path(_folder.name, f"kernel{next(_numbers)}.mlir")
+    path.write_text(format_kernel(parameters, body, attributes, **types))
     return path
 
 

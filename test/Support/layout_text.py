@@ -1,5 +1,6 @@
 """The text of layout attributes and of shaped types."""
 
+import re
 from collections.abc import Sequence
 
 Dims = Sequence[int]
@@ -47,16 +48,18 @@ def padded(interval: int, amount: int, order: Dims, shape: Dims) -> str:
     return f"#tile.padded_shared<[{interval}:+{amount}] {{{fields}}}>"
 
 
-def _spell(kind: str, shape: Sequence[int | str], element: str, more: str) -> str:
-    return f"{kind}<{'x'.join([*map(str, shape), element])}{more and ', '}{more}>"
+def shaped(kind: str, shape: Sequence[int | str], element: str, more: str = "") -> str:
+    """An unsigned element such as "u4" is written as MLIR does, without its sign."""
+    contents = "x".join([*map(str, shape), re.sub(r"^u(?=\d)", "i", element)])
+    return f"{kind}<{contents}{more and ', '}{more}>"
 
 
 def tensor(shape: Dims, element: str, layout: str = "") -> str:
-    return _spell("tensor", shape, element, layout)
+    return shaped("tensor", shape, element, layout)
 
 
 def shared(shape: Dims, element: str, layout: str = "") -> str:
-    return _spell("!tile.shared", shape, element, layout)
+    return shaped("!tile.shared", shape, element, layout)
 
 
 def memref(
@@ -64,4 +67,4 @@ def memref(
 ) -> str:
     """An extent or a stride may be "?"."""
     layout = f"strided<[{', '.join(map(str, strides))}]>" if strides else ""
-    return _spell("memref", shape, element, layout)
+    return shaped("memref", shape, element, layout)

@@ -1,12 +1,12 @@
 """Runs straight-line kernels on tiles of any element type, against tables."""
 
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 from by_value import Array, get_devices
-from number_tables import assert_same_numbers, decode, encode, pack, spell, unpack
+from inline_kernel import get_indices, write_kernel
+from layout_text import memref, shared, tensor
+from number_tables import assert_same_numbers, decode, encode, pack, unpack
 
 
 class Kernel:
@@ -23,8 +23,8 @@ class Kernel:
     def _add_argument(self, codes: Array, name: str) -> tuple[str, str]:
         """Returns its first element as an access names it, and its type."""
         self._arrays.append(pack(codes, name))
-        self._memrefs.append(f"memref<{get_shape(codes.shape, name)}>")
-        indices = ", ".join(["%c0"] * codes.ndim)
+        self._memrefs.append(memref(codes.shape, name))
+        indices = get_indices([0] * codes.ndim)
         return f"%m{len(self._arrays) - 1}[{indices}]", self._memrefs[-1]
 
     def add(self, text: str, result: str) -> str:
@@ -35,16 +35,16 @@ class Kernel:
         return value
 
     def load(self, codes: Array, name: str, layout: str = "") -> str:
-        start, memref = self._add_argument(codes, name)
-        tile = get_tile(codes.shape, name, layout)
-        return self.add(f"tile.load {start} : {memref} -> {tile}", tile)
+        start, array = self._add_argument(codes, name)
+        tile = tensor(codes.shape, name, layout)
+        return self.add(f"tile.load {start} : {array} -> {tile}", tile)
 
     def copy(self, codes: Array, name: str) -> str:
         """A buffer that holds `codes`."""
-        start, memref = self._add_argument(codes, name)
-        shared = f"!tile.shared<{get_shape(codes.shape, name)}>"
-        buffer = self.add(f"tile.alloc : {shared}", shared)
-        text = f"tile.async_copy {start}, {buffer} : {memref} -> {shared}"
+        start, array = self._add_argument(codes, name)
+        local = shared(codes.shape, name)
+        buffer = self.add(f"tile.alloc : {local}", local)
+        text = f"tile.async_copy {start}, {buffer} : {array} -> {local}"
         self._lines.append(f"tile.async_wait {self.add(text, '!tile.token')}")
         return buffer
 
@@ -59,49 +59,27 @@ class Kernel:
         return self.add(text, result)
 
     def expect(self, value: str, codes: Array, name: str) -> None:
-        start, memref = self._add_argument(encode(codes * 0 + 1, name), name)
+        start, array = self._add_argument(encode(codes * 0 + 1, name), name)
         what = next(line for line in self._lines if line.startswith(f"{value} ="))
         self._checks.append((len(self._arrays) - 1, name, decode(codes, name), what))
-        types = f"{self.types[value]} -> {memref}"
+        types = f"{self.types[value]} -> {array}"
         self._lines.append(f"tile.store {value}, {start} : {types}")
 
     def run(self, targets: Sequence[str] = ("sm_80", "sm_90a")) -> None:
-        arguments = ", ".join(f"%m{i}: {t}" for i, t in enumerate(self._memrefs))
-        attributes = f"attributes {{tile.num_warps = {self._num_warps}}}"
-        lines = [
-            f"gpu.module @m {{ gpu.func @k({arguments}) kernel {attributes} {{",
-            "%c0 = arith.constant 0 : index",
-            *self._lines,
-            "gpu.return } }",
-        ]
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "kernel.mlir")
-            path.write_text("\n".join(lines))
-            for device in get_devices(targets):
-                try:
-                    arrays = device.run(path, *self._arrays)
-                    for index, name, expected, what in self._checks:
-                        actual = decode(unpack(arrays[index], name), name)
-                        assert_same_numbers(actual, expected, what)
-                except AssertionError:
-                    print(path.read_text())
-                    raise
-
-
-def get_shape(shape: Sequence[int], name: str) -> str:
-    return "x".join([*map(str, shape), spell(name)])
-
-
-def get_tile(shape: Sequence[int], name: str, layout: str = "") -> str:
-    return f"tensor<{get_shape(shape, name)}{', ' if layout else ''}{layout}>"
-
-
-def get_blocked(per_thread: int) -> str:
-    """A layout of rank 1 for four warps."""
-    return (
-        f"#tile.blocked<{{sizePerThread = [{per_thread}], threadsPerWarp = [32], "
-        "warpsPerCTA = [4], order = [0]}>"
-    )
+        path = write_kernel(
+            ", ".join(f"%m{i}: {t}" for i, t in enumerate(self._memrefs)),
+            "\n".join(self._lines),
+            f"tile.num_warps = {self._num_warps}",
+        )
+        for device in get_devices(targets):
+            try:
+                arrays = device.run(path, *self._arrays)
+                for index, name, expected, what in self._checks:
+                    actual = decode(unpack(arrays[index], name), name)
+                    assert_same_numbers(actual, expected, what)
+            except AssertionError:
+                print(path.read_text())
+                raise
 
 
 generator = np.random.default_rng(0)

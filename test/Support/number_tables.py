@@ -28,11 +28,6 @@ def get_width(name: str) -> int:
     return int(name.strip("bfiu").split("E")[0])
 
 
-def spell(name: str) -> str:
-    """As MLIR does, which has no sign in its integer types."""
-    return name.replace("u", "i")
-
-
 @functools.cache
 def get_table(name: str) -> Array:
     """The number of each code."""

@@ -5,27 +5,9 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from layout_text import blocked, memref, mma, shared, tensor
+
 BYTES = {"i8": 1, "i16": 2, "f16": 2, "bf16": 2, "i32": 4, "f32": 4, "f64": 8}
-
-
-def spell(shape: Sequence[int]) -> str:
-    return "x".join(map(str, shape))
-
-
-def tensor(shape: Sequence[int], element: str, layout: str = "") -> str:
-    return f"tensor<{spell(shape)}x{element}{', ' + layout if layout else ''}>"
-
-
-def shared(shape: Sequence[int], element: str) -> str:
-    return f"!tile.shared<{spell(shape)}x{element}>"
-
-
-def blocked(*fields: Sequence[int]) -> str:
-    names = ("sizePerThread", "threadsPerWarp", "warpsPerCTA", "order")
-    body = ", ".join(
-        f"{name} = {list(dims)}" for name, dims in zip(names, fields, strict=True)
-    )
-    return f"#tile.blocked<{{{body}}}>"
 
 
 @dataclass
@@ -61,13 +43,10 @@ class Kernel:
             math.prod(shape[faster] for faster in order[: order.index(dim)])
             for dim in range(len(shape))
         ]
-        name, memref = (
-            self.name(),
-            f"memref<{spell(shape)}x{element}, strided<{strides}>>",
-        )
-        self.parameters.append(f"{name}: {memref}")
+        name, array = self.name(), memref(shape, element, strides)
+        self.parameters.append(f"{name}: {array}")
         self.arguments += ["--arg", "random"]
-        return f"{name}[{', '.join([self.index(0)] * len(shape))}]", memref
+        return f"{name}[{', '.join([self.index(0)] * len(shape))}]", array
 
     def spread(self, count: int, rank: int) -> list[int]:
         dims = [1] * rank
@@ -93,14 +72,14 @@ class Kernel:
         order: Sequence[int] = (),
     ) -> str:
         """A tile from a new argument, by way of some of the ops that carry a layout."""
-        window, memref = self.array(shape, element, order)
+        window, array = self.array(shape, element, order)
         of, buffer_type = tensor(shape, element, layout), shared(shape, element)
         if self.rng.randrange(2):
-            tile = self.add(f"tile.load {window} : {memref} -> {of}")
+            tile = self.add(f"tile.load {window} : {array} -> {of}")
         else:
             buffer = self.add(f"tile.alloc : {buffer_type}")
             token = self.add(
-                f"tile.async_copy {window}, {buffer} : {memref} -> {buffer_type}"
+                f"tile.async_copy {window}, {buffer} : {array} -> {buffer_type}"
             )
             self.lines.append(f"tile.async_wait {token}")
             tile = self.add(f"tile.local_load {buffer} : {buffer_type} -> {of}")
@@ -125,9 +104,9 @@ class Kernel:
         layout: str,
         order: Sequence[int] = (),
     ) -> None:
-        window, memref = self.array(shape, element, order)
+        window, array = self.array(shape, element, order)
         of = tensor(shape, element, layout)
-        self.lines.append(f"tile.store {tile}, {window} : {of} -> {memref}")
+        self.lines.append(f"tile.store {tile}, {window} : {of} -> {array}")
 
     def __str__(self) -> str:
         attributes = f"tile.num_warps = {self.warps}, tile.warp_size = {self.lanes}"
@@ -301,14 +280,14 @@ def make_split_dot(seed: int) -> Kernel:
         Operand(kernel, [*batch, k, n], element),
     )
     shape = [*batch, m, n]
-    mma = f"#tile.nvidia_mma<{{versionMajor = 2, versionMinor = 0, warpsPerCTA = {kernel.spread(kernel.warps, 2)}, instrShape = [16, 8]}}>"
-    layout = rng.choice(["", mma]) if kernel.lanes == 32 and not batch else ""
+    fragments = mma(kernel.spread(kernel.warps, 2))
+    layout = rng.choice(["", fragments]) if kernel.lanes == 32 and not batch else ""
     of = tensor(shape, total, layout)
 
     zero, one, two = kernel.index(0), kernel.index(1), kernel.index(2)
     always = kernel.add("arith.constant true")
-    window, memref = kernel.array(shape, total)
-    first = [kernel.add(f"tile.load {window} : {memref} -> {of}")]
+    window, array = kernel.array(shape, total)
+    first = [kernel.add(f"tile.load {window} : {array} -> {of}")]
     first += [a.copy(zero, always), b.copy(zero, always)]
     types = f"{of}, !tile.token, !tile.token"
     kernel.lines.append(

@@ -10,7 +10,8 @@ import random
 from dataclasses import dataclass, field
 
 import numpy as np
-from by_value import Array, get_window, make_random, round_up
+from by_value import Array, get_window, make_random, pack_bits, round_up
+from layout_text import memref, nvmma, padded, shaped, shared, swizzled, tensor
 
 BITS = {"i4": 4, "i8": 8, "i16": 16, "f16": 16, "i32": 32, "f32": 32, "i64": 64}
 FLOAT_REDUCTIONS = {"add": np.add, "min": np.minimum, "max": np.maximum}
@@ -25,10 +26,6 @@ REDUCTIONS = {
 MAX_TILE_BYTES = 12288
 
 
-def _join(numbers: list[int], separator: str = ", ") -> str:
-    return separator.join(map(str, numbers))
-
-
 def _make_array(shape: list[int], element: str) -> Array:
     if element == "i4":
         return make_random(shape, np.uint8) & 15
@@ -38,7 +35,7 @@ def _make_array(shape: list[int], element: str) -> Array:
 
 
 def _pack(array: Array, element: str) -> Array:
-    return array[..., ::2] | array[..., 1::2] << 4 if element == "i4" else array
+    return pack_bits(array, 4) if element == "i4" else array
 
 
 def _reduce(name: str, old: Array, new: Array) -> Array:
@@ -90,8 +87,8 @@ class View:
             shape = [self.random.choice(outer) for _ in range(rank)]
             chunks = [1, 2, 2, 3, 4, 4, 5, 8, 8, 16, 24, 33, 65, 75, 136]
             shape[self.inner] = self.chunk * self.random.choice(chunks)
-            padded = math.prod(1 << (extent - 1).bit_length() for extent in shape)
-            if max(padded // 2, math.prod(shape)) * self.bits <= 8 * MAX_TILE_BYTES:
+            rounded = math.prod(1 << (extent - 1).bit_length() for extent in shape)
+            if max(rounded // 2, math.prod(shape)) * self.bits <= 8 * MAX_TILE_BYTES:
                 return shape
 
     def _pick_buffer(self) -> tuple[list[int], list[int], str]:
@@ -102,24 +99,16 @@ class View:
         if shape[rows] <= 24 and self.random.random() < 0.4:
             origin[rows] = self.random.choice([1, 3, 8])
             shape[rows] = round_up(shape[rows] + origin[rows], 8)
-        order = f"order = [{self.inner}, {rows}]"
-        layouts = [
-            "",
-            f", #tile.swizzled_shared<{{vec = 1, perPhase = 1, maxPhase = 1, {order}}}>",
-        ]
+        order = [self.inner, rows]
+        layouts = ["", swizzled(1, 1, 1, order)]
         if row_bytes.bit_count() == 1 and shape[rows] <= 64:
             for gap in 16, 128:
-                padding = f"{shape[self.inner]}:+{gap * 8 // self.bits}"
-                layouts.append(
-                    f", #tile.padded_shared<[{padding}] {{{order}, shape = {shape}}}>"
-                )
+                amount = gap * 8 // self.bits
+                layouts.append(padded(shape[self.inner], amount, order, shape))
         for span in 32, 64, 128:
             is_aligned = origin[rows] * span % 128 == 0
             if row_bytes % span == 0 and shape[rows] % 8 == 0 and is_aligned:
-                layouts += 2 * [
-                    f", #tile.nvmma_shared<{{swizzlingByteWidth = {span}, transposed = "
-                    f"{str(self.inner == 0).lower()}, elementBitWidth = {self.bits}}}>"
-                ]
+                layouts += 2 * [nvmma(span, self.bits, transposed=self.inner == 0)]
         return shape, origin, self.random.choice(layouts)
 
     def _pick_reduction(self) -> str | None:
@@ -178,11 +167,11 @@ class View:
         for dim in sorted(range(len(whole)), key=lambda d: (d != inner, -d)):
             strides[dim], volume = volume, volume * whole[dim]
         first = sum(o * s for o, s in zip(offsets, strides, strict=True))
-        array_type = f"{_join(whole, 'x')}x{self.element}, strided<{strides}>"
+        array_type = memref(whole, self.element, strides)
         stepped = [str(s * step) for s, step in zip(strides, steps, strict=True)]
         offset = str(first)
         if inner == len(whole) - 1 and pick.random() < 0.5:
-            array_type = "?x" * len(whole) + self.element
+            array_type = memref("?" * len(whole), self.element)
             stepped = ["?"] * inner + ["1"]
             offset = "?" if any(offsets[:inner]) else offset
 
@@ -193,12 +182,12 @@ class View:
         ]
         if is_dropping:
             slices[0] = offsets[0]
+        layout = f"strided<[{', '.join(stepped[kept])}], offset: {offset}>"
         return Side(
             _make_array(whole, self.element),
-            f"memref<{array_type}>",
+            array_type,
             f"{offsets} {sizes} {steps}",
-            f"memref<{_join(sizes[kept], 'x')}x{self.element}, "
-            f"strided<[{', '.join(stepped[kept])}], offset: {offset}>>",
+            shaped("memref", sizes[kept], self.element, layout),
             tuple(slices),
             start[kept],
         )
@@ -236,10 +225,10 @@ class View:
             kernel.expected.append(_pack(after, self.element))
 
         n, lines = len(kernel.copies), kernel.lines
-        shape = f"{_join(self.shape, 'x')}x{self.element}"
+        seen, held = memref(self.shape, self.element), tensor(self.shape, self.element)
         kernel.parameters += [
             f"%from{n}: {source.array_type}",
-            f"%seen{n}: memref<{shape}>",
+            f"%seen{n}: {seen}",
             f"%to{n}: {target.array_type}",
         ]
 
@@ -255,10 +244,8 @@ class View:
 
         read = get_window_text(f"from{n}", source)
         written = get_window_text(f"to{n}", target)
-        whole = (
-            f"!tile.shared<{_join(self.buffer_shape, 'x')}x{self.element}{self.layout}>"
-        )
-        buffer = f"!tile.shared<{shape}>"
+        whole = shared(self.buffer_shape, self.element, self.layout)
+        buffer = shared(self.shape, self.element)
         reduce = f', reduce = "{self.reduction}"' if self.reduction else ""
         zeros = ", ".join(["%c0"] * len(self.shape))
         lines += [
@@ -267,8 +254,8 @@ class View:
             f'%in{n} = tile.async_copy {read}, %buffer{n} {{via = "tma"}} '
             f": {source.view_type} -> {buffer}",
             f"tile.async_wait %in{n}",
-            f"%tile{n} = tile.local_load %buffer{n} : {buffer} -> tensor<{shape}>",
-            f"tile.store %tile{n}, %seen{n}[{zeros}] : tensor<{shape}> -> memref<{shape}>",
+            f"%tile{n} = tile.local_load %buffer{n} : {buffer} -> {held}",
+            f"tile.store %tile{n}, %seen{n}[{zeros}] : {held} -> {seen}",
             f'%out{n} = tile.async_store %buffer{n}, {written} {{via = "tma"{reduce}}} '
             f": {buffer} -> {target.view_type}",
             f"tile.async_wait %out{n}",

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 from by_value import Array, assert_equal, find_tool, get_devices
+from inline_kernel import format_kernel, get_indices
+from layout_text import shaped
 from numpy.typing import DTypeLike
 
 # The extent of each loop.
@@ -19,10 +21,6 @@ def format_element(dtype: DTypeLike) -> str:
     return f"{'f' if kind.kind == 'f' else 'i'}{8 * kind.itemsize}"
 
 
-def format_type(kind: str, shape: Sequence[int], element: str) -> str:
-    return f"{kind}<{''.join(f'{extent}x' for extent in shape)}{element}>"
-
-
 def format_map(loops: Sequence[str], results: Sequence[str]) -> str:
     return f"affine_map<({', '.join(loops)}) -> ({', '.join(results)})>"
 
@@ -30,17 +28,17 @@ def format_map(loops: Sequence[str], results: Sequence[str]) -> str:
 def read(name: str, index: int, shape: Sequence[int], dtype: DTypeLike = "f4") -> str:
     """Reads a whole argument as the vector %name, whose type is then !name."""
     element = format_element(dtype)
-    vector = format_type("vector", shape, element)
+    vector = shaped("vector", shape, element)
     return f"""
       !{name[1:]} = {vector}
       {name}_pad = ub.poison : {element}
-      {name} = vector.transfer_read %arg{index}[{", ".join(["%c0"] * len(shape))}],
+      {name} = vector.transfer_read %arg{index}[{get_indices([0] * len(shape))}],
         {name}_pad : !arg{index}, {vector}"""
 
 
 def write(name: str, index: int, shape: Sequence[int], dtype: DTypeLike = "f4") -> str:
-    origin = ", ".join(["%c0"] * len(shape))
-    vector = format_type("vector", shape, format_element(dtype))
+    origin = get_indices([0] * len(shape))
+    vector = shaped("vector", shape, format_element(dtype))
     return (
         f"vector.transfer_write {name}, %arg{index}[{origin}] : {vector}, !arg{index}"
     )
@@ -66,18 +64,11 @@ def convert_and_run(
 def run(body: str, *arrays: Array, passes: Sequence[str] = ()) -> list[Array]:
     """The kernel's arguments are %argN, of type !argN. Type aliases may stand
     anywhere in `body`."""
-    alias = re.compile(r"^ *!\w+ = .*\n", re.MULTILINE)
-    aliases = alias.findall(body) + [
-        f"!arg{i} = {format_type('memref', array.shape, format_element(array.dtype))}\n"
+    alias = re.compile(r"^ *!(\w+) = (.*)\n", re.MULTILINE)
+    types = dict(alias.findall(body)) | {
+        f"arg{i}": shaped("memref", array.shape, format_element(array.dtype))
         for i, array in enumerate(arrays)
-    ]
-    arguments = ", ".join(f"%arg{i}: !arg{i}" for i in range(len(arrays)))
-    source = f"""{"".join(aliases)}
-      gpu.module @kernels {{
-        gpu.func @kernel({arguments}) kernel {{
-          %c0 = arith.constant 0 : index
-          {alias.sub("", body)}
-          gpu.return
-        }}
-      }}"""
+    }
+    parameters = ", ".join(f"%arg{i}: !arg{i}" for i in range(len(arrays)))
+    source = format_kernel(parameters, alias.sub("", body), **types)
     return convert_and_run(source, arrays, passes)

@@ -4,17 +4,15 @@
 import itertools
 
 import numpy as np
-from narrow_kernels import Kernel, generator, get_tile
+from layout_text import blocked, tensor
+from narrow_kernels import Kernel, generator
 from number_tables import get_width
 
 TYPES = ["i2", "f4E2M1FN", "i8", "i16", "i32", "i64"]
 
 
 def get_layout(per_thread, order):
-    return (
-        f"#tile.blocked<{{sizePerThread = {per_thread}, threadsPerWarp = [4, 8], "
-        f"warpsPerCTA = [2, 2], order = {order}}}>"
-    )
+    return blocked(per_thread, [4, 8], [2, 2], order)
 
 
 def get_codes(bits, name, dim):
@@ -37,6 +35,6 @@ for source in TYPES:
         ):
             continue
         tile = kernel.load(before, source, generator.choice(LAYOUTS))
-        wanted = get_tile(after.shape, result, generator.choice(LAYOUTS))
+        wanted = tensor(after.shape, result, generator.choice(LAYOUTS))
         kernel.expect(kernel.apply("bitcast", [tile], wanted), after, result)
     kernel.run(["sm_90a"])

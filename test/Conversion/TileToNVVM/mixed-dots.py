@@ -2,7 +2,8 @@
 """Dots of narrow operands, and of dequantized ones, on numbers that sum exactly."""
 
 import numpy as np
-from narrow_kernels import Kernel, generator, get_tile
+from layout_text import tensor
+from narrow_kernels import Kernel, generator
 from number_tables import decode, encode, get_table, get_width, round_to
 
 ALL_TARGETS = ["sm_80", "sm_89", "sm_90a"]
@@ -51,7 +52,7 @@ def dequantize(kernel, shape, groups, source, scale, zero, result):
     codes = [make_operand(shape, source), make_operand(groups, scale)]
     codes += [make_operand(groups, zero)] if zero else []
     buffer = kernel.copy(codes[0], source)
-    tiles = [kernel.apply("local_load", [buffer], get_tile(shape, source))]
+    tiles = [kernel.apply("local_load", [buffer], tensor(shape, source))]
     names = [source, scale, zero]
     tiles += [
         kernel.load(c, name) for c, name in zip(codes[1:], names[1:], strict=False)
@@ -62,7 +63,7 @@ def dequantize(kernel, shape, groups, source, scale, zero, result):
     ]
     weights = round_to(numbers[0] - numbers[2], result) if zero else numbers[0]
     options = "{is_unsigned}" if source[0] == "u" else ""
-    tile = kernel.apply("dequantize", tiles, get_tile(shape, result), options)
+    tile = kernel.apply("dequantize", tiles, tensor(shape, result), options)
     return tile, round_to(weights * numbers[1], result)
 
 

@@ -2,7 +2,8 @@
 """Rounding to each narrow type: at, and next to, each of its numbers and ties."""
 
 import numpy as np
-from narrow_kernels import Kernel, generator, get_tile
+from layout_text import tensor
+from narrow_kernels import Kernel, generator
 from number_tables import SMALL_FLOATS, decode, encode, get_table, get_width
 
 MODES = ["to_nearest_away", "toward_zero", "upward", "downward"]
@@ -28,7 +29,7 @@ for result in SMALL_FLOATS:
         with np.errstate(invalid="ignore"):
             numbers = decode(codes, source)
         for mode in ["to_nearest_even", *MODES * (source == "f32")]:
-            cast = kernel.cast("truncf", tile, get_tile(codes.shape, result), mode)
+            cast = kernel.cast("truncf", tile, tensor(codes.shape, result), mode)
             kernel.expect(cast, encode(numbers, result, mode), result)
     kernel.run()
 
@@ -40,9 +41,9 @@ for op, source, bits, result, number in [
     ("truncf", "f32", "0x7FC00000", "f4E2M1FN", 6),
     ("truncf", "f32", "0xFF800000", "f4E2M1FN", -6),
 ]:
-    tile = get_tile([8], source)
+    tile = tensor([8], source)
     constant = kernel.add(f"arith.constant dense<{bits}> : {tile}", tile)
-    cast = kernel.cast(op, constant, get_tile([8], result))
+    cast = kernel.cast(op, constant, tensor([8], result))
     kernel.expect(cast, encode([number] * 8, result), result)
 
 for source in ["i8", "i16", "i32", "i64"]:
@@ -51,6 +52,6 @@ for source in ["i8", "i16", "i32", "i64"]:
     tile = kernel.load(codes, source)
     for result in ["i2", "i4", *SMALL_FLOATS]:
         op = "trunci" if result[0] == "i" else "sitofp"
-        cast = kernel.cast(op, tile, get_tile(codes.shape, result))
+        cast = kernel.cast(op, tile, tensor(codes.shape, result))
         kernel.expect(cast, encode(decode(codes, source), result), result)
 kernel.run()

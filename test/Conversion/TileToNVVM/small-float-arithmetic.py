@@ -2,7 +2,8 @@
 """Arithmetic on floats of at most 8 bits is exact, and then rounded once."""
 
 import numpy as np
-from narrow_kernels import Kernel, generator, get_tile
+from layout_text import tensor
+from narrow_kernels import Kernel, generator
 from number_tables import SMALL_FLOATS, decode, encode, get_table, get_width, round_to
 
 SHAPE = [1024]
@@ -31,8 +32,8 @@ def check_arithmetic(kernel, name):
         (f"arith.cmpf une, {a}, {b}", x != y),
         (f"math.isnormal {a}", np.isfinite(x) & (np.abs(x) >= least)),
     ]:
-        test = kernel.add(f"{text} : {tile}", get_tile(SHAPE, "i1"))
-        flags = kernel.cast("extui", test, get_tile(SHAPE, "i8"))
+        test = kernel.add(f"{text} : {tile}", tensor(SHAPE, "i1"))
+        flags = kernel.cast("extui", test, tensor(SHAPE, "i8"))
         kernel.expect(flags, encode(truths, "i8"), "i8")
 
 
@@ -40,7 +41,7 @@ def check_scalars(kernel, name):
     """A combiner casts scalars. The greatest of a pair does not hang on order."""
     table = get_table(name)
     codes = generator.choice(np.flatnonzero(table != 0), (128, 2)).astype(np.uint8)
-    pairs, result = kernel.load(codes, name), get_tile([128], name)
+    pairs, result = kernel.load(codes, name), tensor([128], name)
     greatest = kernel.add(
         f"""tile.reduce {pairs} along 1 : {kernel.types[pairs]} -> {result} {{
         ^bb0(%x: {name}, %y: {name}):
@@ -69,7 +70,7 @@ def check_scaling(kernel, small, wide):
             ("scaling_truncf", source, small, round_to(numbers / powers, wide)),
         ]:
             types = f"{kernel.types[value]}, {kernel.types[scale]}"
-            result = get_tile(SHAPE, name)
+            result = tensor(SHAPE, name)
             text = f"arith.{op} {value}, {scale} : {types} to {result}"
             kernel.expect(kernel.add(text, result), encode(expected, name), name)
 

@@ -2,7 +2,8 @@
 """Every cast from a type of at most 8 bits, on all its values."""
 
 import numpy as np
-from narrow_kernels import Kernel, get_blocked, get_tile
+from layout_text import blocked, tensor
+from narrow_kernels import Kernel
 from number_tables import SMALL_FLOATS, encode, get_table, get_width
 
 FLOATS = [*SMALL_FLOATS, "f16", "bf16", "f32", "f64"]
@@ -37,10 +38,10 @@ def check(source):
     for size, per_thread in [(count * per_word, per_word), (count, 1)]:
         index = np.arange(size)
         codes = (index // per_thread + index % per_thread * 5) % count
-        layout = get_blocked(per_thread)
+        layout = blocked([per_thread], [32], [4], [0])
         tile = kernel.load(codes.astype(np.uint8), source, layout)
         for op, result, numbers in get_casts(source, get_table(source)[codes]):
-            cast = kernel.cast(op, tile, get_tile([size], result, layout))
+            cast = kernel.cast(op, tile, tensor([size], result, layout))
             kernel.expect(cast, encode(numbers, result), result)
     kernel.run()
 

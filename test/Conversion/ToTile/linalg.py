@@ -5,10 +5,10 @@ import sys
 
 import numpy as np
 from by_value import assert_equal, make_random
+from layout_text import shaped
 from upstream_kernels import (
     format_element,
     format_map,
-    format_type,
     run,
 )
 
@@ -23,7 +23,7 @@ def run_on_tensors(body, *arrays):
     head = ""
     for i, array in enumerate(arrays):
         head += f"""
-          !t{i} = {format_type("tensor", array.shape, format_element(array.dtype))}
+          !t{i} = {shaped("tensor", array.shape, format_element(array.dtype))}
           %t{i} = bufferization.to_tensor %arg{i} restrict : !arg{i} to !t{i}\n"""
     tail = f"""
       bufferization.materialize_in_destination %result in writable %arg{i}
@@ -70,8 +70,6 @@ _, _, _, out = run(
     f"""
     !sum = tensor<32x16xf32>
     !turned = tensor<16x32xf32>
-    %c24 = arith.constant 24 : index
-    %c1 = arith.constant 1 : index
     %zero = arith.constant 0.0 : f32
     %a = bufferization.to_tensor %arg0 restrict : !arg0 to tensor<32x72xf16>
     %b = bufferization.to_tensor %arg1 restrict : !arg1 to tensor<72x16xf16>

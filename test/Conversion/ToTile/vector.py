@@ -5,7 +5,8 @@ import random
 
 import numpy as np
 from by_value import assert_equal, get_window, make_random
-from upstream_kernels import LOOPS, format_map, format_type, read, run, write
+from layout_text import shaped
+from upstream_kernels import LOOPS, format_map, read, run, write
 
 generator = random.Random(0)
 
@@ -23,7 +24,7 @@ def check_transfers(is_masked):
     window = [generator.choice([2, 6, 16]) if d in dims else 1 for d in range(3)]
     ends = [generator.randint(1, extent) for extent in window]
     shape = [window[d] for d in dims]
-    mask_type = format_type("vector", [window[d] for d in sorted(dims)], "i1")
+    mask_type = shaped("vector", [window[d] for d in sorted(dims)], "i1")
     place = generator.randint(0, len(dims))
     wide = [*shape[:place], 4, *shape[place:]]
     results = [f"d{d}" for d in dims]
@@ -41,7 +42,7 @@ def check_transfers(is_masked):
         in_bounds = [{", ".join(in_bounds)}],
         permutation_map = affine_map<(d0, d1, d2) ->
           ({", ".join([*results[:place], "0", *results[place:]])})>
-      }} : !arg0, {format_type("vector", wide, "f32")}
+      }} : !arg0, {shaped("vector", wide, "f32")}
       {write("%wide", 1, wide)}
       {read("%new", 2, shape)}
       vector.transfer_write %new, %arg3{where.replace(", %pad", "")} {{
@@ -99,8 +100,6 @@ check_contraction("mk", "k", "m", np.float32, np.float32)
 x = make((6, 40), np.float32)
 _, out = run(
     f"""
-    %c1 = arith.constant 1 : index
-    %c3 = arith.constant 3 : index
     %pad = ub.poison : f32
     {read("%x", 0, x.shape)}
     %ones = arith.constant dense<1.0> : !x
@@ -122,7 +121,6 @@ _, out = run(
     %maxes = vector.transpose %wide, [1, 0] : vector<40x6xf32> to !x
     %row = vector.extract %x[4] : vector<40xf32> from !x
     %four = vector.load %arg0[%c1, %c3] : !arg0, vector<4xf32>
-    %c140 = arith.constant 140 : index
     vector.store %four, %arg1[%c140] : !arg1, vector<4xf32>
     %total = vector.reduction <add>, %row : vector<40xf32> into f32
     %one = vector.extract %x[2, 33] : f32 from !x
