@@ -95,14 +95,16 @@ private:
   // ExecuteMemory.cpp
   Step executeAccess(const Instruction &instruction);
   Step executeAtomic(const Instruction &instruction);
-  Step loadField(const Instruction &instruction);
-  Step storeField(const Instruction &instruction);
   Step executeMatrixAccess(const Instruction &instruction);
   Step executeCopy(const Instruction &instruction);
   Step commit(CopyGroups Thread::*kind);
   Step wait(CopyGroups Thread::*kind, unsigned numLeft);
   void countShared(SharedInstruction kind, const Instruction &instruction,
                    LaneMask active);
+
+  // Fields.cpp
+  Step loadField(const Instruction &instruction);
+  Step storeField(const Instruction &instruction);
 
   // ExecuteWarp.cpp
   Step executeShuffle(const Instruction &instruction);

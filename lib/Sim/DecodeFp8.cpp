@@ -9,11 +9,10 @@ using namespace tile::sim;
 using Semantics = const llvm::fltSemantics &();
 
 /// `cvt.rn.f16x2.e4m3x2` and its like, for one of the two numbers.
-template <Semantics GetSemantics>
+template <Mma::Input Format>
 static void widenFp8(Register &result, const LaneOperands &operands) {
   for (auto [to, from] : llvm::zip_equal(result, operands.a))
-    to = encodeFloat(
-        APFloat(GetSemantics(), APInt(8, from & 0xff)).convertToDouble(), {16});
+    to = encodeFloat(decodeInput(from & 0xff, Format, 8), {16});
 }
 
 /// `cvt.rn.satfinite.e4m3x2.f32` and its like. `a` gives the upper byte.
@@ -46,8 +45,8 @@ Decoder::Outcome Decoder::decodeFp8() {
     if (widen.getRelu())
       return refuse("relu is not supported");
     LaneFunction function = isa<Float8E4M3FNType>(widen.getSrcType())
-                                ? widenFp8<APFloat::Float8E4M3FN>
-                                : widenFp8<APFloat::Float8E5M2>;
+                                ? widenFp8<Mma::Input::E4M3>
+                                : widenFp8<Mma::Input::E5M2>;
     Slots halves;
     for (Slot byte : getSlots(widen.getSrc()))
       halves.push_back(compute(function, {8}, {16}, byte));

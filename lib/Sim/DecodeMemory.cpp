@@ -284,7 +284,7 @@ LogicalResult Decoder::decodeAssembly(LLVM::InlineAsmOp assemblyOp) {
   if (!llvm::equal(registers.take_front(numWritten), llvm::seq(numOutputs)) ||
       std::max({*llvm::max_element(registers), assembly->address.value_or(0),
                 assembly->predicate.value_or(0)}) >= slots.size())
-    return refuse("its operands' numbers do not match its constraints");
+    return refuseOperands();
   Slot predicate =
       assembly->predicate ? slots[*assembly->predicate] : kTrueSlot;
   auto words = llvm::map_to_vector<4>(
@@ -320,7 +320,7 @@ Decoder::Outcome Decoder::decodePredicatedCopy(LLVM::InlineAsmOp assembly) {
     return std::nullopt;
   Slots operands = getSlots(op->getOperands());
   if (operands.size() != 4 || op->getNumResults())
-    return refuse("its operands' numbers do not match its constraints");
+    return refuseOperands();
   SharedInstruction kind =
       bypassesL1 ? SharedInstruction::CpAsyncCg : SharedInstruction::CpAsyncCa;
   Slot predicate = operands.pop_back_val();

@@ -149,7 +149,7 @@ LogicalResult Decoder::decodeWgmma(LLVM::InlineAsmOp assembly) {
   if (!llvm::equal(text->d, llvm::seq(numOutputs)) ||
       *llvm::min_element(inputs) < numOutputs ||
       *llvm::max_element(inputs) >= slots->size())
-    return refuse("its operands' numbers do not match its constraints");
+    return refuseOperands();
 
   if (text->wgmma.readsC) {
     SmallVector<StringRef> constraints;

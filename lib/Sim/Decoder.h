@@ -65,6 +65,7 @@ private:
                              std::optional<uint64_t> alignment);
   LogicalResult decodeAtomic(LLVM::AtomicRMWOp atomic);
   LogicalResult decodeAssembly(LLVM::InlineAsmOp assembly);
+  Outcome decodePredicatedCopy(LLVM::InlineAsmOp assembly);
   Instruction &emitAccess(Opcode opcode, Space space, unsigned bytes,
                           ArrayRef<Slot> operands);
   FailureOr<Slots> getAssemblyOperands(LLVM::InlineAsmOp assembly);
@@ -88,7 +89,6 @@ private:
   Outcome decodeWarpOp();
   Outcome decodeSynchronization();
   Outcome decodeCopy();
-  Outcome decodePredicatedCopy(LLVM::InlineAsmOp assembly);
   LogicalResult decodeMma(NVVM::MmaOp mma);
 
   /// Appends an instruction of the current op, valid until the next.
@@ -122,6 +122,9 @@ private:
 
   /// Reports that the current op cannot be simulated.
   LogicalResult refuse(const Twine &reason);
+  LogicalResult refuseOperands() {
+    return refuse("its operands' numbers do not match its constraints");
+  }
 
   Program &program;
   GlobalMemory &memory;

@@ -32,7 +32,7 @@ Decoder::Outcome Decoder::decodeField(LLVM::InlineAsmOp assembly) {
   if (slots.size() != (isLoad ? 4 : 3) || op->getNumResults() != isLoad ||
       (isLoad && (!op->getResult(0).getType().isInteger(32) ||
                   !assembly.getConstraints().starts_with("=r,0,"))))
-    return refuse("its operands' numbers do not match its constraints");
+    return refuseOperands();
 
   bool isShared = groups[1] == "shared";
   Instruction &access =

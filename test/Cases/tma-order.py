@@ -14,12 +14,12 @@ src = make_random((64, 32), np.int32)
 top, bottom = src[:32], src[32:]
 
 
-def check(body: str, trips: int, *expected: Array) -> None:
+def check(body: str, trips: int, *expected: Array, attributes: str = "") -> None:
     for warps in 4, 8:
         kernel = write_kernel(
             "%src: !array, %dst: !array, %n: index",
             "%buffer = tile.alloc : !buffer" + body,
-            f"tile.num_warps = {warps}",
+            f"tile.num_warps = {warps}{attributes}",
             **TYPES,
         )
         for device in get_devices(["sm_90a"]):
@@ -44,20 +44,23 @@ for trips in 0, 1:
         top * np.int32(trips),
     )
 
-# Threads read a buffer, and TMA refills it.
-check(
-    """
-    scf.for %i = %c0 to %n step %c32 {
-      %in = tile.async_copy %src[%i, %c0], %buffer {via = "tma"} : !array -> !buffer
-      tile.async_wait %in
-      %tile = tile.local_load %buffer : !buffer -> !piece
-      tile.store %tile, %dst[%i, %c0] : !piece -> !array
-    }
-    """,
-    64,
-    top,
-    bottom,
-)
+# Threads read a buffer or a stage, and TMA refills it, from a producer warp too.
+for stages, attributes in (1, ""), (2, ""), (2, ", tile.specialize_warps = true"):
+    check(
+        f"""
+        scf.for %i = %c0 to %n step %c8 {{
+          %stage = tile.alloc : !tile.shared<8x32xi32>
+          %in = tile.async_copy %src[%i, %c0], %stage {{via = "tma"}}
+              : !array -> !tile.shared<8x32xi32>
+          tile.async_wait %in
+          %tile = tile.local_load %stage : !tile.shared<8x32xi32> -> tensor<8x32xi32>
+          tile.store %tile, %dst[%i, %c0] : tensor<8x32xi32> -> !array
+        }} {{tile.stages = {stages}}}
+        """,
+        64,
+        src,
+        attributes=attributes,
+    )
 
 STORE = """
     %top = tile.load %src[%c0, %c0] : !array -> !piece

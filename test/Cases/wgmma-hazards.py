@@ -47,6 +47,20 @@ check(
     A @ (LEFT + RIGHT),
 )
 
+# The same when threads overwrite it, after a loop whose last wgmma runs on.
+check(
+    """%other = tile.load %b[%c0, %c64] : !in -> tensor<64x64xf16>
+    %rows = tile.alloc : !tile.shared<128x64xf16>
+    tile.local_store %left, %rows : !a -> !tile.shared<128x64xf16>
+    %first = scf.for %i = %c0 to %n step %c1 iter_args(%sum = %zero) -> !sum {
+      %more = tile.dot %rows, %right, %sum : !tile.shared<128x64xf16>, !b -> !sum
+      scf.yield %more : !sum
+    }
+    tile.local_store %other, %right : tensor<64x64xf16> -> !b
+    %total = tile.dot %rows, %right, %first : !tile.shared<128x64xf16>, !b -> !sum""",
+    A @ (2 * LEFT + RIGHT),
+)
+
 # Two are in flight with A in registers.
 check(
     """%twice = arith.addf %left, %left : !a

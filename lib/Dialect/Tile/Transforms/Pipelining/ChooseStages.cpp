@@ -1,6 +1,6 @@
 //===- ChooseStages.cpp - How deep a ring is ------------------------------===//
 
-#include "StagedCopies.h"
+#include "ChooseStages.h"
 
 #include "../KernelRules.h"
 #include "../Synchronisation/TokenFlow.h"

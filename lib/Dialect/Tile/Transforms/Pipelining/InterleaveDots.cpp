@@ -17,11 +17,12 @@
 
 #include "../KernelRules.h"
 #include "../Slicing.h"
+#include "ChooseStages.h"
 #include "Loops.h"
-#include "StagedCopies.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/IRMapping.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
+#include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 
 using namespace mlir;
@@ -35,8 +36,7 @@ constexpr int64_t kInstructionsPerStep = 8;
 constexpr int64_t kScalarRegisters = 24;
 
 static bool isMmaSync(DotOp dot) {
-  return dot.getVia() != "wgmma" && !isKept(dot) &&
-         getWarpSize(dot) == kWarpSize &&
+  return !usesWgmma(dot) && !isKept(dot) && getWarpSize(dot) == kWarpSize &&
          llvm::all_of(
              dot->getOperandTypes(),
              [](Type type) { return isTile(type) && getLayoutAttr(type); }) &&

@@ -47,6 +47,12 @@ LoopSlice tile::detail::getLoopSlice(scf::ForOp loop, ValueRange values) {
   return slice;
 }
 
+bool tile::detail::canSpeculate(Operation *op) {
+  // A pure loop ends, but with other bounds it may take years to.
+  auto stop = [](LoopLikeOpInterface) { return WalkResult::interrupt(); };
+  return isPure(op) && !op->walk(stop).wasInterrupted();
+}
+
 /// Whether `op` may end a copy out that started before `scope`.
 static bool mayEndEarlierStore(Operation *op, Operation *scope) {
   return isa<AsyncWaitOp>(op) &&
@@ -122,7 +128,7 @@ std::optional<Obstacle> Lookahead::checkScalarOp(Operation *op) {
     return obstacle ? WalkResult::interrupt() : WalkResult::advance();
   });
   // Past the last trip such an op is skipped, and gives zeros.
-  if (!obstacle && !isPure(op) &&
+  if (!obstacle && !canSpeculate(op) &&
       !llvm::all_of(op->getResultTypes(),
                     [](Type type) { return type.isIntOrIndexOrFloat(); }))
     return Obstacle{op, "its operands depend on this, which cannot run early"};

@@ -29,6 +29,9 @@ struct LoopSlice {
 /// What `values` need of `loop`, in their own trip and in all earlier ones.
 LoopSlice getLoopSlice(mlir::scf::ForOp loop, mlir::ValueRange values);
 
+/// Whether `op` may run for a trip that does not exist, on any operands.
+bool canSpeculate(mlir::Operation *op);
+
 /// The writes to global memory that a read would overtake by starting early.
 class GlobalWrites {
 public:

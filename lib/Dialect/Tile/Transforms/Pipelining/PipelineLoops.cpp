@@ -9,12 +9,13 @@
 #include "../KernelPass.h"
 #include "../KernelRules.h"
 #include "../SharedBudget.h"
+#include "ChooseStages.h"
 #include "InterleaveDots.h"
 #include "Loops.h"
 #include "StageLoads.h"
-#include "StagedCopies.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/IRMapping.h"
+#include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
 
@@ -105,7 +106,7 @@ LoopPipeliner::LoopPipeliner(const LoopPlan &plan)
 /// Clones `op` for a trip that may not exist.
 void LoopPipeliner::emitScalarOp(Operation *op, Value exists,
                                  IRMapping &mapping) {
-  if (isPure(op) || isBufferView(op)) {
+  if (canSpeculate(op) || isBufferView(op)) {
     builder.clone(*op, mapping)->walk([](Operation *inner) {
       if (auto flags =
               dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(inner))
@@ -203,10 +204,7 @@ void LoopPipeliner::removeOriginals(Value stage) {
     buffer.replaceAllUsesWith(StageOp::create(builder, buffer.getLoc(),
                                               buffer.getType(), ring, stage));
   for (StagedCopy &staged : copies) {
-    staged.wait->eraseOperand(
-        staged.copy.getToken().use_begin()->getOperandNumber());
-    if (staged.wait.getTokens().empty())
-      staged.wait.erase();
+    staged.dropWait();
     staged.copy.erase();
   }
 }
@@ -227,7 +225,7 @@ void LoopPipeliner::sinkReads() {
 Operation *LoopPipeliner::findLastWgmma() {
   Operation *last = nullptr;
   loop.walk([&](DotOp dot) {
-    if (dot.getVia() == "wgmma")
+    if (usesWgmma(dot))
       last = loop.getBody()->findAncestorOpInBlock(*dot);
   });
   return last;

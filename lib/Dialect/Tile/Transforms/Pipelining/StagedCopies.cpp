@@ -79,6 +79,12 @@ AsyncWaitOp tile::detail::getWait(Operation *copy) {
   return wait && wait->getBlock() == copy->getBlock() ? wait : nullptr;
 }
 
+void StagedCopy::dropWait() {
+  wait->eraseOperand(copy->use_begin()->getOperandNumber());
+  if (wait.getTokens().empty())
+    wait.erase();
+}
+
 /// Checks that the copies are all in flight at once, so that they are disjoint.
 static std::optional<Obstacle> checkCopies(ArrayRef<AsyncCopyOp> copies,
                                            Lookahead &lookahead) {

@@ -16,7 +16,6 @@
 #define TILE_LIB_DIALECT_TILE_TRANSFORMS_PIPELINING_STAGEDCOPIES_H
 
 #include "Lookahead.h"
-#include "tile/Hardware/Target.h"
 #include "tile/Support/Limits.h"
 
 namespace tile::detail {
@@ -36,6 +35,9 @@ AsyncWaitOp getWait(mlir::Operation *copy);
 
 /// The three ops are directly in the loop's body. Copies may share a wait.
 struct StagedCopy {
+  /// Takes the copy out of its wait, which goes if it has no other.
+  void dropWait();
+
   AllocOp allocation;
   AsyncCopyOp copy;
   AsyncWaitOp wait;
@@ -62,20 +64,6 @@ bool wantsStages(mlir::scf::ForOp loop);
 /// A ring of `numStages` buffers like `buffer`, whose stages are aligned as TMA
 /// and wgmma need. Null if it has none, which is never so of a staged copy's.
 SharedType getRingType(SharedType buffer, int64_t numStages);
-
-/// The bytes of the rings of `copies`.
-int64_t getRingBytes(ArrayRef<StagedCopy> copies, int64_t numStages);
-
-/// How many stages the rings of `copies` get, where 1 means no ring. A written
-/// `tile.stages` is obeyed, or refused with an error. Otherwise it is the best
-/// count that `freeBytes` allow, for a block of `numWarps`.
-mlir::FailureOr<int64_t> chooseStages(mlir::scf::ForOp loop,
-                                      ArrayRef<StagedCopy> copies,
-                                      int64_t freeBytes, unsigned numWarps,
-                                      const Target &target);
-
-/// The registers in which each thread holds the tiles among `values`.
-int64_t countRegisters(mlir::ValueRange values);
 
 } // namespace tile::detail
 

@@ -91,6 +91,17 @@ static Operation *getLater(Operation *left, Operation *right) {
   return !left || (right && left->isBeforeInBlock(right)) ? right : left;
 }
 
+/// Whether `op` is a wgmma none of whose buffers threads will have to read for
+/// it, as `repairWgmmaOperands` has them do.
+static bool readsInPlace(Operation *op, const KernelAnalysis &analysis) {
+  return usesWgmma(op) &&
+         llvm::all_of(op->getOpOperands(), [&](OpOperand &operand) {
+           return isTile(operand.get().getType()) ||
+                  !errorToBool(
+                      describeWgmmaOperand(operand, analysis).takeError());
+         });
+}
+
 /// The batch of one buffer, if a producer could fill it.
 std::optional<Batch> ChannelPlanner::matchBuffer(AllocOp allocation) {
   Block *block = allocation->getBlock();
@@ -109,7 +120,7 @@ std::optional<Batch> ChannelPlanner::matchBuffer(AllocOp allocation) {
     if (!batch.firstRead || place->isBeforeInBlock(batch.firstRead))
       batch.firstRead = place;
     batch.lastRead = getLater(batch.lastRead, place);
-    if (!usesWgmma(reader))
+    if (!readsInPlace(reader, analysis))
       batch.lastPlainRead = getLater(batch.lastPlainRead, place);
   }
   if (llvm::any_of(users.copies, [&](AsyncCopyOp copy) {

@@ -3,7 +3,7 @@
 #ifndef TILE_LIB_DIALECT_TILE_TRANSFORMS_SPECIALISATION_CHANNELS_H
 #define TILE_LIB_DIALECT_TILE_TRANSFORMS_SPECIALISATION_CHANNELS_H
 
-#include "../Pipelining/StagedCopies.h"
+#include "../Pipelining/ChooseStages.h"
 
 namespace tile::detail {
 

@@ -114,9 +114,7 @@ void ChannelBuilder::emitLoads(Batch &batch, Value slot, Value phase) {
                                   isMulticast);
     load->setDiscardableAttrs(copy->getDiscardableAttrDictionary());
     producerOps.push_back(load);
-    staged.wait->eraseOperand(copy->use_begin()->getOperandNumber());
-    if (staged.wait->getNumOperands() == 0)
-      staged.wait.erase();
+    staged.dropWait();
   }
 }
 

@@ -3,6 +3,7 @@
 #include "AllocateShared.h"
 
 #include "../KernelPass.h"
+#include "../KernelRules.h"
 #include "../ProgramOrder.h"
 #include "../SharedBudget.h"
 #include "Footprint.h"
@@ -75,9 +76,7 @@ static int64_t getAlignment(Operation *user, Value buffer,
     return descriptor ? descriptor->getAlignment() : kMaxAlignment;
   }
   auto copy = dyn_cast<GlobalAccessOp>(user);
-  auto via = user->getAttrOfType<StringAttr>("via");
-  if (!copy || copy.getLocal() != buffer ||
-      !(isa<TmaLoadOp, TmaStoreOp>(user) || (via && via == "tma")))
+  if (!usesTma(user) || copy.getLocal() != buffer)
     return kLineBytes;
   std::optional<TmaPlan> plan = expectedToOptional(planTma(copy, analysis));
   return plan ? plan->getAlignment() : kMaxAlignment;
@@ -88,7 +87,7 @@ static SmallVector<Buffer, 0> findBuffers(Operation *kernel, bool haveOffsets) {
   llvm::MapVector<Operation *, Buffer> buffers;
   kernel->walk([&](AllocOp op) {
     if (op.getOffset().has_value() == haveOffsets)
-      buffers[op] = {op, getNumBytes(op)};
+      buffers[op] = {op, getAllocationBytes(op.getType())};
   });
   if (buffers.empty())
     return {};
@@ -213,8 +212,7 @@ LogicalResult ordering::checkOffsets(Operation *kernel, const Target &target) {
   int64_t total =
       getBytes(kernel->getAttrOfType<IntegerAttr>(kSharedBytesAttrName));
   if (total > target.sharedBytesPerBlock)
-    return tile::detail::refuseSharedBytes(kernel, total, /*reserved=*/0,
-                                           target);
+    return refuseSharedBytes(kernel, total, /*reserved=*/0, target);
   SmallVector<Buffer, 0> buffers = findBuffers(kernel, /*haveOffsets=*/true);
   auto getStart = [](AllocOp op) { return getBytes(op.getOffsetAttr()); };
   SmallVector<const Buffer *> live;
@@ -250,15 +248,15 @@ static LogicalResult allocate(Operation *kernel, const Target &target) {
   int64_t taken = reserved;
   kernel->walk([&](AllocOp op) {
     if (op.getOffset())
-      taken = std::max(taken, getBytes(op.getOffsetAttr()) + getNumBytes(op));
+      taken = std::max(taken, getBytes(op.getOffsetAttr()) +
+                                  getAllocationBytes(op.getType()));
   });
 
   SmallVector<Buffer, 0> buffers = findBuffers(kernel, /*haveOffsets=*/false);
   findRivals(buffers);
   Packing packing = packTightly(buffers, taken);
   if (packing.end > target.sharedBytesPerBlock)
-    return tile::detail::refuseSharedBytes(kernel, packing.end, reserved,
-                                           target);
+    return refuseSharedBytes(kernel, packing.end, reserved, target);
 
   for (auto [buffer, offset] : llvm::zip_equal(buffers, packing.offsets))
     buffer.op.setOffset(offset);

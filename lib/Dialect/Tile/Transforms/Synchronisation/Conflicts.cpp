@@ -80,7 +80,7 @@ SmallVector<Access, 1> Conflicts::getAccesses(Operation *op) {
   return accesses;
 }
 
-/// The layout of the tile that `op` moves as a whole, if it has one.
+/// The layout that says which threads of `op` touch each element, if one does.
 static std::optional<ThreadLayout> getTileLayout(Operation *op) {
   Value tile;
   if (auto masked = dyn_cast<MaskedAccessOp>(op); masked && masked.getRowTile())
@@ -93,7 +93,11 @@ static std::optional<ThreadLayout> getTileLayout(Operation *op) {
     tile = store.getValue();
   if (!tile || !getLayoutAttr(tile.getType()))
     return std::nullopt;
-  return getThreadLayout(tile.getType());
+  ThreadLayout threads = getThreadLayout(tile.getType());
+  // A lane with only excess to load reads the first element instead.
+  if (isa<LocalLoadOp>(op) && threads.shape.hasExcess())
+    return std::nullopt;
+  return threads;
 }
 
 std::optional<ThreadLayout> Conflicts::getOwners(Operation *op,
@@ -105,10 +109,6 @@ std::optional<ThreadLayout> Conflicts::getOwners(Operation *op,
   if (!threads || threads->getReplicaThreadBits() ||
       threads->getWarpSize() != kWarpSize)
     return std::nullopt;
-
-  // A lane with only excess to load reads the first element instead.
-  if (isa<LocalLoadOp>(op) && threads->shape.hasExcess())
-    return {};
 
   // In ldmatrix and stmatrix, lanes touch each other's elements.
   if (isShared && !copy) {
@@ -134,9 +134,7 @@ BitMatrix Conflicts::getWarpgroups(Operation *op, Value memory) const {
     if (auto plan = expectedToOptional(planTma(store, analysis)))
       bits = plan->shares;
   } else if (std::optional<ThreadLayout> threads = getTileLayout(op)) {
-    // A lane with only excess to load reads the first element instead.
-    if (!isa<LocalLoadOp>(op) || !threads->shape.hasExcess())
-      bits = getWarpgroupBits(*threads);
+    bits = getWarpgroupBits(*threads);
   }
   SharedView view = cantFail(analysis.getSharedView(memory));
   if (bits.getSupport() & ~view.getLinearBits())
@@ -169,17 +167,12 @@ bool Conflicts::haveSameThreads(const Access &earlier, const Access &later,
     return false;
   if (earlier.footprint.isShared())
     return true;
+  if (earlier.footprint.places.front().spans.empty())
+    return false;
   return llvm::all_of_zip(
       cast<GlobalAccessOp>(earlier.op).getIndices(),
       cast<GlobalAccessOp>(later.op).getIndices(),
       [&](Value a, Value b) { return footprints.isSameIndex(a, b, lag); });
-}
-
-/// Whether both are atomics that give the same result in either order.
-static bool commute(const Access &earlier, const Access &later) {
-  StringRef reduction = getAtomicReduction(later.op);
-  return !later.footprint.isShared() && !reduction.empty() &&
-         reduction == getAtomicReduction(earlier.op);
 }
 
 Ordering Conflicts::getNeed(const Access &earlier, const Access &later,
@@ -188,7 +181,8 @@ Ordering Conflicts::getNeed(const Access &earlier, const Access &later,
   // itself ordered after.
   if (isa<TmaLoadOp>(earlier.op) || isa<MbarrierWaitOp>(later.op))
     return Ordering::None;
-  if ((!earlier.isWrite && !later.isWrite) || commute(earlier, later) ||
+  if ((!earlier.isWrite && !later.isWrite) ||
+      (!later.footprint.isShared() && areLikeAtomics(earlier.op, later.op)) ||
       !footprints.mayOverlap(earlier.footprint, later.footprint, lag) ||
       haveSameThreads(earlier, later, lag))
     return Ordering::None;

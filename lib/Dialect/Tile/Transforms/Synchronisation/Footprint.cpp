@@ -18,10 +18,6 @@ using namespace tile::ordering;
 using Place = Footprint::Place;
 using Span = Footprint::Span;
 
-int64_t ordering::getNumBytes(AllocOp allocation) {
-  return getAllocationBytes(allocation.getType());
-}
-
 bool ordering::isBranch(Operation *op) {
   return isa<scf::IfOp, scf::IndexSwitchOp>(op) ||
          (isa<scf::ExecuteRegionOp>(op) && op->getRegion(0).hasOneBlock());
@@ -47,10 +43,53 @@ bool ordering::mayWrite(Operation *op, Value memory) {
          effects.getEffectOnValue<MemoryEffects::Write>(memory);
 }
 
+bool ordering::areLikeAtomics(Operation *first, Operation *second) {
+  StringRef reduction = getAtomicReduction(first);
+  return !reduction.empty() && reduction == getAtomicReduction(second);
+}
+
+/// Whether two indices of `value`, if it is a memref, may name one element. The
+/// sizes and strides that a launch gives are taken not to make it so.
+static bool mayOverlapItself(Value value) {
+  auto type = dyn_cast<MemRefType>(value.getType());
+  SmallVector<int64_t> strides;
+  int64_t offset = 0;
+  if (!type || type.getLayout().isIdentity() ||
+      failed(type.getStridesAndOffset(strides, offset)))
+    return false;
+  SmallVector<std::pair<uint64_t, uint64_t>> axes;
+  for (auto [stride, size] : llvm::zip_equal(strides, type.getShape())) {
+    if (size == 0 || size == 1)
+      continue;
+    if ((ShapedType::isDynamic(stride) || ShapedType::isDynamic(size)) &&
+        type.getRank() > 1 && value.getDefiningOp<memref::ReinterpretCastOp>())
+      return true;
+    if (!ShapedType::isDynamic(stride))
+      axes.push_back({std::abs(stride), std::max<int64_t>(size, 2) - 1});
+  }
+  llvm::sort(axes);
+  uint64_t reach = 0;
+  for (auto [stride, last] : axes) {
+    if (stride <= reach)
+      return true;
+    reach = llvm::SaturatingMultiplyAdd(stride, last, reach);
+  }
+  return false;
+}
+
 Footprints::Footprints(Operation *kernel, const KernelAnalysis &analysis)
     : analysis(analysis), forms(analysis),
       argumentsMayAlias(kernel->hasAttr(kMayAliasAttrName)), kernel(kernel) {
-  kernel->walk([&](AllocOp op) { allocationBytes[op] = getNumBytes(op); });
+  auto noteOverlaps = [&](ValueRange values) {
+    for (Value memref : llvm::make_filter_range(values, mayOverlapItself))
+      overlappingRoots.insert_range(analysis.getRoots(memref));
+  };
+  noteOverlaps(kernel->getRegion(0).getArguments());
+  kernel->walk([&](Operation *op) {
+    noteOverlaps(op->getResults());
+    if (auto allocation = dyn_cast<AllocOp>(op))
+      allocationBytes[allocation] = getAllocationBytes(allocation.getType());
+  });
 }
 
 Footprint Footprints::get(Operation *op, Value memory) {
@@ -157,7 +196,11 @@ Footprint Footprints::getOfMemref(Operation *op, Value memref) {
   }
 
   Footprint footprint{memref};
-  for (Value root : analysis.getRoots(memref)) {
+  auto roots = analysis.getRoots(memref);
+  if (llvm::any_of(roots,
+                   [&](Value root) { return overlappingRoots.contains(root); }))
+    spans.clear();
+  for (Value root : roots) {
     bool isDistinct = !argumentsMayAlias && isa<BlockArgument>(root) &&
                       root.getParentBlock() == &kernel->getRegion(0).front();
     footprint.places.push_back({isDistinct ? root : Value(), base, spans});

@@ -7,9 +7,6 @@
 
 namespace tile::ordering {
 
-/// The bytes that an allocation spans.
-int64_t getNumBytes(AllocOp allocation);
-
 /// Whether at most one region of `op` runs, once.
 bool isBranch(mlir::Operation *op);
 
@@ -19,6 +16,9 @@ SmallVector<mlir::Value, 2> getAccessedMemory(mlir::Operation *op);
 
 /// Whether `op` may write `memory`, which it accesses.
 bool mayWrite(mlir::Operation *op, mlir::Value memory);
+
+/// Whether both are atomics that give the same result in either order.
+bool areLikeAtomics(mlir::Operation *first, mlir::Operation *second);
 
 /// A superset of the elements of a buffer or a memref that an op touches.
 struct Footprint {
@@ -71,6 +71,8 @@ private:
   bool argumentsMayAlias;
   mlir::Operation *kernel;
   llvm::DenseMap<mlir::Value, int64_t> allocationBytes;
+  /// The arrays with a view whose indices do not tell elements apart.
+  llvm::SmallDenseSet<mlir::Value> overlappingRoots;
 };
 
 } // namespace tile::ordering

@@ -16,6 +16,8 @@ using namespace tile::ordering;
 constexpr int64_t kMaxMagnitude = int64_t(1) << 30;
 constexpr unsigned kMaxTerms = 8;
 constexpr unsigned kMaxDepth = 64;
+/// A carried 32-bit integer that grows faster is likely meant to wrap around.
+constexpr int64_t kMaxShortIncrement = 4096;
 
 static bool isSmall(int64_t number) {
   return -kMaxMagnitude <= number && number <= kMaxMagnitude;
@@ -223,6 +225,12 @@ static bool isWide(Type type) {
          (type.isInteger() && type.getIntOrFloatBitWidth() >= 32);
 }
 
+/// Whether `type` has so few bits that hashes and masks make it wrap on
+/// purpose.
+static bool isShort(Type type) {
+  return type.isInteger() && type.getIntOrFloatBitWidth() < 64;
+}
+
 IndexForm IndexForms::get(OpFoldResult index) {
   if (std::optional<int64_t> constant = getSmallConstant(index))
     return {*constant};
@@ -266,6 +274,9 @@ std::optional<IndexForm> IndexForms::getOfArgument(BlockArgument argument) {
       }))
     return getOfFollower(argument, first, next);
   increment.add(getSymbol(argument), -1);
+  if (isShort(argument.getType()) &&
+      std::abs(increment.constant) > kMaxShortIncrement)
+    return std::nullopt;
 
   IndexForm form = get(first);
   form.modulus = std::gcd(form.modulus, increment.modulus);
@@ -295,6 +306,24 @@ std::optional<IndexForm> IndexForms::getOfFollower(BlockArgument argument,
   return widenToCover(form, start, get(first));
 }
 
+/// Whether `op` is a short product that neither a flag nor its operands keep
+/// from overflowing.
+bool IndexForms::isWrappingProduct(Operation *op) const {
+  if (!isa<arith::MulIOp, arith::ShLIOp>(op))
+    return false;
+  Type type = op->getResult(0).getType();
+  if (!isShort(type) ||
+      cast<arith::ArithIntegerOverflowFlagsInterface>(op).hasNoSignedWrap())
+    return false;
+  llvm::KnownBits lhs = analysis.getKnownBits(op->getOperand(0));
+  llvm::KnownBits rhs = analysis.getKnownBits(op->getOperand(1));
+  unsigned width = type.getIntOrFloatBitWidth();
+  uint64_t growth = isa<arith::MulIOp>(op)
+                        ? rhs.countMaxSignificantBits()
+                        : rhs.getMaxValue().getLimitedValue(width);
+  return lhs.countMaxSignificantBits() + growth > width;
+}
+
 std::optional<IndexForm> IndexForms::getOfResult(Operation *op) {
   if (isa<arith::IndexCastOp, arith::IndexCastUIOp, arith::ExtSIOp,
           arith::ExtUIOp, arith::TruncIOp>(op)) {
@@ -305,7 +334,7 @@ std::optional<IndexForm> IndexForms::getOfResult(Operation *op) {
   if (isa<arith::SelectOp>(op))
     return getOfSelect(op);
   if (!isa_and_present<arith::ArithDialect>(op->getDialect()) ||
-      op->getNumOperands() != 2)
+      op->getNumOperands() != 2 || isWrappingProduct(op))
     return std::nullopt;
 
   Value lhs = op->getOperand(0), rhs = op->getOperand(1);

@@ -5,7 +5,7 @@
 //   scf.for %i = %c4 to %n step %c2 { ... arith.remsi %i, %c3 ... }
 //
 // the remainder is `4 + 2t` modulo 3, where `t` counts the loop's iterations.
-// Index arithmetic is taken not to overflow.
+// Sums of 32 bits and all arithmetic of 64 are taken not to overflow.
 //
 //===----------------------------------------------------------------------===//
 
@@ -78,6 +78,7 @@ private:
   std::optional<IndexForm> getOfResult(mlir::Operation *op);
   std::optional<IndexForm> getOfSelect(mlir::Operation *op);
   std::optional<IndexForm> getWithConstant(mlir::Operation *op, int64_t rhs);
+  bool isWrappingProduct(mlir::Operation *op) const;
   bool isNonNegative(mlir::Value value);
 
   const KernelAnalysis &analysis;

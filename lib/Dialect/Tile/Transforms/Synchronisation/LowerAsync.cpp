@@ -19,8 +19,6 @@ using namespace mlir;
 using namespace tile;
 using namespace tile::ordering;
 
-static bool isToken(Value value) { return isa<TokenType>(value.getType()); }
-
 static bool isBranchOrLoop(Operation *op) {
   return isBranch(op) || isa<scf::ForOp, scf::WhileOp>(op);
 }

@@ -8,6 +8,7 @@
 
 #include "TokenFlow.h"
 
+#include "../KernelRules.h"
 #include "Footprint.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -25,10 +26,9 @@ constexpr unsigned kMaxPendingGroups = 63;
 constexpr unsigned kMaxWritingStores = 32;
 
 std::optional<CopyGroup> ordering::getCopyGroup(Operation *copy) {
-  auto load = dyn_cast<AsyncCopyOp>(copy);
-  if (!load)
+  if (isa<AsyncStoreOp>(copy))
     return CopyGroup::TmaStore;
-  if (load.getVia() == "tma")
+  if (tile::detail::usesTma(copy))
     return std::nullopt;
   return CopyGroup::CpAsync;
 }
@@ -139,7 +139,7 @@ WaitPlan TokenFlow::run() {
   });
   auto findDeaths = [&](ValueRange values) {
     for (Value value : values)
-      if (isa<TokenType>(value.getType()))
+      if (isToken(value))
         findDeath(value, *value.getParentBlock());
   };
   kernel->walk([&](Block *block) {
@@ -258,7 +258,7 @@ void TokenFlow::visitLoop(Operation *loop, InFlight &state) {
 /// Lets `to` stand for the copies of `from`. Without an `op` it renames them.
 void TokenFlow::forward(Operation *op, ValueRange from, ValueRange to,
                         InFlight &state) {
-  if (llvm::none_of(from.getTypes(), llvm::IsaPred<TokenType>))
+  if (llvm::none_of(from, isToken))
     return;
   InFlight result;
   for (auto [holding, age] : state) {
@@ -344,8 +344,7 @@ void TokenFlow::drain(Operation *op, InFlight &state) {
 
 /// Whether program order needs the writes of `store` to end before `op`.
 bool TokenFlow::mayTouchWindow(Operation *op, const Holding &store) {
-  StringRef reduction = getAtomicReduction(store.copy);
-  if (!reduction.empty() && reduction == getAtomicReduction(op))
+  if (areLikeAtomics(store.copy, op))
     return false;
   return llvm::any_of(getAccessedMemory(op), [&](Value memory) {
     return !isa<SharedType>(memory.getType()) &&

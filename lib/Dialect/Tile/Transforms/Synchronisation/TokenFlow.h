@@ -11,6 +11,10 @@ namespace tile::ordering {
 /// The most TMA loads in flight, which is the width of a mask of mbarriers.
 constexpr unsigned kMaxMbarriers = 32;
 
+inline bool isToken(mlir::Value value) {
+  return isa<TokenType>(value.getType());
+}
+
 /// The kind of group that an `async_copy` or an `async_store` joins. None for a
 /// TMA load, which signals an mbarrier.
 std::optional<CopyGroup> getCopyGroup(mlir::Operation *copy);

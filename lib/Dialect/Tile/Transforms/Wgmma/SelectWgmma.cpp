@@ -167,6 +167,28 @@ static void storeOperand(OpOperand &use, Attribute layout = {}) {
   use.set(buffer);
 }
 
+void tile::detail::freeAccumulator(DotOp op) {
+  OpBuilder builder(op);
+  auto written = cast<RankedTensorType>(op.getType());
+  RankedTensorType free = written.dropEncoding();
+  // The pieces of a split dot pass their sum on as it is.
+  auto previous = op.getC().getDefiningOp<ConvertLayoutOp>();
+  if (previous && !isKept(previous) &&
+      previous->getOperand(0).getType() == free) {
+    op.getCMutable().set(previous->getOperand(0));
+    if (previous->use_empty())
+      previous.erase();
+  } else {
+    op.getCMutable().set(
+        ConvertLayoutOp::create(builder, op.getLoc(), free, op.getC()));
+  }
+  op.getResult().setType(free);
+  builder.setInsertionPointAfter(op);
+  auto back =
+      ConvertLayoutOp::create(builder, op.getLoc(), written, op.getResult());
+  op.getResult().replaceAllUsesExcept(back.getResult(), back);
+}
+
 /// The instruction sums in 32 bits, whatever the accumulator's type.
 static void widenAccumulator(DotOp op) {
   RankedTensorType narrow = op.getType();
