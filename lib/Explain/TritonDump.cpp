@@ -3,7 +3,7 @@
 #include "tile/Explain/TritonDump.h"
 
 #include "tile/Explain/Input.h"
-#include "tile/Layout/LayoutText.h"
+#include "tile/Layout/LayoutGrammar.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"

@@ -1,7 +1,7 @@
 //===- LayoutGrammar.cpp - From tokens to a layout spec -------------------===//
 
+#include "tile/Layout/LayoutGrammar.h"
 #include "SpecFields.h"
-#include "tile/Layout/LayoutText.h"
 
 #include "llvm/ADT/StringExtras.h"
 

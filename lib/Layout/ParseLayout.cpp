@@ -2,6 +2,7 @@
 
 #include "tile/Layout/LayoutText.h"
 
+#include "tile/Layout/LayoutGrammar.h"
 #include "tile/Layout/PlainText.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -1,7 +1,7 @@
 //===- PrintLayout.cpp - Layouts as text ----------------------------------===//
 
 #include "SpecFields.h"
-#include "tile/Layout/LayoutText.h"
+#include "tile/Layout/LayoutGrammar.h"
 
 #include "llvm/ADT/StringExtras.h"
 
