@@ -36,7 +36,9 @@ nanobind_add_module(_native STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS
   NB_DOMAIN tilelayout native/Arguments.cpp native/Module.cpp)
 target_include_directories(_native PRIVATE ${root}/lib/Tools/Python)
 target_link_libraries(_native PRIVATE ${TILE_PACK_DIR}/lib/libTileLayout.so)
-target_link_options(_native PRIVATE -static-libgcc -static-libstdc++
+# The unwinder stays shared: glibc ends a thread with libgcc_s, and a second copy
+# would abort at the frames of this module.
+target_link_options(_native PRIVATE -static-libstdc++
   LINKER:--exclude-libs,ALL)
 # The library lies within the package in a wheel, and above it in a packed build.
 set_target_properties(_native PROPERTIES BUILD_WITH_INSTALL_RPATH ON
