@@ -5,6 +5,7 @@ _PYTHON_SPELLINGS = {
     "<unknown>:0: ": "",
     "choose with --kernel": "choose with kernel=",
     "such as --shape 64x64": "such as shape=(64, 64)",
+    "use arith.select": "use tilelayout.where",
     "add --tv": "add thread_value=True",
     "with tile-run --device sim": "by launching on NumPy arrays",
 }

@@ -5,10 +5,8 @@ they stand after it. Those that differ become results of the `scf` op.
 """
 
 import builtins
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn
 
 from ._dtypes import i1, index
 from ._errors import CompileError
@@ -27,100 +25,10 @@ from ._ir import (
 )
 from ._memory import Buffer
 from ._value import Value, as_index, coerce, find_common_type, holds, is_number, where
-
-Variables: TypeAlias = dict[str, Any]
+from ._variables import Unavailable, Variables, flatten, get_outline, is_same, rebuild
 
 # A loop's types settle within a few traces, unless each widens the next.
 _MAX_TRACES = 16
-
-
-@dataclass(frozen=True)
-class Unavailable:
-    """Stands for a variable that has no value which the IR could name."""
-
-    reason: str
-
-
-def _flatten(thing: Any) -> list[Any]:
-    if isinstance(thing, tuple | list | dict):
-        items = thing.values() if isinstance(thing, dict) else thing
-        return [leaf for item in items for leaf in _flatten(item)]
-    return [thing]
-
-
-def _rebuild(like: Any, leaves: Iterator[Any]) -> Any:
-    if isinstance(like, dict):
-        return {key: _rebuild(item, leaves) for key, item in like.items()}
-    if isinstance(like, tuple | list):
-        items = [_rebuild(item, leaves) for item in like]
-        return getattr(like, "_make", type(like))(items)
-    return next(leaves)
-
-
-def _get_outline(thing: Any) -> Any:
-    return _rebuild(thing, iter(lambda: 0, 1))
-
-
-def copy_variables(variables: Variables) -> Variables:
-    """A copy in which a region may change lists and dictionaries."""
-    copy: Variables = _rebuild(variables, iter(_flatten(variables)))
-    return copy
-
-
-def _is_same(a: object, b: object) -> bool:
-    is_plain = type(a) is type(b) and type(a) in (int, float, str)
-    return a is b or (is_plain and repr(a) == repr(b))
-
-
-def _find_mutable(thing: Any) -> list[int]:
-    """The identities of the lists and dictionaries in `thing`."""
-    if not isinstance(thing, tuple | list | dict):
-        return []
-    items = thing.values() if isinstance(thing, dict) else thing
-    inner = [found for item in items for found in _find_mutable(item)]
-    return inner if isinstance(thing, tuple) else [id(thing), *inner]
-
-
-def _overwrite(original: Any, changed: Any) -> Any:
-    """`changed`, made of the lists and dictionaries of `original`."""
-    if isinstance(original, dict) and isinstance(changed, dict):
-        entries = {key: _overwrite(original.get(key), x) for key, x in changed.items()}
-        original.clear()
-        original.update(entries)
-        return original
-    if isinstance(original, tuple | list) and type(changed) is type(original):
-        items = list(map(_overwrite, [*original, *[None] * len(changed)], changed))
-        if isinstance(original, tuple):
-            return getattr(original, "_make", type(original))(items)
-        original[:] = items
-        return original
-    return changed
-
-
-def write_back(start: Variables, end: Variables, read: set[str]) -> Variables:
-    """`end`, with the lists and dictionaries of `start` in place of their copies.
-
-    A region works on copies, and a caller or another variable may hold the
-    originals. It `read` some variables, and has rebound none of `start`.
-    """
-    reached = Counter(x for name in read for x in _find_mutable(start.get(name)))
-    originals, changes = {}, []
-    for name, original in start.items():
-        if not (mutable := _find_mutable(original)) or name not in end:
-            continue
-        last = end[name]
-        if _get_outline(original) == _get_outline(last) and all(
-            map(_is_same, _flatten(original), _flatten(last))
-        ):
-            originals[name] = original
-        elif any(reached[identity] > 1 for identity in mutable):
-            raise error(
-                f"this changes '{name}', and reaches one of its lists or dictionaries "
-                "in two ways; use one variable for it, or a copy"
-            )
-        else:
-            changes.append(name)
-    return end | originals | {x: _overwrite(start[x], end[x]) for x in changes}
 
 
 def _is_scalar(thing: object) -> bool:
@@ -153,12 +61,12 @@ def _find_conflict(a: Any, b: Any, regions: Sequence[Region]) -> str | None:
     for side in (a, b):
         if isinstance(side, Unavailable):
             return side.reason
-    if _get_outline(a) != _get_outline(b):
+    if get_outline(a) != get_outline(b):
         return f"it is {describe(a)} on one path and {describe(b)} on another"
-    for x, y in zip(_flatten(a), _flatten(b), strict=True):
+    for x, y in zip(flatten(a), flatten(b), strict=True):
         if any(isinstance(z, Buffer) and z._home in regions for z in (x, y)):
             return "its buffer may not leave the loop or branch that allocates it"
-        if not _is_same(x, y) and _unify(x, y) is None:
+        if not is_same(x, y) and _unify(x, y) is None:
             return f"it is {describe(x)} on one path and {describe(y)} on another"
     return None
 
@@ -203,8 +111,8 @@ def branch(
         else:
             names.append(name)
     sides = [{name: end[name] for name in names} for end in ends]
-    pairs = list(zip(*map(_flatten, sides), strict=True))
-    differing = [pair for pair in pairs if not _is_same(*pair)]
+    pairs = list(zip(*map(flatten, sides), strict=True))
+    differing = [pair for pair in pairs if not is_same(*pair)]
     types = [type for pair in differing if (type := _unify(*pair))]
     for side, region in enumerate(regions):
         with builder.inside(region):
@@ -212,8 +120,8 @@ def branch(
     arrow = f" -> ({join(types)})" if types else ""
     text = f"scf.if {use(condition)}{arrow} {regions[0]} else {regions[1]}"
     results = iter(emit(text, *types))
-    leaves = (a if _is_same(a, b) else next(results) for a, b in pairs)
-    merged.update(_rebuild(sides[0], leaves))
+    leaves = (a if is_same(a, b) else next(results) for a, b in pairs)
+    merged.update(rebuild(sides[0], leaves))
     return merged
 
 
@@ -226,7 +134,7 @@ class _Carried:
     def __init__(self, start: Variables, assigned: set[str]) -> None:
         self.start = dict(start)
         self.types: dict[str, list[Type | None]] = {
-            name: [_unify(x, x) if name in assigned else None for x in _flatten(value)]
+            name: [_unify(x, x) if name in assigned else None for x in flatten(value)]
             for name, value in start.items()
         }
 
@@ -238,15 +146,15 @@ class _Carried:
             leaf
             for name, types in self.types.items()
             if any(types)
-            for leaf, type in zip(_flatten(variables[name]), types, strict=True)
+            for leaf, type in zip(flatten(variables[name]), types, strict=True)
             if type
         ]
 
     def bind(self, handles: Sequence[Handle]) -> Variables:
         """The variables, with `handles` for their carried parts."""
         supply = iter(handles)
-        leaves = zip(_flatten(self.start), _flatten(self.types), strict=True)
-        bound: Variables = _rebuild(
+        leaves = zip(flatten(self.start), flatten(self.types), strict=True)
+        bound: Variables = rebuild(
             self.start, (next(supply) if type else leaf for leaf, type in leaves)
         )
         return bound
@@ -264,9 +172,9 @@ class _Carried:
                 is_settled = False
                 continue
             types = [
-                known if _is_same(a, b) else _unify(a, b)
+                known if is_same(a, b) else _unify(a, b)
                 for a, b, known in zip(
-                    _flatten(start), _flatten(last), self.types[name], strict=True
+                    flatten(start), flatten(last), self.types[name], strict=True
                 )
             ]
             is_settled &= types == self.types[name]

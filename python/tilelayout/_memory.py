@@ -55,6 +55,23 @@ def make_array_type(dtype: DType, strides: Sequence[int | None], offset: str) ->
     return Type("array", dtype, (-1,) * len(strides), layout)
 
 
+def _count_from_start(bound: Index, extent: Value) -> Value:
+    """A bound of a slice. As in Python, a negative one counts from the end."""
+    if is_negative_integer(bound):
+        return maximum(extent + bound, 0)
+    if (place := as_index(bound))._is_natural:
+        return place
+    # A tensor map's expressions have min and max, but no select.
+    return maximum(place - maximum(minimum(place, 0), -1) * extent, 0)
+
+
+def _get_slice(item: Index) -> slice:
+    """The slice of one index. A negative index lies outside the array."""
+    start = as_index(item)
+    bounds = (x if x._is_natural else maximum(x, 0) for x in (start, start + 1))
+    return slice(*bounds)
+
+
 class Array(Handle, kind="array"):
     """An argument in global memory, or a view of one."""
 
@@ -78,12 +95,6 @@ class Array(Handle, kind="array"):
             return [int(n) if n.isdigit() else None for n in written[1].split(", ")]
         return [*[None] * (len(self._type.shape) - 1), 1]
 
-    def _clamp(self, bound: Index, size: Value) -> Value:
-        if is_negative_integer(bound):
-            return maximum(size + bound, 0)
-        place = as_index(bound)
-        return minimum(place if place._is_natural else maximum(place, 0), size)
-
     def __getitem__(self, key: object) -> Any:
         """One element, or with slices a view that they clip to the array."""
         items = expand_ellipsis(key, len(self._type.shape))
@@ -97,12 +108,12 @@ class Array(Handle, kind="array"):
 
     def _cut(self, dim: int, item: slice, step: int) -> tuple[Value, Value]:
         """The offset and the size of a slice."""
-        size = stop = self._get_size(dim)
+        size = stop = extent = self._get_size(dim)
         if item.stop is not None:
-            size = stop = self._clamp(item.stop, size)
+            size = stop = minimum(_count_from_start(item.stop, extent), extent)
         offset = as_index(0)
         if item.start is not None:
-            offset = self._clamp(item.start, stop)
+            offset = minimum(_count_from_start(item.start, extent), stop)
             size = stop - offset
             size._is_natural = True
         return offset, size if step == 1 else (size + (step - 1)) // step
@@ -117,7 +128,7 @@ class Array(Handle, kind="array"):
         ):
             is_kept = isinstance(item, slice)
             (step,) = get_shape(item.step if is_kept and item.step is not None else 1)
-            cut = item if is_kept else slice(item, item + 1)
+            cut = item if is_kept else _get_slice(item)
             offset, size = self._cut(dim, cut, step)
             offsets.append(offset)
             steps.append(step)
@@ -296,7 +307,8 @@ def store(
     if is_plain and not array._type.shape and not value.shape:
         emit(f"memref.store {use(value)}, {text} : {array._type}")
         return
-    value = value if value.shape else value[None]
+    if not value.shape:
+        value = value.broadcast_to(*getattr(mask, "shape", None) or [1])
     text += _format_steering(value._type, rows, mask)
     if reduce is None:
         op = (

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
-from ._dtypes import DType, f32, f64, i32, index
+from ._dtypes import DType, f32, f64, i8, i16, i32, i64, index
 from ._errors import LayoutError
 from ._ir import (
     Region,
@@ -33,6 +33,7 @@ from ._value import (
     get_dim,
     get_dtype,
     get_shape,
+    holds,
     make,
 )
 
@@ -40,6 +41,9 @@ if TYPE_CHECKING:
     from ._memory import Buffer
 
 Tiles = TypeVar("Tiles", Value, tuple[Value, ...])
+
+# `tile.print` takes integers as signed.
+_PRINTED_TYPES = {"u2": i8, "u4": i8, "u8": i16, "u16": i32, "u32": i64}
 
 
 def get_layout(layout: LayoutLike | None, shape: Sequence[int], kind: str) -> str:
@@ -109,7 +113,12 @@ def iota(
 ) -> Value:
     """Each element's own index along `dim`."""
     type = make_type("value", shape, dtype, layout)
-    result = make(f"tile.iota along {get_dim(dim, len(type.shape))} : {type}", type)
+    dim = get_dim(dim, len(type.shape))
+    if dtype.kind == "float":
+        return iota(shape, dim, i32, layout).to(dtype)
+    if not holds(dtype, last := type.shape[dim] - 1):
+        raise error(f"the index {last} is no value of type {dtype}; use a wider type")
+    result = make(f"tile.iota along {dim} : {type}", type)
     result._is_natural = dtype == index
     return result
 
@@ -253,6 +262,10 @@ def print(value: Operand | Buffer, label: str | None = None) -> None:
         shown = _as_tile_or_buffer(value)
     else:
         shown = as_value(value)[None]
+    if wider := _PRINTED_TYPES.get(shown.dtype.name):
+        from ._memory import local_load
+
+        shown = (shown if isinstance(shown, Value) else local_load(shown)).to(wider)
     name = "" if label is None else quote(str(label)) + " "
     emit(f"tile.print {name}{use(shown)} : {shown._type}")
 

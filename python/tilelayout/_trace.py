@@ -16,9 +16,9 @@ from typing import Any, NoReturn
 
 from . import _flow
 from ._errors import CompileError
-from ._flow import Unavailable, Variables
 from ._ir import Handle, Location, error, get_builder, locate_instruction
 from ._value import Value, maximum, minimum
+from ._variables import Snapshot, Unavailable, Variables, copy_variables, write_back
 
 # No Python variable has these names.
 _RESULT, _HAS_BROKEN = "the result", "the break"
@@ -148,6 +148,10 @@ def _walk(nodes: Sequence[ast.AST]) -> Iterator[ast.AST]:
     return (inner for node in nodes for inner in ast.walk(node))
 
 
+def _find_named(nodes: Sequence[ast.AST]) -> set[str]:
+    return {node.id for node in _walk(nodes) if isinstance(node, ast.Name)}
+
+
 def _find_assigned(nodes: Sequence[ast.AST]) -> set[str]:
     comprehended = {
         name
@@ -170,6 +174,13 @@ def get_closure(function: Callable[..., Any]) -> Variables:
         with contextlib.suppress(ValueError):
             variables[name] = cell.cell_contents
     return variables
+
+
+def _refuse_change(at: Location, what: str) -> NoReturn:
+    raise at.make_error(
+        f"{what} cannot change in a loop or branch that the kernel takes as it "
+        "runs; assign a variable, or an item of the function's own list"
+    )
 
 
 class _Interpreter:
@@ -198,9 +209,10 @@ class _Interpreter:
         for name in self.names:
             self.scope.pop(name, None)
         for name, value in variables.items():
-            (self.unavailable if isinstance(value, Unavailable) else self.scope)[
-                name
-            ] = value
+            if isinstance(value, Unavailable):
+                self.unavailable[name] = value
+            else:
+                self.scope[name] = value
 
     def locate(self, node: ast.stmt | ast.expr) -> Location:
         return Location(self.file, node.lineno, node.col_offset + 1)
@@ -263,6 +275,8 @@ class _Interpreter:
             self.scope[_HAS_BROKEN] = True
         if isinstance(node, ast.Break | ast.Continue):
             return _Exit.CONTINUE
+        if isinstance(node, ast.Global | ast.Nonlocal):
+            raise error("a kernel can assign only its own variables; return the value")
         self.execute(node)
         return None
 
@@ -279,10 +293,20 @@ class _Interpreter:
                     what = f"an item of '{name}'"
                 case _:
                     continue
-            raise self.locate(node).make_error(
-                f"{what} cannot change in a loop or branch that the kernel takes as it "
-                "runs; assign a variable, or an item of the function's own list"
-            )
+            _refuse_change(self.locate(node), what)
+
+    @contextlib.contextmanager
+    def watch(self, nodes: Sequence[ast.stmt]) -> Iterator[None]:
+        """Refuses the changes that no assignment shows, such as a method's.
+
+        A region works on copies of the lists and dictionaries that it may change.
+        """
+        names = sorted((_find_named(nodes) | self.names.keys()) & self.scope.keys())
+        snapshots = {name: Snapshot(self.scope[name]) for name in names}
+        yield
+        for name, snapshot in snapshots.items():
+            if not snapshot.is_current():
+                _refuse_change(self.locate(nodes[0]), f"the object in '{name}'")
 
     def has_tracked_items(self, name: str) -> bool:
         """An array refuses the assignment itself, and so does what has no value."""
@@ -299,8 +323,7 @@ class _Interpreter:
             is_callers = isinstance(given, list | dict) and kept.get(name) is given
             if is_callers and isinstance(last := end.get(name), Unavailable):
                 raise error(f"'{name}' has no value after this: {last.reason}")
-        read = {node.id for node in _walk(nodes) if isinstance(node, ast.Name)}
-        self.set_variables(_flow.write_back(kept, end, read))
+        self.set_variables(write_back(kept, end, _find_named(nodes)))
 
     def branch(
         self, node: ast.If, test: Value, rest: list[ast.stmt], end: _Exit | None
@@ -309,12 +332,14 @@ class _Interpreter:
         start, exits = self.get_variables(), set()
 
         def trace(statements: list[ast.stmt]) -> Variables:
-            self.set_variables(_flow.copy_variables(start))
+            self.set_variables(copy_variables(start))
             exits.add(self.run(statements + rest, end))
             return self.get_variables()
 
         sides = (functools.partial(trace, side) for side in (node.body, node.orelse))
-        self.leave_region([node, *rest], start, _flow.branch(test, *sides))
+        with self.watch([node, *rest]):
+            merged = _flow.branch(test, *sides)
+        self.leave_region([node, *rest], start, merged)
         if len(exits) > 1:
             raise error(
                 "the kernel cannot decide as it runs to return from within a loop, or to "
@@ -372,7 +397,7 @@ class _Interpreter:
             variables = variables | dict.fromkeys(targets, counter)
             if ast.Break not in exits:
                 return run_body(variables)
-            skipped = _flow.copy_variables(variables)
+            skipped = copy_variables(variables)
             has_broken = variables[_HAS_BROKEN]
             return _flow.branch(
                 has_broken, lambda: skipped, lambda: run_body(variables)
@@ -383,12 +408,14 @@ class _Interpreter:
                 raise error("expected one variable to count with")
             targets = [node.target.id]
             start[node.target.id] = Unavailable("it counted a loop that has ended")
-            end = _flow.count(span, start, assigned, run_counted)
+            with self.watch([node]):
+                end = _flow.count(span, start, assigned, run_counted)
         else:
             if _find_assigned([node.test]):
                 raise error("a loop's test cannot assign; use `while True` and break")
             test = functools.partial(self.test_loop, node.test)
-            end = _flow.repeat(start, assigned, test, run_body)
+            with self.watch([node]):
+                end = _flow.repeat(start, assigned, test, run_body)
         self.leave_region([node], start, end | {_HAS_BROKEN: outer_break})
 
     def test_loop(self, test: ast.expr, variables: Variables) -> object:

@@ -17,6 +17,12 @@ Shape: TypeAlias = int | Sequence[int]
 
 # The bits of the exponent of each float type that has an infinity.
 _EXPONENT_BITS = {"f8E5M2": 5, "f16": 5, "bf16": 8, "f32": 8, "f64": 11}
+# The least and the greatest number of the others, which have none to overflow to.
+_FINITE_RANGES = {
+    "f4E2M1FN": (-6.0, 6.0),
+    "f8E4M3FN": (-448.0, 448.0),
+    "f8E8M0FNU": (2.0**-127, 2.0**127),
+}
 
 
 def get_shape(shape: object) -> tuple[int, ...]:
@@ -56,9 +62,10 @@ def get_default_type(number: object) -> Type:
 
 
 def holds(dtype: DType, number: Any) -> bool:
-    """Whether `number` is of the kind of `dtype`, and an integer in its range."""
+    """Whether `number` is of the kind of `dtype`, and in its range."""
     if dtype.kind == "float":
-        return True
+        least, greatest = _FINITE_RANGES.get(dtype.name, (-math.inf, math.inf))
+        return not (number < least or number > greatest)
     low = -(2 ** (dtype.bits - 1)) if dtype.kind == "signed" else 0
     return (
         isinstance(number, numbers.Integral) and 0 <= int(number) - low < 2**dtype.bits
@@ -200,12 +207,26 @@ def _pick(names: str, dtype: DType) -> str:
     return name
 
 
+def _check_right_operand(op: str, number: Any, dtype: DType) -> None:
+    """Refuses the constants for which `arith` leaves `op` undefined."""
+    if op.startswith("sh") and not 0 <= number < dtype.bits:
+        raise error(f"expected to shift {dtype} by 0 to {dtype.bits - 1}, got {number}")
+    if (
+        op.startswith(("div", "floordiv", "rem"))
+        and dtype.kind != "float"
+        and not number
+    ):
+        raise error("expected a divisor that is not zero")
+
+
 def apply(names: str, a: object, b: object, is_bitwise: bool = False) -> Value:
     type = find_common_type(a, b)
     if type.dtype == i1 and not is_bitwise:
         type = replace(type, dtype=i32)
     left, right = coerce(a, type), coerce(b, type)
     name = _pick(names, type.dtype)
+    if not isinstance(b, Value):
+        _check_right_operand(name, b, type.dtype)
     result = make(f"arith.{name} {use(left, right)} : {type}", type)
     result._is_natural = (
         left._is_natural and right._is_natural and name not in ("subi", "shli")

@@ -123,6 +123,13 @@ def shared_containers(a: Any, b: Any) -> Any:
     return 1000 * rows[0][0] + rows[0][1] + rows[1][1]
 
 
+def kinds_of_dictionary(a: Any, b: Any) -> Any:
+    counts = collections.Counter(seen=0)
+    for i in range(a):
+        counts["seen"] += i + counts["absent"]
+    return counts["seen"] + counts["absent"] * b
+
+
 def changes_type(a: Any, b: Any) -> Any:
     total, scratch = 0, (1, 2)
     for i in range(a):
@@ -152,6 +159,7 @@ class ControlFlowTest(unittest.TestCase):
         for function in (
             operators, logic, branches, early_returns, counted_loops, exits_from_loops,
             while_loops, containers, changes_type, steps_of_any_sign, shared_containers,
+            kinds_of_dictionary,
         ):  # fmt: skip
             with self.subTest(function.__name__):
                 self.check(function)

@@ -105,6 +105,69 @@ def hosts_array_changes(a: Any) -> None:
         counts[0] += 1  # an item of 'counts' cannot change
 
 
+def set_changes(a: Any) -> None:
+    seen = set()
+    if a[0] > 0:  # the object in 'seen' cannot change
+        seen.add(1)
+
+
+class Tally:
+    count = 0
+
+    def add(self) -> None:
+        self.count += 1
+
+
+def method_changes_its_object(a: Any) -> None:
+    tallies = [Tally()]
+    while a[0] > 0:  # the object in 'tallies' cannot change
+        tallies[0].add()
+
+
+TABLE = [[0]]
+
+
+def global_list_changes(a: Any) -> None:
+    for _ in range(2):  # the object in 'TABLE' cannot change
+        TABLE[0][0] += 1
+
+
+def hosts_array_changes_in_place(a: Any) -> None:
+    counts = np.zeros(1)
+    for _ in range(2):  # the object in 'counts' cannot change
+        counts += 1
+
+
+def assigns_a_global(a: Any) -> None:
+    global TABLE  # only its own variables
+    if a[0] > 0:
+        TABLE = []
+
+
+def keys_in_another_order(a: Any) -> None:
+    _ = {"x": 1, "y": 2} if a[0] > 0 else {"y": 3, "x": 4}  # has no one type
+
+
+def shifts_too_far(a: Any) -> None:
+    tl.zeros(8, tl.i32) >> 32  # by 0 to 31, got 32
+
+
+def divides_by_zero(a: Any) -> None:
+    a.shape[0] % 0  # not zero
+
+
+def float_too_large(a: Any) -> None:
+    tl.full(8, 100.0, tl.f4E2M1FN)  # no value of type f4E2M1FN
+
+
+def iota_too_long(a: Any) -> None:
+    tl.iota(129, dtype=tl.i8)  # 128 is no value of type i8
+
+
+def branch_in_a_combiner(a: Any) -> None:
+    tl.reduce(lambda x, y: x if x > y else y, tl.load(a, 0, 8))  # tilelayout.where
+
+
 def pythons_math(a: Any) -> None:
     float(a[0])  # use tilelayout.math
 

@@ -80,6 +80,7 @@ class TileTest(unittest.TestCase):
         self.check(
             lambda: tl.iota((4, 8), 0) * 8 + tl.iota(8), np.arange(32).reshape(4, 8)
         )
+        self.check(lambda: tl.iota(4, dtype=tl.f16) / 2, np.arange(4) / 2)
 
     def test_selects_and_math(self) -> None:
         inf = float("inf")
@@ -136,11 +137,14 @@ class TileTest(unittest.TestCase):
         def show(x: tl.Value) -> tl.Value:
             tl.print(x[0, :2], 'the "first" %d')
             tl.print(tl.grid_dim() + 41)
+            tl.local_store(buffer := tl.alloc(2, tl.u4), 15)
+            tl.print(buffer)
+            tl.print(tl.full(1, 200, tl.u8))
             return x
 
         with contextlib.redirect_stdout(io.StringIO()) as output:
             run(show, X, X)
-        self.assertRegex(output.getvalue(), r'(?s)the "first" %d.*42')
+        self.assertRegex(output.getvalue(), r'(?s)the "first" %d.*42.* 15 +15.* 200')
 
 
 class MemoryTest(unittest.TestCase):
@@ -150,7 +154,7 @@ class MemoryTest(unittest.TestCase):
             tl.store(
                 dst[:, 1:-1],
                 (0, 0),
-                tl.load(src[row, -3:99, ::2], (0, 0), (4, 8), fill=-1),
+                tl.load(src[row, -4:5, ::2], (0, 0), (4, 8), fill=-1),
             )
 
         base = np.arange(3 * 6 * 10, dtype="i4").reshape(3, 6, 10)
@@ -159,12 +163,43 @@ class MemoryTest(unittest.TestCase):
             (base[:, ::-1], 2),
             (np.asfortranarray(base), 0),
             (base, 3),
+            (base, -1),
+            (base, -2),
         ]:
             dst, expected = np.zeros((2, 4, 8), "i4")
             expected[:, 1:-1] = -1
-            expected[:3, 1:6] = src[row, -3:, ::2] if row < 3 else -1
+            expected[:3, 1:6] = src[row, -4:5, ::2] if 0 <= row < 3 else -1
             copy.launch(src, dst, row)
             assert_array_equal(dst, expected)
+
+    def test_bounds_known_at_run_time_slice_as_in_numpy(self) -> None:
+        @tl.kernel(num_warps=1)
+        def cut(src: tl.Array, bounds: tl.Array, dst: tl.Array) -> None:
+            i = tl.block_id()
+            view = src[bounds[i, 0] : bounds[i, 1]]
+            tl.store(dst, (i, 0), tl.load(view, 0, 8, fill=-1))
+
+        bounds = list(itertools.product([-9, -6, -1, 0, 2, 6, 9], repeat=2))
+        src, dst = np.arange(6), np.zeros((len(bounds), 8), "i8")
+        cut.launch(src, np.array(bounds), dst, grid=len(bounds))
+        for row, (start, stop) in zip(dst, bounds, strict=True):
+            assert_array_equal(row[row >= 0], src[start:stop])
+
+    def test_such_a_view_is_copied_by_tma(self) -> None:
+        @tl.kernel(target="sm_90a")
+        def last_rows(src: tl.Array, dst: tl.Array, count: tl.Value) -> None:
+            buffer = tl.alloc(X.shape, tl.f32)
+            tl.async_wait(tl.async_copy(src[-count:], (0, 0), buffer, via="tma"))
+            tl.store(dst, (0, 0), tl.local_load(buffer))
+
+        dst = np.ones_like(X)
+        last_rows.launch(X, dst, 3)
+        assert_array_equal(dst, np.vstack([X[-3:], 0 * X[3:]]))
+
+    def test_a_scalar_is_stored_wherever_a_mask_holds(self) -> None:
+        dst = np.zeros(4, "i4")
+        tl.kernel(lambda a: tl.store(a, 0, 7, mask=tl.iota(4) % 2)).launch(dst)
+        self.assertEqual(dst.tolist(), [0, 7, 0, 7])
 
     def test_an_array_of_rank_0(self) -> None:
         count = np.array(41, "i4")
