@@ -68,7 +68,7 @@ def make_case(size: int, is_causal: bool) -> Case:
         return torch.cat(outputs).view(shape)
 
     ours = {
-        "{}x{}, {} warps, {} stages".format(*c): make_example(size, is_causal, *c)
+        harness.describe_choice(c[:2], *c[2:]): make_example(size, is_causal, *c)
         for c in CHOICES[size]
         # The example masks one tile of keys, which must hold the whole diagonal.
         if not is_causal or c[1] % c[0] == 0

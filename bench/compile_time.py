@@ -124,7 +124,7 @@ def time_ptxas(ptx: str, target: str) -> float:
 
 def compare(name: str, target: str, peer: TritonGemm, runs: int) -> dict[str, object]:
     """The median of `runs` compilations by each in turn, after one to warm up."""
-    source = (harness.ROOT / "examples" / f"{name}.mlir").read_text()
+    source = harness.read_source(name)
     pairs = [
         (compile_ir(source, target), peer.compile(target)) for _ in range(runs + 1)
     ]

@@ -210,8 +210,7 @@ def time_pair(pair: Pair) -> dict[str, Any] | None:
     kernel = harness.compile_kernel(write_kernel(pair), may_spill=True)
 
     def run_ours(_: int) -> None:
-        stream = torch.cuda.current_stream()
-        kernel.launch(source, ours, TRIPS, grid=grid, stream=stream)
+        kernel.launch(source, ours, TRIPS, grid=grid)
 
     contenders = {"ours": run_ours, "triton": run_triton}
     seconds = harness.measure(contenders, runs=2, rounds=7)

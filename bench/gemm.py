@@ -37,17 +37,16 @@ class Choice:
     stores_halves: bool = False
 
     def __str__(self) -> str:
-        words = [
-            "x".join(map(str, self.tile)),
-            f"{self.warps} warps",
-            f"{self.stages} stages",
+        return harness.describe_choice(
+            self.tile,
+            self.warps,
+            self.stages,
             self.band != 8 and f"band {self.band}",
             self.cluster > 1 and f"cluster {self.cluster}",
             self.parts > 1 and f"{self.parts} parts",
             not self.specializes and "no producer",
             self.stores_halves and "halves",
-        ]
-        return ", ".join(word for word in words if word)
+        )
 
 
 # A quick run takes the first two of each list.
@@ -130,10 +129,7 @@ def count_tiles(c: Tensor, choice: Choice) -> tuple[int, int]:
 
 
 def make_plain(choice: Choice, target: str | None = None) -> Variant:
-    source = read_gemm("gemm", choice)
-    if choice.cluster > 1:
-        size = f"known_cluster_size = array<i32: {choice.cluster}, 1, 1>, "
-        source = harness.edit(source, "(?=tile.num_warps)", size)
+    source = harness.add_cluster(read_gemm("gemm", choice), choice.cluster)
 
     def run(a: Tensor, b: Tensor, c: Tensor) -> Tensor:
         rows, columns = count_tiles(c, choice)

@@ -77,6 +77,23 @@ def edit(source: str, pattern: str, replacement: str) -> str:
     return edited
 
 
+def read_source(name: str) -> str:
+    return (ROOT / "examples" / f"{name}.mlir").read_text()
+
+
+def describe_choice(
+    tile: Sequence[int], warps: int, stages: int, *details: str | bool
+) -> str:
+    """The name of a variant. A detail that is False is left out."""
+    words = ["x".join(map(str, tile)), f"{warps} warps", f"{stages} stages"]
+    return ", ".join(words + [detail for detail in details if isinstance(detail, str)])
+
+
+def add_cluster(source: str, blocks: int) -> str:
+    size = f"known_cluster_size = array<i32: {blocks}, 1, 1>, "
+    return edit(source, "(?=tile.num_warps)", size) if blocks > 1 else source
+
+
 def read_example(
     name: str,
     warps: int,
@@ -87,7 +104,7 @@ def read_example(
 ) -> str:
     """An example with other shapes for its type aliases, other values for its
     constants, and `stages` on its loops over tiles."""
-    source = (ROOT / "examples" / f"{name}.mlir").read_text()
+    source = read_source(name)
     for alias, shape in shapes.items():
         extents = "".join(f"{extent}x" for extent in shape)
         source = edit(source, rf"(!{alias} = tensor<)(\d+x)+", rf"\g<1>{extents}")

@@ -12,9 +12,9 @@ import triton_int4
 from harness import Case, Variant
 from torch import Tensor
 from triton import cdiv
+from triton_int4 import GROUP
 
 SIZE = 8192
-GROUP = 128
 
 
 @dataclass(frozen=True)
@@ -31,15 +31,14 @@ class Choice:
     cluster: int = 1
 
     def __str__(self) -> str:
-        words = [
-            "x".join(map(str, self.tile)),
-            f"{self.warps} warps",
-            f"{self.stages} stages",
+        return harness.describe_choice(
+            self.tile,
+            self.warps,
+            self.stages,
             self.parts > 1 and f"{self.parts} parts",
             self.cluster > 1 and f"cluster {self.cluster}",
             self.scales_sums and "scaled sums",
-        ]
-        return ", ".join(word for word in words if word)
+        )
 
 
 # The first two of each list also run on weights in plain order.
@@ -144,10 +143,10 @@ def read_gemm(choice: Choice, is_shuffled: bool) -> str:
         source = harness.edit(source, "dequantize %packed", "dequantize %stored")
     if harness.get_target() != "sm_90a":
         return source
-    more = "tile.specialize_warps = true, "
-    if choice.cluster > 1:
-        more += f"known_cluster_size = array<i32: {choice.cluster}, 1, 1>, "
-    return harness.edit(source, r"kernel attributes \{", rf"\g<0>{more}")
+    source = harness.edit(
+        source, "(?=tile.num_warps)", "tile.specialize_warps = true, "
+    )
+    return harness.add_cluster(source, choice.cluster)
 
 
 def make_ours(choice: Choice, is_shuffled: bool) -> Variant:

@@ -98,7 +98,7 @@ def compare_launches(rounds: int) -> list[dict[str, object]]:
 
 def compare_twins(size: int, rounds: int) -> dict[str, object]:
     a, b, c = (torch.randn(size, size, device="cuda").bfloat16() for _ in range(3))
-    twin = tl.compile((harness.ROOT / "examples" / "gemm.mlir").read_text())
+    twin = tl.compile(harness.read_source("gemm"))
     grid = (8, size // 256, size // 128 // 8)
     contenders: dict[str, harness.Contender] = {
         "Python": lambda _: gemm.launch(a, b, c, grid=grid),
@@ -107,7 +107,8 @@ def compare_twins(size: int, rounds: int) -> dict[str, object]:
     }
     expected = torch.matmul(a, b.T)
     for contender in contenders.values():
-        contender(c.zero_().numel())
+        c.zero_()
+        contender(0)
         torch.testing.assert_close(c, expected, atol=0.1, rtol=2**-6)
     seconds = harness.measure(contenders, runs=4, rounds=rounds)
     rates = {f"{name}, TFLOP/s": 2e-12 * size**3 / s for name, s in seconds.items()}

@@ -13,7 +13,10 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from results import format_table
+
 ROOT = Path(__file__).resolve().parents[1]
+EXAMPLE = "gemm_cp_async"
 TILE = 128
 MIB = 1 << 20
 
@@ -34,25 +37,26 @@ def run_once(command: list[str]) -> Cost:
     return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024)
 
 
-def measure(example: str, m: int, n: int, k: int, threads: int, runs: int) -> None:
+def measure(m: int, n: int, k: int, threads: int, runs: int) -> dict[str, object]:
     command = [
         str(ROOT / "build" / "bin" / "tile-run"),
-        str(ROOT / "examples" / f"{example}.mlir"),
+        str(ROOT / "examples" / f"{EXAMPLE}.mlir"),
         *f"--device sim --jobs {threads} --grid {m // TILE},{n // TILE}".split(),
         *f"--arg random:{m}x{k} --arg random:{n}x{k} --arg zeros:{m}x{n}".split(),
     ]
     costs = [run_once(command) for _ in range(runs)]
-    cells = [
-        f"`{example}`",
-        f"{m}x{n}x{k}",
-        m * n // TILE**2,
-        threads,
-        f"{statistics.median(cost.wall_seconds for cost in costs):.2f}",
-        f"{statistics.median(cost.cpu_seconds for cost in costs):.2f}",
-        f"{2 * (m * k + n * k + m * n) / MIB:.1f}",
-        f"{statistics.median(cost.peak_bytes for cost in costs) / MIB:.0f}",
-    ]
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
+    wall = statistics.median(cost.wall_seconds for cost in costs)
+    cpu = statistics.median(cost.cpu_seconds for cost in costs)
+    return {
+        "Kernel": f"`{EXAMPLE}`",
+        "MxNxK": f"{m}x{n}x{k}",
+        "Blocks": m * n // TILE**2,
+        "Threads": threads,
+        "Wall s": f"{wall:.2f}",
+        "CPU s": f"{cpu:.2f}",
+        "Arguments MiB": f"{2 * (m * k + n * k + m * n) / MIB:.1f}",
+        "Peak MiB": round(statistics.median(cost.peak_bytes for cost in costs) / MIB),
+    }
 
 
 def main() -> None:
@@ -62,15 +66,8 @@ def main() -> None:
     if runs < 1:
         parser.error(f"expected at least one run, got {runs}")
     cores = len(os.sched_getaffinity(0))
-
-    print(
-        "| Kernel | MxNxK | Blocks | Threads | Wall s | CPU s | Arguments MiB "
-        "| Peak MiB |"
-    )
-    print("|---" * 8 + "|")
-    for m in (256, 2560, 25600):
-        measure("gemm_cp_async", m, 256, 256, cores, runs)
-    measure("gemm_cp_async", 25600, 256, 256, 1, runs)
+    cases = [(256, cores), (2560, cores), (25600, cores), (25600, 1)]
+    print(format_table([measure(m, 256, 256, jobs, runs) for m, jobs in cases]))
 
 
 if __name__ == "__main__":

@@ -109,6 +109,10 @@ POINTER_KERNELS = {uses: triton.jit(with_pointers) for uses in (False, True)}
 Tile = tuple[int, int, int]
 
 
+def count_tiles(c: Tensor, tile: Tile) -> int:
+    return int(triton.cdiv(c.shape[0], tile[0]) * triton.cdiv(c.shape[1], tile[1]))
+
+
 def make_pointers(
     tile: Tile, warps: int, stages: int, band: int, parts: int, uses_wgmma: bool
 ) -> Variant:
@@ -116,7 +120,7 @@ def make_pointers(
         (m, n), k = c.shape, a.shape[1]
         if parts > 1:
             c.zero_()
-        grid = (triton.cdiv(m, tile[0]) * triton.cdiv(n, tile[1]), parts)
+        grid = (count_tiles(c, tile), parts)
         is_ragged = k % (parts * tile[2]) != 0 or n % 16 != 0
         arguments = [a, b, c, m, n, k, *tile, band, parts, is_ragged]
         # Triton reads this when it compiles, which is on the first run.
@@ -140,11 +144,10 @@ def make_persistent(
     boxes = [[tile_m, tile_k], [tile_n, tile_k], [tile_m, tile_n >> stores_halves]]
 
     def run(a: Tensor, b: Tensor, c: Tensor) -> Tensor:
-        (m, n), k = c.shape, a.shape[1]
         maps = map(TensorDescriptor.from_tensor, (a, b, c), boxes)
         blocks = harness.count_multiprocessors()
-        grid = (min(blocks, triton.cdiv(m, tile_m) * triton.cdiv(n, tile_n)),)
-        arguments = [*maps, m, n, k, *tile, band, blocks, stores_halves]
+        grid = (min(blocks, count_tiles(c, tile)),)
+        arguments = [*maps, *c.shape, a.shape[1], *tile, band, blocks, stores_halves]
         with_tma[grid](*arguments, num_warps=warps, num_stages=stages)
         return c
 

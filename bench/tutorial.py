@@ -14,7 +14,7 @@ GEMM_SIZE = 8192
 
 
 def read(name: str, without: str | None = None) -> str:
-    source = (harness.ROOT / "examples" / f"{name}.mlir").read_text()
+    source = harness.read_source(name)
     return harness.edit(source, without, "") if without else source
 
 
