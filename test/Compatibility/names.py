@@ -64,6 +64,14 @@ MANIFEST_KERNEL = """gpu.module @m {
   }
 }"""
 
+TYPE = r"^(?:class|struct|enum class) (\w+)(?!\w*;)"
+ALIAS = r"^using (\w+) ="
+CONSTANT = r"constexpr \S+ (k\w+) ="
+FUNCTION = r"^ {0,2}(?!return)\w[^=({\n]*\s+[&*]?([a-z]\w*)\("
+ENUM = r"enum class (\w+)[^{]*{([^}]*)}"
+RECORD = r"^(?:class|struct) (\w+) [^;]*?{$((?s:.*?))^};"
+FIELDS = r"^  (?!static|using|return)[\w:]+(?:<[^(\n]*>)? ([\w, ]+)(?: =.*)?;$"
+
 
 def run(*command: str | Path, stdin: str = "") -> str:
     result = subprocess.run(
@@ -117,38 +125,40 @@ def list_fields() -> Names:
 def list_c_symbols() -> Names:
     for options in [("-D", "libTileRuntime.so"), ("-g", "libTileCAPIDialect.a")]:
         library = next(LIBRARIES.rglob(options[1]))
-        symbols = run("nm", "--defined-only", options[0], library)
+        symbols = run("llvm-nm", "--defined-only", options[0], library)
         yield from (("C", x) for x in re.findall(r" T ((?:tile|mlir)\w+)", symbols))
 
 
-def list_declarations(header: str) -> list[str]:
-    """The types, constants and functions, and the fields of a C struct in order."""
+def list_declarations(header: str) -> Iterator[str]:
+    """Reads what clang-format wrote. The fields of a C struct count in order."""
     text = (ROOT / "include" / header).read_text()
-    text = re.sub(r"//.*|^ *private:(?s:.*?)^};", "", text, flags=re.M)
-    if header.startswith("tile-c"):
-        return [
-            f"{name} {{{' '.join(fields.split())}}}"
-            for name, fields in re.findall(r"struct (\w+) {(.*?)}", text, re.S)
-        ]
-    types = re.findall(r"^(?:class|struct|enum class) (\w+)(?!\w*;)", text, re.M)
-    constants = re.findall(r"constexpr \S+ (k\w+) =", text)
-    functions = re.findall(
-        r"^ {0,2}(?!return)\w[^=({\n]*\s+[&*]?([a-z]\w*)\(", text, re.M
-    )
-    return types + constants + functions
+    text = re.sub(r"//.*|^ *private:(?s:.*?)(?=^};)", "", text, flags=re.M)
+    if header.endswith(".td"):
+        yield from re.findall(r'(?m)(?:^def |Interface<"|", ")(\w+)', text)
+    elif header.startswith("tile-c"):
+        for name, fields in re.findall(r"(?s)struct (\w+) {(.*?)}", text):
+            yield f"{name} {{{' '.join(fields.split())}}}"
+    else:
+        for pattern in (TYPE, ALIAS, CONSTANT, FUNCTION):
+            yield from re.findall(pattern, text, re.M)
+        for name, body in re.findall(ENUM, text):
+            yield from (f"{name}::{case}" for case in re.findall(r"\b[A-Z]\w*", body))
+        for name, body in re.findall(RECORD, text, re.M):
+            for fields in re.findall(FIELDS, body, re.M):
+                yield from (f"{name}::{field}" for field in fields.split(", "))
 
 
 def list_package() -> Names:
     rules = (ROOT / "cmake" / "InstallTile.cmake").read_text()
     for header in re.findall(r"^  (tile\S+\.(?:h|td))$", rules, re.M):
         yield "header", header
-        if header.endswith(".h"):
-            yield from ((header, name) for name in list_declarations(header))
+        yield from ((header, name) for name in list_declarations(header))
     sources = [*ROOT.glob("lib/**/*.cpp"), *ROOT.glob("python/tilelayout/*.py")]
     for source in sources:
         reads = re.findall(r'(?:GetEnv|environ\.get)\("(\w+)"', source.read_text())
         yield from (("environment", name) for name in reads)
-    for target in re.findall(r"EXPORT_NAME (\w+)\)", rules):
+    tools = [folder.name for folder in ROOT.glob("tools/tile-*")]
+    for target in re.findall(r"EXPORT_NAME (\w+)\)", rules) + tools:
         yield "CMake", f"TileLayout::{target}"
 
 
@@ -166,6 +176,12 @@ def list_members(name: str, thing: object) -> Iterator[str]:
         )
     elif inspect.isclass(thing):
         members = {*dir(thing), *getattr(thing, "__dataclass_fields__", ())}
+        # Its operators. What every object has differs between Python's versions.
+        yield from (
+            f"{name}.{member}"
+            for member in members - set(dir(object))
+            if member.startswith("__") and inspect.isfunction(getattr(thing, member))
+        )
         is_made_by_users = thing.__name__ in ("CuteLayout", "Layout", "range")
         for member in members:
             if not member.startswith("_") or (
