@@ -12,6 +12,7 @@ import enum
 import functools
 import inspect
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from typing import Any, NoReturn
 
 from . import _flow
@@ -24,10 +25,33 @@ from ._variables import Snapshot, Unavailable, Variables, copy_variables, write_
 _RESULT, _HAS_BROKEN = "the result", "the break"
 
 
+def _refuse_change(at: Location, what: str) -> NoReturn:
+    raise at.make_error(
+        f"{what} cannot change in a loop or branch that the kernel takes as it "
+        "runs; let a statement assign a variable, or an item of the function's own list"
+    )
+
+
+@contextlib.contextmanager
+def _watch(scope: Variables, names: set[str], at: Location) -> Iterator[None]:
+    """Refuses the changes that no assignment shows, such as a method's."""
+    snapshots = {name: Snapshot(scope[name]) for name in sorted(names & scope.keys())}
+    yield
+    for name, snapshot in snapshots.items():
+        if not snapshot.is_current():
+            _refuse_change(at, f"the object in '{name}'")
+
+
 def _choose(test: object, then: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
     if not isinstance(test, Value):
         return then() if test else otherwise()
-    merged = _flow.branch(test, lambda: {"": then()}, lambda: {"": otherwise()})[""]
+
+    def trace(side: Callable[[], Any]) -> Variables:
+        names = set(side.__code__.co_names)
+        with _watch(side.__globals__, names, get_builder().locate()):
+            return {"": side()}
+
+    merged = _flow.branch(test, lambda: trace(then), lambda: trace(otherwise))[""]
     if isinstance(merged, Unavailable):
         raise error(f"this expression has no one type: {merged.reason}")
     return merged
@@ -176,13 +200,6 @@ def get_closure(function: Callable[..., Any]) -> Variables:
     return variables
 
 
-def _refuse_change(at: Location, what: str) -> NoReturn:
-    raise at.make_error(
-        f"{what} cannot change in a loop or branch that the kernel takes as it "
-        "runs; assign a variable, or an item of the function's own list"
-    )
-
-
 class _Interpreter:
     """One call of a function. Its variables share a namespace with its globals."""
 
@@ -295,18 +312,10 @@ class _Interpreter:
                     continue
             _refuse_change(self.locate(node), what)
 
-    @contextlib.contextmanager
-    def watch(self, nodes: Sequence[ast.stmt]) -> Iterator[None]:
-        """Refuses the changes that no assignment shows, such as a method's.
-
-        A region works on copies of the lists and dictionaries that it may change.
-        """
-        names = sorted((_find_named(nodes) | self.names.keys()) & self.scope.keys())
-        snapshots = {name: Snapshot(self.scope[name]) for name in names}
-        yield
-        for name, snapshot in snapshots.items():
-            if not snapshot.is_current():
-                _refuse_change(self.locate(nodes[0]), f"the object in '{name}'")
+    def watch(self, nodes: Sequence[ast.stmt]) -> AbstractContextManager[None]:
+        """A region works on copies of the lists and dictionaries that it may change."""
+        names = _find_named(nodes) | self.names.keys()
+        return _watch(self.scope, names, self.locate(nodes[0]))
 
     def has_tracked_items(self, name: str) -> bool:
         """An array refuses the assignment itself, and so does what has no value."""

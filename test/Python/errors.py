@@ -138,6 +138,11 @@ def hosts_array_changes_in_place(a: Any) -> None:
         counts += 1
 
 
+def list_changes_in_an_expression(a: Any) -> None:
+    stack = [1, 2]
+    _ = stack.pop() if a[0] > 0 else 0  # the object in 'stack' cannot change
+
+
 def assigns_a_global(a: Any) -> None:
     global TABLE  # only its own variables
     if a[0] > 0:
