@@ -57,7 +57,8 @@ class Kernel:
     def pick_layout(self, rank: int) -> str:
         counts = (self.rng.choice([1, 2, 4, 8]), self.lanes, self.warps)
         order = self.rng.sample(range(rank), rank)
-        return blocked(*(self.spread(count, rank) for count in counts), order)
+        size, lanes, warps = (self.spread(count, rank) for count in counts)
+        return blocked(size, lanes, warps, order)
 
     def double(self, tile: str, element: str, of: str) -> str:
         return self.add(
