@@ -1,115 +1,72 @@
-//===- Bytecode.cpp - Refusing damaged bytecode ---------------------------===//
+//===- Bytecode.cpp - Reads bytecode on trial -----------------------------===//
+//
+// MLIR's reader trusts its input: a changed byte can make it loop for ever,
+// exhaust memory or corrupt the heap. So a child process tries it first.
+//
+//===----------------------------------------------------------------------===//
 
-#include "tile/Compiler/Bytecode.h"
+#include "SourceLimits.h"
+#include "Trial.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/Diagnostics.h"
-#include "mlir/IR/Verifier.h"
-#include "llvm/ADT/ScopeExit.h"
-#include "llvm/Support/Errno.h"
-#include "llvm/Support/Process.h"
-
-#include <csignal>
-#include <fcntl.h>
-#include <fstream>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include "mlir/IR/Operation.h"
 
 using namespace mlir;
 using namespace tile;
 
-/// The trial's exit status if the reader refused the bytecode, or gave up.
-static constexpr int kUnreadableStatus = 1;
-
-/// A pipe holds this much while nobody reads it.
-static constexpr size_t kMaxCauseBytes = 512;
-
-/// Makes any crash end this process quietly, and allows it many times what
-/// sound bytecode of that size takes.
-static void confineTrial(size_t numBytes) {
-  for (int number :
-       {SIGABRT, SIGALRM, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP, SIGXCPU})
-    std::signal(number, SIG_DFL);
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
-  llvm::remove_fatal_error_handler();
-  llvm::install_fatal_error_handler(
-      [](void *, const char *, bool) { _exit(kUnreadableStatus); });
-  dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
-
-  auto tighten = [](auto resource, rlim_t most) {
-    rlimit limit = {};
-    getrlimit(resource, &limit);
-    limit.rlim_cur = std::min(limit.rlim_cur, most);
-    setrlimit(resource, &limit);
-  };
-  rlim_t seconds = 1 + (numBytes >> 16), numPages = 0;
-  tighten(RLIMIT_CORE, 0);
-  tighten(RLIMIT_CPU, seconds);
-  if (std::ifstream("/proc/self/statm") >> numPages)
-    tighten(RLIMIT_AS, numPages * llvm::sys::Process::getPageSizeEstimate() +
-                           (rlim_t(1) << 29) + 256 * numBytes);
-  // A lock that another thread held at the fork is never released here.
-  alarm(30 * seconds);
+static std::string describeDamage(StringRef cause) {
+  return formatv("the bytecode is truncated or damaged{0}; copy it again, or "
+                 "write it anew from the IR's text",
+                 cause.empty() ? "" : " (" + cause.str() + ")");
 }
 
-/// Writes the reader's first error to `output`. IR that is read but invalid
-/// passes, since the real reading reports that at its source location.
-static bool readOnTrial(llvm::MemoryBufferRef file, MLIRContext &context,
-                        int output) {
-  bool isExplained = false;
+static Error explainUnreadable(StringRef cause) {
+  // A newer version, of MLIR's format or of ours, is no damage.
+  if (cause.contains(" version "))
+    return makeError("{0}", cause);
+  if (size_t end = cause.find("' is unknown"); end != StringRef::npos)
+    return makeError("the bytecode is for another tool, or damaged: {0}' is "
+                     "unknown here; convert its ops to the dialects that "
+                     "'tile-opt --show-dialects' lists",
+                     cause.take_front(end));
+  return makeError("{0}", describeDamage(cause.take_front(512)));
+}
+
+Error tile::detail::checkBytecode(llvm::MemoryBufferRef file,
+                                  MLIRContext &reader) {
+  // The child could not use the threads or the locks of the reader's context.
+  MLIRContext context(reader.getDialectRegistry(),
+                      MLIRContext::Threading::DISABLED);
+  context.allowUnregisteredDialects(reader.allowsUnregisteredDialects());
+  context.loadAllAvailableDialects();
+  std::string cause;
   ScopedDiagnosticHandler handler(&context, [&](Diagnostic &diagnostic) {
-    if (!std::exchange(isExplained, true))
-      llvm::raw_fd_ostream(output, /*shouldClose=*/false)
-          << StringRef(diagnostic.str()).take_front(kMaxCauseBytes);
+    if (cause.empty())
+      cause = diagnostic.str();
   });
-  Block block;
   FallbackAsmResourceMap resources;
   ParserConfig config(&context, /*verifyAfterParse=*/false, &resources);
-  if (failed(readBytecodeFile(file, &block, config)))
-    return false;
-  isExplained = true;
-  // Some damage shows only when the IR is used.
-  for (Operation &op : block) {
-    (void)mlir::verify(&op);
-    op.print(llvm::nulls(), OpPrintingFlags().enableDebugInfo());
-  }
-  return true;
-}
+  // The child ends without destroying this, which would recurse.
+  Block block;
 
-Error tile::checkBytecode(llvm::MemoryBufferRef file,
-                          const DialectRegistry &registry,
-                          bool allowUnregisteredDialects) {
-  // Where no trial can be held, the bytecode is trusted as MLIR's tools do.
-  int ends[2];
-  if (!isBytecode(file) || pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
+  // IR that is read but invalid passes: the real reading says where it is.
+  auto read = [&](function_ref<void()> excuseDelay) -> Error {
+    if (failed(readBytecodeFile(file, &block, config)))
+      return explainUnreadable(cause);
+    if (Error error = checkBytecodeLimits(block))
+      return error;
+    // Some damage shows only when the IR is verified and printed. That takes
+    // long also for sound IR that shares much.
+    excuseDelay();
+    for (Operation &op : block)
+      op.print(llvm::nulls(), OpPrintingFlags().enableDebugInfo());
     return Error::success();
-  llvm::scope_exit closeEnds([&] {
-    close(ends[0]);
-    close(ends[1]);
-  });
-  pid_t child = fork();
-  if (child == 0) {
-    confineTrial(file.getBufferSize());
-    MLIRContext context(registry, MLIRContext::Threading::DISABLED);
-    context.allowUnregisteredDialects(allowUnregisteredDialects);
-    _exit(readOnTrial(file, context, ends[1]) ? 0 : kUnreadableStatus);
-  }
-  int status = 0;
-  if (child < 0 ||
-      llvm::sys::RetryAfterSignal(-1, waitpid, child, &status, 0) < 0 ||
-      status == 0 || (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM))
-    return Error::success();
-
-  std::string cause(kMaxCauseBytes, '\0');
-  cause.resize(std::max<ssize_t>(read(ends[0], cause.data(), cause.size()), 0));
-  // A newer version, of MLIR's format or of ours, is no damage.
-  if (StringRef(cause).contains("version"))
-    return makeError("{0}", cause);
-  return makeError("the bytecode is truncated or damaged{0}; copy it again, or "
-                   "write it anew from the IR's text",
-                   cause.empty() ? "" : " (" + cause + ")");
+  };
+  // Many times what it takes to read the densest bytecode.
+  uint64_t size = file.getBufferSize();
+  Allowance allowance = {std::chrono::microseconds(500'000 + 20 * size),
+                         (uint64_t(1) << 29) + 256 * size};
+  return runOnTrial(read, allowance, describeDamage(""));
 }

@@ -1,12 +1,10 @@
-//===- BytecodeLimits.cpp - Checks bytecode before it is used -------------===//
+//===- BytecodeLimits.cpp - The limits on IR from bytecode ----------------===//
 
 #include "SourceLimits.h"
 
-#include "mlir/Bytecode/BytecodeReader.h"
-#include "mlir/IR/AsmState.h"
+#include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Operation.h"
 #include "tile/Support/Limits.h"
-#include "llvm/Support/BuryPointer.h"
 
 using namespace mlir;
 using namespace tile;
@@ -21,7 +19,7 @@ public:
 private:
   struct Tree {
     unsigned depth = 0;
-    uint64_t numNodes = 0;
+    uint64_t bytes = 0;
   };
 
   template <typename Node>
@@ -30,13 +28,23 @@ private:
   template <typename Node>
   void add(Node node) {
     Tree tree = measure(node, 0);
-    all = {std::max(all.depth, tree.depth), all.numNodes + tree.numNodes};
+    all = {std::max(all.depth, tree.depth), all.bytes + tree.bytes};
   }
 
   DenseMap<const void *, Tree> known;
   Tree all;
 };
 } // namespace
+
+/// No more than the text of an attribute or a type has, without its parts.
+static uint64_t countOwnBytes(Type) { return 1; }
+static uint64_t countOwnBytes(Attribute attribute) {
+  if (auto string = dyn_cast<StringAttr>(attribute))
+    return 1 + string.size();
+  if (auto elements = dyn_cast<DenseIntOrFPElementsAttr>(attribute))
+    return 1 + elements.getRawData().size();
+  return 1;
+}
 
 /// Gives up, with a figure past the limit, once it is past one.
 template <typename Node>
@@ -47,12 +55,11 @@ TreeChecker::Tree TreeChecker::measure(Node node, unsigned level) {
   if (auto [entry, isNew] = known.try_emplace(node.getAsOpaquePointer());
       !isNew)
     return entry->second;
-  Tree tree{0, 1};
+  Tree tree{0, countOwnBytes(node)};
   auto addPart = [&](auto part) {
     Tree inner = measure(part, level + 1);
     tree.depth = std::max(tree.depth, inner.depth + 1);
-    tree.numNodes =
-        std::min(tree.numNodes + inner.numNodes, kMaxAliasedBytes + 1);
+    tree.bytes = std::min(tree.bytes + inner.bytes, kMaxAliasedBytes + 1);
   };
   node.walkImmediateSubElements(addPart, addPart);
   return known[node.getAsOpaquePointer()] = tree;
@@ -60,7 +67,8 @@ TreeChecker::Tree TreeChecker::measure(Node node, unsigned level) {
 
 Error TreeChecker::check(Operation &op) {
   add(Attribute(op.getLoc()));
-  add(Attribute(op.getAttrDictionary()));
+  for (NamedAttribute attribute : op.getAttrDictionary())
+    add(attribute.getValue());
   for (Type type : op.getResultTypes())
     add(type);
   for (Region &region : op.getRegions()) {
@@ -75,7 +83,7 @@ Error TreeChecker::check(Operation &op) {
     return makeError("attributes or types are nested more than {0} deep; "
                      "flatten them",
                      kMaxNesting);
-  if (all.numNodes > kMaxAliasedBytes)
+  if (all.bytes > kMaxAliasedBytes)
     return makeError("expected the attributes and types to stand for at most "
                      "{0} MiB of text, got more; repeat fewer in others",
                      kMaxAliasedBytes >> 20);
@@ -97,21 +105,7 @@ static Error checkBlock(Block &block, unsigned depth, TreeChecker &trees) {
   return Error::success();
 }
 
-Error tile::detail::checkBytecodeLimits(llvm::MemoryBufferRef bytecode,
-                                        const DialectRegistry &registry) {
-  // In the caller's context a second reading would rename the resources.
-  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
-  context.allowUnregisteredDialects();
-  ScopedDiagnosticHandler silence(&context, [](Diagnostic &) {});
-  auto block = std::make_unique<Block>();
-  if (failed(
-          readBytecodeFile(bytecode, block.get(),
-                           ParserConfig(&context, /*verifyAfterParse=*/false))))
-    return Error::success();
+Error tile::detail::checkBytecodeLimits(Block &block) {
   TreeChecker trees;
-  Error error = checkBlock(*block, 0, trees);
-  // Destroying regions recurses too.
-  if (error)
-    llvm::BuryPointer(std::move(block));
-  return error;
+  return checkBlock(block, 0, trees);
 }

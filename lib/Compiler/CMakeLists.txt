@@ -17,6 +17,7 @@ tile_add_library(TileCompiler MLIR
   Spellings.cpp
   TextLimits.cpp
   Tokens.cpp
+  Trial.cpp
   WgmmaRegisters.cpp
   WgmmaOrder.cpp
   Workarounds.cpp

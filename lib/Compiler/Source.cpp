@@ -7,10 +7,13 @@
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Diagnostics.h"
 #include "tile/Layout/PlainText.h"
+#include "tile/Runtime/CompiledKernel.h"
 #include "tile/Support/Limits.h"
 
 using namespace mlir;
 using namespace tile;
+
+using SourceFile = std::unique_ptr<llvm::MemoryBuffer>;
 
 static LogicalResult checkText(llvm::MemoryBufferRef file,
                                const llvm::SourceMgr &sources,
@@ -22,37 +25,63 @@ static LogicalResult checkText(llvm::MemoryBufferRef file,
   if (!error)
     return success();
   auto [line, column] = sources.getLineAndColumn(SMLoc::getFromPointer(place));
-  return emitError(
-      FileLineColLoc::get(&context, file.getBufferIdentifier(), line, column),
-      toString(std::move(error)));
+  // Without a column the line is not quoted, which takes long if it is huge.
+  constexpr size_t kMaxQuotedBytes = 1000;
+  StringRef rest = file.getBuffer().drop_front(place - file.getBufferStart());
+  bool isQuoted =
+      column +
+          rest.take_until([](char letter) { return letter == '\n'; }).size() <=
+      kMaxQuotedBytes;
+  InFlightDiagnostic said = emitError(FileLineColLoc::get(
+      &context, file.getBufferIdentifier(), line, isQuoted ? column : 0));
+  if (!isQuoted)
+    said << "in column " << column << ", ";
+  return said << toString(std::move(error));
 }
 
-FailureOr<llvm::MemoryBufferRef>
-tile::screenSource(std::unique_ptr<llvm::MemoryBuffer> file,
-                   llvm::SourceMgr &sources, MLIRContext &context) {
-  auto refuse = [&](Error error) {
-    return emitError(UnknownLoc::get(&context), "cannot read '")
-           << file->getBufferIdentifier()
-           << "': " << toString(std::move(error));
-  };
-  if (file->getBufferSize() > kMaxFileBytes)
-    return refuse(makeError("expected at most {0} MiB, got more; split it",
-                            kMaxFileBytes >> 20));
-  bool isText = !isBytecode(*file);
-  if (isText) {
-    Expected<std::string> text = toPlainText(file->getBuffer());
-    if (!text)
-      return refuse(text.takeError());
-    file = llvm::MemoryBuffer::getMemBufferCopy(*text,
-                                                file->getBufferIdentifier());
-  } else if (Error error = tile::detail::checkBytecodeLimits(
-                 *file, context.getDialectRegistry())) {
-    return refuse(std::move(error));
-  }
+static Expected<SourceFile> decodeText(llvm::MemoryBufferRef file) {
+  Expected<std::string> text = toPlainText(file.getBuffer());
+  if (!text)
+    return text.takeError();
+  return llvm::MemoryBuffer::getMemBufferCopy(*text, file.getBufferIdentifier());
+}
 
-  llvm::MemoryBufferRef bytes = *file;
-  sources.AddNewSourceBuffer(std::move(file), SMLoc());
-  if (isText && failed(checkText(bytes, sources, context)))
+/// The reader refuses resources that are not as aligned in memory as they ask.
+static SourceFile alignBytecode(SourceFile file) {
+  constexpr llvm::Align kPage = llvm::Align::Constant<4096>();
+  if (llvm::isAddrAligned(kPage, file->getBufferStart()))
+    return file;
+  auto copy = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
+      file->getBufferSize(), file->getBufferIdentifier(), kPage);
+  llvm::copy(file->getBuffer(), copy->getBufferStart());
+  return copy;
+}
+
+static Expected<SourceFile> prepareFile(SourceFile file, MLIRContext &context) {
+  if (file->getBufferSize() > kMaxFileBytes)
+    return makeError("expected at most {0} MiB, got more; split it",
+                     kMaxFileBytes >> 20);
+  if (CompiledKernel::isBundle(file->getBuffer()))
+    return makeError("expected IR, got a bundle, which is already compiled; "
+                     "launch it, or pass the IR that it was made from");
+  if (!isBytecode(*file))
+    return decodeText(*file);
+  file = alignBytecode(std::move(file));
+  if (Error error = tile::detail::checkBytecode(*file, context))
+    return error;
+  return file;
+}
+
+FailureOr<llvm::MemoryBufferRef> tile::screenSource(SourceFile file,
+                                                    llvm::SourceMgr &sources,
+                                                    MLIRContext &context) {
+  auto whole = FileLineColLoc::get(&context, file->getBufferIdentifier(), 0, 0);
+  Expected<SourceFile> prepared = prepareFile(std::move(file), context);
+  if (!prepared)
+    return emitError(whole, toString(prepared.takeError()));
+  llvm::MemoryBufferRef bytes = **prepared;
+  sources.AddNewSourceBuffer(std::move(*prepared), SMLoc());
+  if (!isBytecode(bytes) && failed(checkText(bytes, sources, context)))
     return failure();
   return bytes;
 }

@@ -3,7 +3,7 @@
 #ifndef TILE_LIB_COMPILER_SOURCELIMITS_H
 #define TILE_LIB_COMPILER_SOURCELIMITS_H
 
-#include "mlir/IR/DialectRegistry.h"
+#include "mlir/IR/Block.h"
 #include "tile/Support/LLVM.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
@@ -13,10 +13,11 @@ namespace tile::detail {
 /// becomes the start of the token at fault.
 Error checkTextLimits(StringRef text, const char *&place);
 
-/// The same for bytecode, which is read on trial with the dialects of
-/// `registry`.
-Error checkBytecodeLimits(llvm::MemoryBufferRef bytecode,
-                          const mlir::DialectRegistry &registry);
+/// The same for the `block` that bytecode was read into.
+Error checkBytecodeLimits(mlir::Block &block);
+
+/// Checks that `reader` can read the bytecode in `file`, and its limits.
+Error checkBytecode(llvm::MemoryBufferRef file, mlir::MLIRContext &reader);
 
 } // namespace tile::detail
 

@@ -22,7 +22,7 @@ static bool isAliasName(StringRef token) {
 namespace {
 class TextChecker {
 public:
-  Error check(StringRef token);
+  Error check(StringRef token, StringRef next);
 
 private:
   /// What an alias stands for, with the aliases in it written out.
@@ -31,7 +31,7 @@ private:
     uint64_t bytes = 0;
   };
 
-  void followDefinitions(StringRef token);
+  void startDefinition(StringRef name);
   Error reach(size_t depth, StringRef context);
   Error useAlias(const Expansion &alias);
   Error countOperator();
@@ -43,8 +43,10 @@ private:
   unsigned numOperators = 0;
   llvm::StringMap<Expansion> aliases;
   uint64_t aliasedBytes = 0;
-  /// The alias whose definition the tokens belong to, if any.
-  Expansion *defined = nullptr;
+  /// The alias whose definition the tokens belong to, if any, and what they
+  /// stand for so far.
+  StringRef definedName;
+  Expansion defined;
   StringRef previous;
 };
 } // namespace
@@ -56,16 +58,12 @@ static bool startsOp(StringRef token) {
          (llvm::isAlpha(token.front()) && token.contains('.'));
 }
 
-void TextChecker::followDefinitions(StringRef token) {
-  if (openBrackets.empty()) {
-    if (token == "=" && isAliasName(previous))
-      defined = &(aliases[previous] = {});
-    else if (previous != "=" && startsOp(token))
-      defined = nullptr;
-  }
-  if (defined)
-    defined->bytes += token.size();
-  previous = token;
+/// Ends the definition before. `name` is empty where an op starts.
+void TextChecker::startDefinition(StringRef name) {
+  if (!definedName.empty())
+    aliases[definedName] = defined;
+  definedName = name;
+  defined = {};
 }
 
 Error TextChecker::reach(size_t depth, StringRef context) {
@@ -73,8 +71,7 @@ Error TextChecker::reach(size_t depth, StringRef context) {
     return makeError("brackets are nested more than {0} deep{1}; flatten the "
                      "regions, types or attributes",
                      kMaxNesting, context);
-  if (defined)
-    defined->depth = std::max(defined->depth, depth);
+  defined.depth = std::max(defined.depth, depth);
   return Error::success();
 }
 
@@ -84,8 +81,7 @@ Error TextChecker::useAlias(const Expansion &alias) {
     return makeError("expected the uses of aliases to stand for at most {0} "
                      "MiB of text, got more; repeat fewer aliases in others",
                      kMaxAliasedBytes >> 20);
-  if (defined)
-    defined->bytes += alias.bytes;
+  defined.bytes += alias.bytes;
   return reach(openBrackets.size() + alias.depth,
                " with this alias written out");
 }
@@ -142,8 +138,18 @@ Error TextChecker::checkPunctuation(char sign) {
   return Error::success();
 }
 
-Error TextChecker::check(StringRef token) {
-  followDefinitions(token);
+Error TextChecker::check(StringRef token, StringRef next) {
+  StringRef before = std::exchange(previous, token);
+  // After these signs, a value or a type goes on.
+  if (openBrackets.empty() && before != "=" && before != ":") {
+    if (isAliasName(token) && next == "=") {
+      startDefinition(token);
+      return Error::success();
+    }
+    if (startsOp(token))
+      startDefinition("");
+  }
+  defined.bytes += token.size();
   if (isAliasName(token)) {
     auto alias = aliases.find(token);
     return alias == aliases.end() ? Error::success() : useAlias(alias->second);
@@ -155,6 +161,13 @@ Error TextChecker::check(StringRef token) {
 
 Error tile::detail::checkTextLimits(StringRef text, const char *&place) {
   TextChecker checker;
-  return forEachToken(text, place,
-                      [&](StringRef token) { return checker.check(token); });
+  // Each token is checked once the next is known.
+  StringRef waiting;
+  auto advance = [&](StringRef next) {
+    StringRef token = std::exchange(waiting, next);
+    place = token.data();
+    return token.empty() ? Error::success() : checker.check(token, next);
+  };
+  Error error = forEachToken(text, place, advance);
+  return error ? std::move(error) : advance("");
 }

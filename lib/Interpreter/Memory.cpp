@@ -2,6 +2,7 @@
 
 #include "Memory.h"
 
+#include "tile/Dialect/Tile/IR/Layouts.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Endian.h"
@@ -18,8 +19,7 @@ using namespace tile::interpreter;
 
 Memory::Memory(void *data, Type elementType)
     : data(static_cast<uint8_t *>(data)), format(elementType),
-      storageBits(
-          format.getWidth() == 1 ? 8 : llvm::PowerOf2Ceil(format.getWidth())) {}
+      storageBits(getStorageBits(elementType)) {}
 
 Memory::Memory(AllocOp allocation)
     : allocation(allocation), ownStorage(allocation.getType().getNumElements()),

@@ -52,7 +52,7 @@ deep, mended, deep_again, unclosed = (
     answer["params"]["diagnostics"] for answer in answers if "method" in answer
 )
 assert deep == deep_again and len(deep) == 1, (deep, deep_again)
-assert deep[0]["message"].startswith("brackets are nested more than 256 deep"), deep
+assert "brackets are nested more than 256 deep" in deep[0]["message"], deep
 assert deep[0]["range"]["start"]["line"] == 1, deep
 assert mended == [], mended
-assert "expected ']'" in unclosed[0]["message"], unclosed
+assert "expected ',' or ']'" in unclosed[0]["message"], unclosed

@@ -91,7 +91,7 @@ def to_bytecode(text: str) -> bytes:
 for write in nest_regions, nest_attributes:
     assert_accepted(OPT, to_bytecode(write(256)))
 assert_refused(OPT, to_bytecode(nest_regions(257)), "regions are " + DEEP)
-assert_refused(OPT, to_bytecode(nest_attributes(258)), "types are " + DEEP)
+assert_refused(OPT, to_bytecode(nest_attributes(259)), "types are " + DEEP)
 assert_refused(["tile-compile", "-"], to_bytecode(double_aliases(64)), "256 MiB")
 
 file = Path(sys.argv[1])

@@ -8,7 +8,7 @@ gpu.module @kernels {
     %counts = tile.iota along 0 : tensor<512xi4>
     %mask = arith.cmpi slt, %counts, %zero : tensor<512xi4>
     %t = tile.load %from[%c0] : memref<512xi8> -> tensor<512xi8>
-    tile.masked_store %t, %to[%c0], %mask : tensor<512xi8>, tensor<512xi1> -> memref<512xi8>
+    tile.masked_store %t, %to[%c0] mask(%mask : tensor<512xi1>) : tensor<512xi8> -> memref<512xi8>
     gpu.return
   }
 }

@@ -9,8 +9,9 @@
 namespace tile {
 
 /// The text or bytecode of `file` as MLIR's parser is to get it. Fails with an
-/// error in `context` if it is past a limit, where that parser or a printer
-/// might crash or hang. The bytes join `sources`, which diagnostics quote.
+/// error in `context` if it is damaged or past a limit, where that parser or a
+/// printer might crash or hang. The bytes join `sources`, which diagnostics
+/// quote.
 llvm::FailureOr<llvm::MemoryBufferRef>
 screenSource(std::unique_ptr<llvm::MemoryBuffer> file, llvm::SourceMgr &sources,
              mlir::MLIRContext &context);

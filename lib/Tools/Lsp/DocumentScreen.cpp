@@ -4,6 +4,8 @@
 
 #include "mlir/IR/DialectImplementation.h"
 #include "tile/Compiler/Source.h"
+#include "tile/Tools/Opt/Dialects.h"
+#include "tile/Tools/Support/Input.h"
 
 #include <thread>
 #include <unistd.h>
@@ -31,23 +33,59 @@ struct RefusalDialect : Dialect {
     return {};
   }
 };
+
+/// What `screenSource` makes of a file.
+struct Screening {
+  std::string bytes;
+  /// Empty if it passed.
+  std::string refusal;
+  unsigned line = 1;
+};
 } // namespace
 
-/// `text`, or what stands in for it.
-static std::string screenText(const std::string &text) {
-  std::string screened;
-  MLIRContext context(MLIRContext::Threading::DISABLED);
+static Screening screen(std::unique_ptr<llvm::MemoryBuffer> file,
+                        MLIRContext &context) {
+  Screening result;
   ScopedDiagnosticHandler handler(&context, [&](Diagnostic &error) {
-    auto place = dyn_cast<FileLineColLoc>(error.getLocation());
-    screened.assign(place ? place.getLine() - 1 : 0, '\n');
-    llvm::raw_string_ostream(screened)
-        << "#refused = #" << RefusalDialect::getDialectNamespace() << '<'
-        << StringAttr::get(&context, error.str()) << '>';
+    result.refusal = error.str();
+    result.line =
+        std::max(cast<FileLineColLoc>(error.getLocation()).getLine(), 1u);
   });
   llvm::SourceMgr sources;
-  FailureOr<llvm::MemoryBufferRef> plain = screenSource(
-      llvm::MemoryBuffer::getMemBuffer(text, "the document"), sources, context);
-  return succeeded(plain) ? plain->getBuffer().str() : screened;
+  if (auto bytes = screenSource(std::move(file), sources, context);
+      succeeded(bytes))
+    result.bytes = bytes->getBuffer();
+  return result;
+}
+
+/// `text` as the parser is to get it, or what stands in for it.
+static std::string screenText(const std::string &text) {
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  Screening result = screen(llvm::MemoryBuffer::getMemBuffer(text), context);
+  if (result.refusal.empty())
+    return std::move(result.bytes);
+  return formatv("{0}#refused = #{1}<{2}>", std::string(result.line - 1, '\n'),
+                 RefusalDialect::getDialectNamespace(),
+                 Attribute(StringAttr::get(&context, result.refusal)));
+}
+
+/// The server reads the file at `uri` itself. If it should not, the reason is
+/// added to the name, which the server then quotes as one that it cannot open.
+static void screenBytecodeFile(json::Value &uri) {
+  llvm::lsp::URIForFile file;
+  json::Path::Root root;
+  if (!fromJSON(uri, file, root))
+    return;
+  DialectRegistry registry;
+  registerOptDialects(registry);
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  context.allowUnregisteredDialects();
+  auto bytes = readFile(file.file());
+  std::string refusal = bytes ? screen(std::move(*bytes), context).refusal
+                              : toString(bytes.takeError());
+  if (!refusal.empty())
+    uri = file.uri().str() + ": " +
+          (json::isUTF8(refusal) ? refusal : json::fixUTF8(refusal));
 }
 
 /// Follows `message` in `texts`, by URI, and gives it the whole screened text
@@ -55,6 +93,8 @@ static std::string screenText(const std::string &text) {
 static void screenMessage(json::Object &message,
                           llvm::StringMap<std::string> &texts) {
   json::Object *parameters = message.getObject("params");
+  if (parameters && message.getString("method") == "mlir/convertFromBytecode")
+    return screenBytecodeFile((*parameters)["uri"]);
   json::Object *document =
       parameters ? parameters->getObject("textDocument") : nullptr;
   std::optional<StringRef> uri =

@@ -49,7 +49,8 @@ static int optimize(StringRef inputPath, StringRef outputPath,
     return reportError(file.takeError());
   llvm::SourceMgr sources;
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
-  context.allowUnregisteredDialects(config.shouldAllowUnregisteredDialects());
+  context.allowUnregisteredDialects(config.shouldAllowUnregisteredDialects() ||
+                                    !config.getIrdlFile().empty());
   SourceMgrDiagnosticHandler printer(sources, &context);
   FailureOr<llvm::MemoryBufferRef> bytes =
       screenSource(std::move(*file), sources, context);

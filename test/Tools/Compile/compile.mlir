@@ -25,7 +25,7 @@
 // RUN: echo | not tile-compile - 2>&1 | FileCheck %s --check-prefix=NONE
 // RUN: %python -c "print('module {' * 20000)" | not tile-compile - 2>&1 | FileCheck %s --check-prefix=DEEP
 // RUN: FileCheck %s --check-prefix=PTX < %t.ptx
-// DEEP: :1:2056: error: brackets are nested more than 256 deep
+// DEEP: :1:0: error: in column 2056, brackets are nested more than 256 deep
 // WHICH: error: there are 2 kernels; choose with --kernel one of first, second
 // THIRD: error: expected one kernel called 'third', found 0
 // TARGET: error: {{.*}}sm_70
