@@ -43,7 +43,8 @@ static Expected<SourceFile> decodeText(llvm::MemoryBufferRef file) {
   Expected<std::string> text = toPlainText(file.getBuffer());
   if (!text)
     return text.takeError();
-  return llvm::MemoryBuffer::getMemBufferCopy(*text, file.getBufferIdentifier());
+  return llvm::MemoryBuffer::getMemBufferCopy(*text,
+                                              file.getBufferIdentifier());
 }
 
 /// The reader refuses resources that are not as aligned in memory as they ask.

@@ -39,6 +39,8 @@ static int64_t evaluateAffine(AffineExpr expression, ArrayRef<int64_t> dims,
 LogicalResult BlockRunner::runAffine(Operation *op, AffineMap map) {
   if (map.getNumResults() == 0)
     return fault(op, "has a map without results; give it at least one");
+  if (isa<ReduceOp, ScanOp>(op->getParentOp()))
+    return fault(op, "cannot stand in a combiner; use arith ops");
   Indices operands = llvm::map_to_vector<4>(
       op->getOperands(), [&](Value operand) { return getInteger(operand); });
   Indices results =

@@ -4,6 +4,7 @@
 
 #include "Block.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tile/Support/Limits.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
@@ -49,7 +50,10 @@ static LogicalResult checkKernel(gpu::GPUFuncOp kernel) {
   if (failed(checkTypes(kernel.getArguments())))
     return failure();
   WalkResult result = kernel.walk([](Operation *op) -> WalkResult {
-    if (op->hasSuccessors())
+    // Only these two have regions that may end in any way.
+    if (op->hasTrait<OpTrait::IsTerminator>() &&
+        isa<gpu::GPUFuncOp, scf::ExecuteRegionOp>(op->getParentOp()) &&
+        !isa<gpu::ReturnOp, scf::YieldOp>(op))
       return emitError(op->getLoc())
              << "the interpreter does not know " << op->getName()
              << "; write control flow with scf";

@@ -49,15 +49,6 @@ LogicalResult BlockRunner::run(memref::TransposeOp op) {
   return define(op.getResult(), std::move(view));
 }
 
-LogicalResult BlockRunner::run(memref::ExtractStridedMetadataOp op) {
-  const View &view = getView(op.getSource());
-  Data data = {View{view.memory, Strided()}, makeScalar(view.array.offset)};
-  for (int64_t number :
-       llvm::concat<const int64_t>(view.array.sizes, view.array.strides))
-    data.push_back(makeScalar(number));
-  return define(op.getResults(), data);
-}
-
 /// The least and the greatest position of an array that has elements. Each term
 /// is cut to what no array reaches, so that the sums fit.
 static std::pair<__int128, __int128> getReach(const Strided &array) {
@@ -75,6 +66,9 @@ static bool hasElements(const Strided &array) {
 LogicalResult BlockRunner::reinterpret(Operation *op, Strided array) {
   View view = getView(op->getOperand(0));
   view.array = std::move(array);
+  // The other ops take no more of their source than its memory.
+  if (!isa<memref::CollapseShapeOp, memref::ExpandShapeOp>(op))
+    view.strayOp = nullptr;
   auto holdsView = [&](const Datum &argument) {
     const auto *whole = std::get_if<View>(&argument);
     if (!whole || whole->memory != view.memory || !hasElements(whole->array))
@@ -94,6 +88,15 @@ LogicalResult BlockRunner::run(memref::ReinterpretCastOp op) {
   return reinterpret(op, {getIntegers(op.getMixedOffsets()).front(),
                           getIntegers(op.getMixedSizes()),
                           getIntegers(op.getMixedStrides())});
+}
+
+LogicalResult BlockRunner::run(memref::ExtractStridedMetadataOp op) {
+  const Strided &array = getView(op.getSource()).array;
+  Data numbers = {makeScalar(array.offset)};
+  for (int64_t number : llvm::concat<const int64_t>(array.sizes, array.strides))
+    numbers.push_back(makeScalar(number));
+  (void)define(op.getResults().drop_front(), numbers);
+  return reinterpret(op, Strided());
 }
 
 // The products are unsigned, as in `Strided::slice`.

@@ -63,6 +63,10 @@ def with_stride(stride: int) -> str:
     return with_array(f"memref<2xi8, strided<[-{stride}]>>")
 
 
+def with_mapped_stride(stride: int) -> str:
+    return with_array(f"memref<2xi8, affine_map<(i) -> (i * {stride})>>")
+
+
 def with_offset(offset: int) -> str:
     return with_array(f"memref<?xi8, strided<[1], offset: {offset}>>")
 
@@ -118,6 +122,7 @@ LIMITS: list[tuple[Callable[[int], str], int, str]] = [
     (with_array_rank, 64, "at most 64 dimensions"),
     (with_size, 2**46, REACH),
     (with_stride, 2**56 - 1, REACH),
+    (with_mapped_stride, 2**56 - 1, REACH),
     (with_offset, 2**56 - 1, REACH),
     (with_depth, 128, "nested at most 128 deep"),
     (with_ops, 1023, "at most 1048576 instructions"),

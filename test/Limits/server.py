@@ -1,11 +1,14 @@
-# RUN: %python %s
+# RUN: %python %s %t
 """tile-lsp-server marks a text that is past a limit, and goes on."""
 
 import json
 import subprocess
+import sys
+from pathlib import Path
 from typing import Any
 
 from by_value import find_tool
+from refusals import to_bytecode
 
 DEPTH = 100_000
 URI = "file:///deep.mlir"
@@ -28,6 +31,8 @@ def edit(version: int, length: int, text: str) -> bytes:
     )
 
 
+file = Path(sys.argv[1])
+file.write_bytes(to_bytecode("module {" * 300 + "}" * 300))
 opened = {"uri": URI, "languageId": "mlir", "version": 1}
 messages = [
     frame("initialize", {"capabilities": {}}, id=0),
@@ -38,7 +43,8 @@ messages = [
     edit(2, DEPTH, ""),
     edit(3, 0, "[" * DEPTH),
     edit(4, DEPTH, "["),
-    frame("shutdown", {}, id=1),
+    frame("mlir/convertFromBytecode", {"uri": file.as_uri()}, id=1),
+    frame("shutdown", {}, id=2),
     frame("exit", {}),
 ]
 printed = subprocess.check_output(
@@ -56,3 +62,5 @@ assert "brackets are nested more than 256 deep" in deep[0]["message"], deep
 assert deep[0]["range"]["start"]["line"] == 1, deep
 assert mended == [], mended
 assert "expected ',' or ']'" in unclosed[0]["message"], unclosed
+(converted,) = (answer for answer in answers if answer.get("id") == 1)
+assert "regions are nested more than 256" in converted["error"]["message"], converted

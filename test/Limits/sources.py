@@ -1,13 +1,11 @@
 # RUN: %python %s %t
 """Each limit on files, text and bytecode, from just inside and just past it."""
 
-import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from by_value import find_tool
-from refusals import assert_accepted, assert_refused
+from refusals import assert_accepted, assert_refused, to_bytecode
 
 OPT = ["tile-opt", "-"]
 READERS = [["tile-opt"], ["tile-compile"], ["tile-run"]]
@@ -82,17 +80,28 @@ assert_accepted(OPT, f"// {'(' * 300}\n" + attach(f'"\\"{"[" * 300}"'))
 assert_accepted(OPT, attach(f"affine_set<(i) : ({'i - 1 <= 0, ' * 2000}i >= 0)>"))
 assert_refused(OPT, "// A carriage return ends this.\r" + nest_regions(257), DEEP)
 
-
-def to_bytecode(text: str) -> bytes:
-    command = [find_tool("mlir-opt"), "--emit-bytecode"]
-    return subprocess.check_output(command, input=text.encode())
-
+# Parts that define the same aliases again, and a definition that is never closed.
+PART = "#a = [unit]\n#b = #a\n#c = [#a, #b]\n// -----\n"
+assert_accepted([*OPT, "--split-input-file"], PART * 100)
+assert_refused(OPT, "#a = [\n" + "#a, " * 100, "undefined symbol alias")
 
 for write in nest_regions, nest_attributes:
     assert_accepted(OPT, to_bytecode(write(256)))
 assert_refused(OPT, to_bytecode(nest_regions(257)), "regions are " + DEEP)
 assert_refused(OPT, to_bytecode(nest_attributes(259)), "types are " + DEEP)
 assert_refused(["tile-compile", "-"], to_bytecode(double_aliases(64)), "256 MiB")
+
+# Sound bytecode that is long, that takes long to print, or that must be aligned.
+CASTS = "builtin.unrealized_conversion_cast to i1\n" * 50_000
+BLOB = attach("dense_resource<b> : tensor<1xi8>") + (
+    '{-# dialect_resources: {builtin: {b: "0x0004000007"}} #-}'
+)
+for text in CASTS, double_aliases(24), BLOB:
+    assert_refused(["tile-compile", "-"], to_bytecode(text), "expected a kernel")
+
+FOREIGN = to_bytecode('"other.op"() : () -> ()')
+assert_accepted([*OPT, "--allow-unregistered-dialect"], FOREIGN)
+assert_refused(OPT, FOREIGN, "dialect 'other' is unknown here")
 
 file = Path(sys.argv[1])
 file.write_text("//".ljust(64 * MIB))

@@ -29,6 +29,12 @@ def assert_refused(command: Sequence[str], source: str | bytes, *parts: str) -> 
         assert part in printed, f"{command} does not say '{part}': {printed[:500]}"
 
 
+def to_bytecode(text: str) -> bytes:
+    """By upstream's tool, which has no limits."""
+    command = [find_tool("mlir-opt"), "--emit-bytecode", "--allow-unregistered-dialect"]
+    return subprocess.check_output(command, input=text.encode())
+
+
 def write_kernel(
     body: str, array: str = "memref<?x?xf32>", attributes: str = ""
 ) -> str:

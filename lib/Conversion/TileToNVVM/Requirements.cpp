@@ -57,7 +57,8 @@ static LogicalResult checkNumber(Operation *op, Type type) {
   type = getElementTypeOrSelf(type);
   if (isa<FloatType>(type)
           ? !errorToBool(verifyElements(1, type))
-          : !type.isInteger() || type.getIntOrFloatBitWidth() <= 64)
+          : !type.isInteger() ||
+                (!type.isInteger(0) && type.getIntOrFloatBitWidth() <= 64))
     return success();
   return emitError(op->getLoc(), "cannot compute on ")
          << type
@@ -79,6 +80,12 @@ static StringRef findHopperFeature(Operation *op) {
       })
       .Case([](MbarrierWaitOp) { return "mbarrier.try_wait"; })
       .Case([](ProxyFenceOp) { return "the async proxy"; })
+      // Upstream does not record what these need.
+      .Case([](NVVM::ElectSyncOp) { return "elect.sync"; })
+      .Case([](NVVM::StMatrixOp) { return "stmatrix"; })
+      .Case([](NVVM::SetMaxRegisterOp) { return "setmaxnreg"; })
+      .Case<NVVM::ClusterArriveOp, NVVM::FenceScClusterOp>(
+          [](auto) { return "clusters"; })
       .Default([](Operation *) { return ""; });
 }
 

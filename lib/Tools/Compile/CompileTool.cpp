@@ -112,6 +112,7 @@ static FailureOr<Outputs> compile(std::unique_ptr<llvm::MemoryBuffer> file,
 }
 
 int tile::runCompileTool(int argc, char **argv) {
+  reportFatalErrors();
   Options options;
   CommandLine line(kIntroduction, kExamples);
   addOptions(line, options);

@@ -306,6 +306,7 @@ LogicalResult RunTool::run() {
 }
 
 int tile::runRunTool(int argc, char **argv) {
+  reportFatalErrors();
   RunToolOptions options;
   if (std::optional<int> status = options.parse(argc, argv))
     return finishOutput(*status);

@@ -153,3 +153,15 @@ int tile::reportError(Error error) {
   llvm::WithColor::error() << toString(std::move(error)) << '\n';
   return 1;
 }
+
+void tile::reportFatalErrors() {
+  llvm::install_fatal_error_handler([](void *, const char *reason, bool) {
+    bool isInstruction = StringRef(reason).starts_with("Cannot select");
+    _Exit(reportError(makeError(
+        isInstruction
+            ? "the target lacks an instruction that an llvm or nvvm op needs "
+              "({0}); replace the op, or compile for a target that has it"
+            : "LLVM stopped ({0}); report it as a bug",
+        StringRef(reason).split('\n').first)));
+  });
+}

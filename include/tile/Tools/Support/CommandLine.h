@@ -71,6 +71,10 @@ private:
 /// Prints a failure after "error: ". Returns the exit status, 0 or 1.
 int reportError(Error error);
 
+/// From now on, an error that LLVM cannot go on from is printed like any other,
+/// and the tool exits with status 1.
+void reportFatalErrors();
+
 } // namespace tile
 
 #endif // TILE_TOOLS_SUPPORT_COMMANDLINE_H

@@ -19,8 +19,9 @@ static bool isTracked(Type type) {
   return type.isIntOrIndex() || isa<BaseMemRefType, SharedType>(type);
 }
 
+/// `KnownBits` needs at least one, which `i0` lacks.
 static unsigned getWidth(Type integer) {
-  return integer.isIndex() ? 64 : integer.getIntOrFloatBitWidth();
+  return integer.isIndex() ? 64 : std::max(integer.getIntOrFloatBitWidth(), 1u);
 }
 
 static KnownBits getStatic(int64_t value) {
@@ -180,7 +181,7 @@ KnownBits FactTable::evaluateInteger(Operation *op) const {
   KnownBits unknown(getWidth(op->getResult(0).getType()));
   APInt constant;
   if (matchPattern(op, m_ConstantInt(&constant)))
-    return KnownBits::makeConstant(constant);
+    return KnownBits::makeConstant(constant.zextOrTrunc(unknown.getBitWidth()));
   if (auto dim = dyn_cast<memref::DimOp>(op)) {
     KnownMemref memref = lookup(dim.getSource()).memref;
     std::optional<int64_t> index = dim.getConstantIndex();

@@ -38,11 +38,6 @@ Error tile::detail::verifyProductShapes(ShapedType left, ShapedType right,
   return verifyResultShape(result, result, shape);
 }
 
-static Error verifyShapes(DotOp op) {
-  return verifyProductShapes(op.getA().getType(), op.getB().getType(),
-                             op.getType());
-}
-
 /// Checks the type of one operand's elements against that of the sums.
 static Error verifyInput(Type input, Type sum, bool isFloatDot) {
   if (input.isIndex() || input.isInteger(1))
@@ -113,15 +108,18 @@ static Error verifySplit(DotOp op) {
   return Error::success();
 }
 
-LogicalResult DotOp::verify() {
-  if (Error error = verifyTilesAndOptions(*this))
-    return report(*this, std::move(error));
-  if (Error error = verifyChoice("via", getVia(), {"mma_sync", "wgmma"}))
-    return report(*this, std::move(error));
-  if (Error error = verifyChoice("precision", getPrecision(), {"ieee", "tf32"}))
-    return report(*this, std::move(error));
-  for (auto *check : {verifyShapes, verifyElementTypes, verifySplit})
-    if (Error error = check(*this))
-      return report(*this, std::move(error));
-  return success();
+static Error verifyDot(DotOp op) {
+  if (Error error = verifyChoice("via", op.getVia(), {"mma_sync", "wgmma"}))
+    return error;
+  if (Error error =
+          verifyChoice("precision", op.getPrecision(), {"ieee", "tf32"}))
+    return error;
+  if (Error error = verifyProductShapes(op.getA().getType(),
+                                        op.getB().getType(), op.getType()))
+    return error;
+  if (Error error = verifyElementTypes(op))
+    return error;
+  return verifySplit(op);
 }
+
+LogicalResult DotOp::verify() { return verifyWith(*this, verifyDot); }

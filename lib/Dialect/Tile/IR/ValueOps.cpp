@@ -166,8 +166,6 @@ Speculation::Speculatability TransposeOp::getSpeculatability() {
 }
 
 static Error verifyTranspose(TransposeOp op) {
-  if (Error error = verifyTilesAndOptions(op))
-    return error;
   ShapedType source = op.getSource().getType(), result = op.getType();
   auto buffer = dyn_cast<SharedType>(source);
   if (bool(buffer) != isa<SharedType>(result))
@@ -190,7 +188,7 @@ static Error verifyTranspose(TransposeOp op) {
 }
 
 LogicalResult TransposeOp::verify() {
-  return report(*this, verifyTranspose(*this));
+  return verifyWith(*this, verifyTranspose);
 }
 
 OpFoldResult TransposeOp::fold(FoldAdaptor adaptor) {

@@ -7,8 +7,6 @@ using namespace tile;
 using namespace tile::detail;
 
 static Error verifyWgmma(WgmmaOp op) {
-  if (Error error = verifyTilesAndOptions(op))
-    return error;
   if (Error error = verifyProductShapes(op.getA().getType(),
                                         op.getB().getType(), op.getType()))
     return error;
@@ -19,7 +17,7 @@ static Error verifyWgmma(WgmmaOp op) {
                    sum);
 }
 
-LogicalResult WgmmaOp::verify() { return report(*this, verifyWgmma(*this)); }
+LogicalResult WgmmaOp::verify() { return verifyWith(*this, verifyWgmma); }
 
 LogicalResult ProducerWarpOp::verify() {
   if (!isa<FunctionOpInterface>((*this)->getParentOp()))

@@ -56,16 +56,18 @@ static uint64_t getMagnitude(int64_t number) {
 /// The elements that an array of `type` spans at least, unless it is empty.
 static uint64_t getLeastReach(MemRefType type) {
   uint64_t reach = 1;
-  if (auto layout = dyn_cast<StridedLayoutAttr>(type.getLayout())) {
-    reach += getMagnitude(layout.getOffset());
-    for (auto [size, stride] : llvm::zip(type.getShape(), layout.getStrides()))
-      if (size > 1)
-        reach = llvm::SaturatingMultiplyAdd<uint64_t>(
-            size - 1, getMagnitude(stride), reach);
-  } else if (type.getLayout().isIdentity()) {
+  if (type.getLayout().isIdentity()) {
+    // Its strides may overflow.
     for (int64_t size : type.getShape())
       if (size > 1)
         reach = llvm::SaturatingMultiply<uint64_t>(reach, size);
+  } else if (type.isStrided()) {
+    auto [strides, offset] = type.getStridesAndOffset();
+    reach += getMagnitude(offset);
+    for (auto [size, stride] : llvm::zip(type.getShape(), strides))
+      if (size > 1)
+        reach = llvm::SaturatingMultiplyAdd<uint64_t>(
+            size - 1, getMagnitude(stride), reach);
   }
   return reach;
 }
