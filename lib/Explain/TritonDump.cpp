@@ -19,13 +19,20 @@ static bool isNameChar(char c) {
   return llvm::isAlnum(c) || StringRef("_$.").contains(c);
 }
 
-/// Drops the string at the front of `rest`. One that is open ends with its
-/// line.
-static void skipString(StringRef &rest) {
+/// Drops a string or a comment from the front of `rest`, if one is there. A
+/// string that is open ends with its line.
+static bool skipText(StringRef &rest) {
+  if (rest.starts_with("//")) {
+    rest = rest.substr(rest.find('\n'));
+    return true;
+  }
+  if (!rest.starts_with('"'))
+    return false;
   size_t end = 1;
   while (end < rest.size() && rest[end] != '"' && rest[end] != '\n')
     end += rest[end] == '\\' ? 2 : 1;
   rest = rest.substr(end + 1);
+  return true;
 }
 
 /// Drops the `<...>` at the front of `rest`, and returns its parameters.
@@ -34,13 +41,9 @@ static Expected<SmallVector<StringRef>> takeParameters(StringRef &rest) {
   SmallVector<StringRef> parameters;
   const char *start = rest.data() + 1;
   for (unsigned depth = 0; !rest.empty() && depth <= kMaxBracketDepth;) {
+    if (skipText(rest) || rest.consume_front("->"))
+      continue;
     char c = rest.front();
-    if (c == '"') {
-      skipString(rest);
-      continue;
-    }
-    if (rest.consume_front("->"))
-      continue;
     depth += StringRef("<[{(").contains(c);
     depth -= StringRef(">]})").contains(c);
     if (depth == 0 || (depth == 1 && c == ',')) {
@@ -180,14 +183,8 @@ Error DumpReader::readType(const char *start) {
 
 Expected<std::vector<DumpedType>> DumpReader::read() {
   while (!rest.empty()) {
-    if (rest.starts_with('"')) {
-      skipString(rest);
+    if (skipText(rest))
       continue;
-    }
-    if (rest.starts_with("//")) {
-      rest = rest.substr(rest.find('\n'));
-      continue;
-    }
     const char *start = rest.data();
     bool isAttribute = rest.consume_front("#");
     rest.consume_front("!");
@@ -199,9 +196,10 @@ Expected<std::vector<DumpedType>> DumpReader::read() {
       rest = dropSpaces(rest).drop_front();
       if (Error error = readAlias(name))
         return error;
-    } else if (rest.starts_with('<') &&
+    } else if (dropSpaces(rest).starts_with('<') &&
                (name == "tensor" || name == "tile.shared" ||
                 name.ends_with("memdesc"))) {
+      rest = dropSpaces(rest);
       if (Error error = readType(start))
         return error;
     }

@@ -4,6 +4,7 @@
 
 #include "CuteSyntax.h"
 #include "tile/Layout/LayoutText.h"
+#include "tile/Layout/PlainText.h"
 
 using namespace tile;
 using detail::CuteTerm;
@@ -150,9 +151,10 @@ static void flattenComposition(const CuteTerm &term,
 }
 
 /// Builds `[swizzle] o [pointer or offset] o [operand]`.
-static Expected<CuteOperand> buildOperand(ArrayRef<CuteTerm> factors,
-                                          bool needsLayout) {
+static Expected<CuteOperand>
+buildOperand(ArrayRef<CuteTerm> factors, CuteIntegers style, bool needsLayout) {
   CuteOperand operand;
+  operand.style = style;
   const CuteTerm &last = factors.back();
   if (factors.front().kind == CuteTerm::Swizzle) {
     if (Error error =
@@ -193,14 +195,22 @@ static Expected<CuteOperand> parse(StringRef text, bool needsLayout) {
     return term.takeError();
   std::vector<CuteTerm> factors;
   flattenComposition(*term, factors);
-  Expected<CuteOperand> operand = buildOperand(factors, needsLayout);
-  if (operand)
-    operand->style = style;
-  return operand;
+  return buildOperand(factors, style, needsLayout);
 }
 
 Expected<CuteOperand> tile::parseCuteOperand(StringRef text) {
-  return parse(text, /*needsLayout=*/false);
+  Expected<CuteOperand> operand = parse(text, /*needsLayout=*/false);
+  if (operand)
+    return operand;
+  // A shape may be written as elsewhere, as in "16x128".
+  auto extents = llvm::expectedToOptional(parseIntegers(text));
+  if (!extents || extents->size() < 2 || extents->size() > kMaxRank)
+    return operand;
+  llvm::consumeError(operand.takeError());
+  CuteTerm shape = {CuteTerm::Tuple, text.data()};
+  for (int64_t extent : *extents)
+    shape.items.push_back({CuteTerm::Integer, text.data(), extent});
+  return buildOperand(shape, CuteIntegers::Plain, /*needsLayout=*/false);
 }
 
 Expected<SwizzledLayout>

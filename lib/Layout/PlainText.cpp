@@ -85,6 +85,10 @@ Expected<SmallVector<int64_t, 4>> tile::parseIntegers(StringRef text) {
     if (rest.consumeInteger(10, integers.emplace_back()) || integers.back() < 0)
       return errorAt(start, "expected a whole number below 2^63, as in 256x128 "
                             "or 256,128");
+    if (integers.size() > 1 && start[-1] == ',' && *start == '0' &&
+        rest.data() - start == 3)
+      return errorAt(start, "expected no comma within a number, as it parts "
+                            "two; write 1024 for 1,024");
     rest = dropSpaces(rest);
   } while (rest.consume_front_insensitive("x") || rest.consume_front(",") ||
            rest.consume_front("×"));

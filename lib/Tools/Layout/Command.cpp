@@ -23,10 +23,14 @@ Expected<std::string> detail::readTextFile(StringRef path) {
                                    : llvm::json::fixUTF8(*text);
 }
 
-void LayoutOptions::addTileOptions(CommandLine &commandLine) {
+void LayoutOptions::addTypeOptions(CommandLine &commandLine) {
   commandLine.addString("--shape", "RxC", "The extents of the tile", shape);
   commandLine.addString("--dtype", "TYPE", "The element type; f16 by default",
                         dtype);
+}
+
+void LayoutOptions::addTileOptions(CommandLine &commandLine) {
+  addTypeOptions(commandLine);
   commandLine.addString("--values", "LAYOUT",
                         "CuTe text is the thread layout of make_tiled_copy, "
                         "and this is its value layout, such as 1x8",

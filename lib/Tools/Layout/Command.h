@@ -26,7 +26,9 @@ struct LayoutOptions {
   std::string size, step;
   std::vector<std::string> offsets;
 
-  /// Registers `--shape` and `--dtype`, and how CuTe text gives threads.
+  /// Registers `--shape` and `--dtype`.
+  void addTypeOptions(CommandLine &commandLine);
+  /// The same, and how CuTe text gives threads.
   void addTileOptions(CommandLine &commandLine);
   void addTargetOption(CommandLine &commandLine);
   void addPitchOption(CommandLine &commandLine);

@@ -26,7 +26,7 @@ static Error runCute(const LayoutOptions &options, Operands operands) {
 Command detail::getCuteCommand() {
   return {"cute",
           R"(
-usage: tile-layout cute FUNCTION OPERAND... [options]
+Usage: tile-layout cute FUNCTION OPERAND... [options]
 
 Applies a function of CuTe's algebra to text from cute::print, or to C++ types.
 
@@ -127,7 +127,9 @@ static void addCopyOptions(CommandLine &commandLine, LayoutOptions &options) {
   commandLine.addString("--threads", "LAYOUT",
                         "The thread layout of make_tiled_copy",
                         options.threads);
-  options.addTileOptions(commandLine);
+  commandLine.addString("--values", "LAYOUT", "Its value layout, such as 1x8",
+                        options.values);
+  options.addTypeOptions(commandLine);
   commandLine.addString("--shared", "LAYOUT",
                         "The buffer's layout in CuTe's notation, which is "
                         "repeated over --shape",
@@ -141,7 +143,7 @@ static void addCopyOptions(CommandLine &commandLine, LayoutOptions &options) {
 Command detail::getCopyCommand() {
   return {"copy",
           R"(
-usage: tile-layout copy --atom NAME --mma NAME [options]
+Usage: tile-layout copy --atom NAME --mma NAME [options]
        tile-layout copy --atom NAME --threads LAYOUT --values LAYOUT [options]
 
 Derives which element and which address each lane gives to the instructions of

@@ -10,7 +10,7 @@ using namespace tile;
 using namespace tile::detail;
 
 constexpr StringRef kIntroduction = R"(
-usage: tile-layout COMMAND [options] OPERAND...
+Usage: tile-layout COMMAND [options] OPERAND...
 
 Explains layouts and memory accesses, without a GPU. A layout may be written as
 #tile.…, as Triton's #ttg.… or in CuTe's notation.

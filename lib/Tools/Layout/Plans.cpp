@@ -66,7 +66,7 @@ Command detail::getWavefrontsCommand() {
   };
   return {"wavefronts",
           R"(
-usage: tile-layout wavefronts THREADS BUFFER --shape RxC [options]
+Usage: tile-layout wavefronts THREADS BUFFER --shape RxC [options]
        tile-layout wavefronts FILE [options]
 
 Counts the shared wavefronts of moving a tile between two layouts, says which
@@ -107,7 +107,7 @@ Command detail::getConvertCommand() {
   };
   return {"convert",
           R"(
-usage: tile-layout convert SRC DST --shape RxC [options]
+Usage: tile-layout convert SRC DST --shape RxC [options]
 
 Plans the move of a tile from one thread layout to another, as the compiler
 would, and says why each cheaper way was refused.
@@ -196,7 +196,7 @@ Command detail::getSliceCommand() {
   };
   return {"slice",
           R"(
-usage: tile-layout slice LAYOUT --shape RxC --size RxC [options]
+Usage: tile-layout slice LAYOUT --shape RxC --size RxC [options]
 
 Says whether slices of a tile are a choice of registers. If not, gives the least
 change of the layout that makes them so, and why no lesser one does.

@@ -166,7 +166,7 @@ static void addOptions(CommandLine &commandLine, LayoutOptions &options) {
 Command detail::getShowCommand() {
   return {"show",
           R"(
-usage: tile-layout show LAYOUT [BUFFER] --shape RxC [options]
+Usage: tile-layout show LAYOUT [BUFFER] --shape RxC [options]
        tile-layout show -i FILE [options]
 
 Draws a layout, and gives it in our notation, Triton's and CuTe's. A thread

@@ -80,6 +80,9 @@ def test_types_and_shapes() -> None:
             assert show(BLOCKED, dtype=other)["dtype"] == usual, other
     for shape in "256x128", "256,128", "[256, 128]", "(_256,_128)", " 256 × 128\r":
         assert show(BLOCKED, shape)["shape"] == [256, 128], shape
+        tiled = ask("cute", "tile_to_shape", "(8,64):(64,1)", shape)
+        assert tiled["result"] == "((8,32),(64,2)):((64,512),(1,16384))", shape
+    refuse(["show", BLOCKED, "--shape=1,024"], "write 1024")
 
     # Either layout may name the type.
     other = BLOCKED.replace("[1, 0]", "[0, 1]")
@@ -87,6 +90,12 @@ def test_types_and_shapes() -> None:
     expected = ask("convert", BLOCKED, other, "--shape=64x64", "--dtype=f64")
     assert ask("convert", BLOCKED, wide, "--shape=64x64") == expected
     refuse(["convert", f"tensor<64x64xf16, {BLOCKED}>", wide], "16 and 64 bits")
+
+
+def test_dumps() -> None:
+    noted = BLOCKED.replace("{", "{ // a > b\n")
+    (entry,) = ask("show", "-i", "-", stdin=f"#b = {noted} tensor <64 x 64 x f16, #b>")
+    assert entry["bases"] == show(BLOCKED)["bases"]
 
 
 def test_rings() -> None:
@@ -125,6 +134,7 @@ def test_wide_warps() -> None:
 
 test_layouts()
 test_types_and_shapes()
+test_dumps()
 test_rings()
 test_atoms()
 test_wide_warps()
