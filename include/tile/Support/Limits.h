@@ -53,6 +53,10 @@ constexpr unsigned kMaxRegionDepth = 128;
 /// spread evenly. That is four times what a GPU has.
 constexpr uint64_t kMaxRegistersPerValue = 1024;
 
+/// The most elements of a tile that a layout gives one thread. Code grows with
+/// them, and long before this they no longer fit in registers.
+constexpr uint64_t kMaxElementsPerThread = 4096;
+
 /// The most instructions of a thread's code, by an estimate.
 constexpr uint64_t kMaxInstructions = 1 << 20;
 

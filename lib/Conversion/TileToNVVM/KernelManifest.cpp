@@ -114,9 +114,14 @@ static llvm::DenseSet<Value> findWrittenRoots(FunctionOpInterface kernel) {
 FailureOr<Manifest> tile::getManifest(FunctionOpInterface kernel) {
   if (Attribute attached = kernel->getAttr(kManifestAttrName)) {
     Expected<Manifest> manifest = Manifest::fromJSON(toJSONValue(attached));
-    if (!manifest)
-      return emitError(kernel.getLoc(), toString(manifest.takeError()));
-    return std::move(*manifest);
+    if (manifest)
+      return std::move(*manifest);
+    InFlightDiagnostic error =
+        emitError(kernel.getLoc(), toString(manifest.takeError()));
+    error.attachNote() << "only convert-tile-to-nvvm writes "
+                       << kManifestAttrName
+                       << "; lower the kernel again from a source without it";
+    return error;
   }
 
   FailureOr<ClusterShape> cluster = getClusterShape(kernel);

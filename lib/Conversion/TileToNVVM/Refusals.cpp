@@ -5,7 +5,6 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
-#include "tile/Dialect/Tile/IR/Synchronized.h"
 
 #include <thread>
 

@@ -14,8 +14,8 @@
 #include "tile/Dialect/Tile/Analysis/PerThreadOps.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
-#include "tile/Dialect/Tile/IR/Synchronized.h"
 #include "tile/Dialect/Tile/IR/Verify.h"
+#include "tile/Support/Limits.h"
 
 namespace tile {
 #define GEN_PASS_DEF_CONVERTTILETONVVMPASS
@@ -56,6 +56,9 @@ static LogicalResult checkType(Operation *op, Type type) {
   if (layout->getWarpSize() != kWarpSize ||
       layout->getNumWarps() != getNumWarps(op))
     return reportUnprepared(op, "a layout does not fit the kernel's threads",
+                            "tile-check-kernels");
+  if (layout->countLiveRegisters(kMaxElementsPerThread) > kMaxElementsPerThread)
+    return reportUnprepared(op, "a tile has too many elements in each thread",
                             "tile-check-kernels");
   return success();
 }

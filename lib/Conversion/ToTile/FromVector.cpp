@@ -134,12 +134,17 @@ static FailureOr<Value> write(TileBuilder &builder, vector::TransferWriteOp op,
   return Value();
 }
 
+static LogicalResult checkHoldsScalars(TileBuilder &builder, ShapedType array) {
+  if (!isa<VectorType>(array.getElementType()))
+    return success();
+  return builder.refuse() << "expected an array of scalars, got " << array
+                          << "; give the array the vectors' dimensions";
+}
+
 static FailureOr<Value> transfer(TileBuilder &builder,
                                  VectorTransferOpInterface op, Value mask) {
-  if (isa<VectorType>(op.getShapedType().getElementType()))
-    return builder.refuse()
-           << "expected an array of scalars, got " << op.getShapedType()
-           << "; give the array the vectors' dimensions";
+  if (failed(checkHoldsScalars(builder, op.getShapedType())))
+    return failure();
   if (auto reader = dyn_cast<vector::TransferReadOp>(*op))
     return read(builder, reader, mask);
   return write(builder, cast<vector::TransferWriteOp>(*op), mask);
@@ -231,11 +236,16 @@ static FailureOr<Value> convert(TileBuilder &builder, Operation *op) {
       .Case([&](VectorTransferOpInterface access) {
         return transfer(builder, access, access.getMask());
       })
-      .Case([&](vector::LoadOp load) -> Value {
-        return LoadOp::create(builder, getTileType(load.getType()),
-                              load.getBase(), load.getIndices(), Value());
+      .Case([&](vector::LoadOp load) -> FailureOr<Value> {
+        if (failed(checkHoldsScalars(builder, load.getMemRefType())))
+          return failure();
+        return Value(LoadOp::create(builder, getTileType(load.getType()),
+                                    load.getBase(), load.getIndices(),
+                                    Value()));
       })
-      .Case([&](vector::StoreOp store) {
+      .Case([&](vector::StoreOp store) -> FailureOr<Value> {
+        if (failed(checkHoldsScalars(builder, store.getMemRefType())))
+          return failure();
         StoreOp::create(builder, getTile(0), store.getBase(),
                         store.getIndices());
         return Value();

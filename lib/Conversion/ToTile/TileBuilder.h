@@ -5,8 +5,6 @@
 // loops m, n and k numbered 0, 1 and 2, A has the labels [0, 2] and B [1, 2].
 //
 //===----------------------------------------------------------------------===//
-//
-//===----------------------------------------------------------------------===//
 
 #ifndef TILE_LIB_CONVERSION_TOTILE_TILEBUILDER_H
 #define TILE_LIB_CONVERSION_TOTILE_TILEBUILDER_H

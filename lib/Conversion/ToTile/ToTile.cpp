@@ -10,8 +10,9 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "mlir/IR/Matchers.h"
 #include "tile/Conversion/ToTile/Passes.h"
+#include "tile/Dialect/Tile/IR/Folding.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Verify.h"
 
@@ -143,7 +144,7 @@ static LogicalResult convertKernel(FunctionOpInterface kernel) {
              << "; pass a memref and use vector.transfer_read";
   RewritePatternSet patterns(kernel.getContext());
   populateAffineToStdConversionPatterns(patterns);
-  (void)applyPatternsGreedily(kernel, std::move(patterns));
+  foldKernel(kernel, std::move(patterns));
 
   // A whole array is loaded last, and only if its users need all of it.
   SmallVector<Operation *> ops, arrays;
@@ -163,8 +164,8 @@ static LogicalResult convertKernel(FunctionOpInterface kernel) {
       array->erase();
     else if (failed(convertOp(array)))
       return failure();
-  // Without patterns the driver only folds, and removes what is unused.
-  (void)applyPatternsGreedily(kernel, FrozenRewritePatternSet());
+  foldKernel(kernel);
+  kernel->removeAttr(kSynchronizedAttrName);
   return success();
 }
 

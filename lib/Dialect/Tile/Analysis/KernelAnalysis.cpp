@@ -85,8 +85,8 @@ Expected<SharedView> KernelAnalysis::getSharedView(Value buffer) const {
         joined->window.steps != view.window.steps)
       return makeError(
           "control flow chooses between views of a {0} and a {1} buffer that "
-          "differ in layout, steps or transposition; give both the same, or "
-          "use each view inside its own branch",
+          "differ in shape, layout, steps or transposition; allocate and view "
+          "both alike, or use each view inside its own branch",
           joined->layout.getShape().str(), view.layout.getShape().str());
     for (auto [origin, other] :
          llvm::zip_equal(joined->window.origin, view.window.origin))

@@ -32,6 +32,7 @@ tile_add_library(TileDialect MLIR
   Clusters.cpp
   CombineOps.cpp
   DotOp.cpp
+  Folding.cpp
   MaskedOps.cpp
   NarrowTypes.cpp
   ShapeOps.cpp

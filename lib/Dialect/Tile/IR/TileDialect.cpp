@@ -10,7 +10,6 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Transforms/InliningUtils.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
-#include "tile/Dialect/Tile/IR/Synchronized.h"
 #include "tile/Dialect/Tile/IR/TileOps.h"
 #include "tile/Support/Limits.h"
 

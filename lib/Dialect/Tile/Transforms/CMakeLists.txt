@@ -9,6 +9,7 @@ tile_add_library(TileTransforms MLIR
   AssignLayouts/LayoutGraph.cpp
   AssignLayouts/Relations.cpp
   AssignLayouts/ShapeRelations.cpp
+  CarriedValues.cpp
   CheckKernels.cpp
   CheckLifetimes.cpp
   CheckUniformity.cpp
@@ -18,6 +19,7 @@ tile_add_library(TileTransforms MLIR
   ExpandPrints.cpp
   KernelPass.cpp
   PerformanceRemarks.cpp
+  Queries.cpp
   StridedOperands.cpp
   KernelSize.cpp
   LegalizeSlices.cpp

@@ -4,7 +4,6 @@
 #include "KernelSize.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -25,22 +24,6 @@ namespace tile {
 using namespace mlir;
 using namespace tile;
 using namespace tile::detail;
-
-static bool belongsToBlock(Type type) {
-  return isa<TensorType, SharedType, TokenType>(type);
-}
-
-bool tile::detail::isElementwise(Operation *op) {
-  return isa_and_present<arith::ArithDialect, math::MathDialect>(
-             op->getDialect()) &&
-         op->hasTrait<OpTrait::Elementwise>();
-}
-
-bool tile::detail::involvesTiles(Operation *op) {
-  return isa_and_present<TileDialect>(op->getDialect()) ||
-         llvm::any_of(op->getOperandTypes(), belongsToBlock) ||
-         llvm::any_of(op->getResultTypes(), belongsToBlock);
-}
 
 static LogicalResult checkSignature(FunctionOpInterface kernel) {
   for (BlockArgument argument : kernel.getArguments())
@@ -94,10 +77,6 @@ static LogicalResult checkTile(TensorType type, Operation *op) {
            << "; spread the threads over the long dimensions, or leave the "
               "layout out";
   return success();
-}
-
-static bool isStructured(Operation *op) {
-  return isa<scf::ForOp, scf::IfOp, scf::WhileOp>(op);
 }
 
 static LogicalResult checkIsSupported(Operation *op,

@@ -2,16 +2,19 @@
 
 #include "DecomposeNarrow.h"
 
+#include "TileConverter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
 #include "tile/Dialect/Tile/IR/NarrowTypes.h"
+#include "tile/Dialect/Tile/IR/Verify.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace tile;
+using namespace tile::detail;
 using Writer = ImplicitLocOpBuilder;
 
 static unsigned getWidth(Type type) {
@@ -47,13 +50,6 @@ static Value convert(Writer &writer, Value value, Type to,
     return arith::ExtFOp::create(writer, type, value);
   return arith::TruncFOp::create(writer, type, value, rounding,
                                  arith::FastMathFlagsAttr());
-}
-
-static Value convertLayout(Writer &writer, Value tile, Attribute layout) {
-  if (getLayoutAttr(tile.getType()) == layout)
-    return tile;
-  return ConvertLayoutOp::create(writer, withLayout(tile.getType(), layout),
-                                 tile);
 }
 
 static Value getConstant(Writer &writer, Type type, double number) {
@@ -107,8 +103,10 @@ static Value getPowerOfTwo(Writer &writer, Value scale, Type type) {
                            /*isUnsigned=*/false,
                            writer.getAttr<arith::RoundingModeAttr>(
                                arith::RoundingMode::toward_zero));
-  return convert(writer, convertLayout(writer, exponent, getLayoutAttr(type)),
-                 getElementTypeOrSelf(type));
+  return convert(
+      writer,
+      convertLayout(writer, writer.getLoc(), exponent, getLayoutAttr(type)),
+      getElementTypeOrSelf(type));
 }
 
 /// The product or the quotient `Op` of two floats, small or not.
@@ -123,9 +121,10 @@ static Value combine(Writer &writer, Value left, Value right) {
 }
 
 static Value expandScaling(Writer &writer, arith::ScalingExtFOp op) {
-  Value number = convert(
-      writer, convertLayout(writer, op.getIn(), getLayoutAttr(op.getType())),
-      getElementTypeOrSelf(op.getType()));
+  Value number = convert(writer,
+                         convertLayout(writer, writer.getLoc(), op.getIn(),
+                                       getLayoutAttr(op.getType())),
+                         getElementTypeOrSelf(op.getType()));
   return combine<arith::MulFOp>(
       writer, number, getPowerOfTwo(writer, op.getScale(), op.getType()));
 }
@@ -134,7 +133,7 @@ static Value expandScaling(Writer &writer, arith::ScalingTruncFOp op) {
   Value quotient = combine<arith::DivFOp>(
       writer, op.getIn(),
       getPowerOfTwo(writer, op.getScale(), op.getIn().getType()));
-  return convertLayout(writer,
+  return convertLayout(writer, writer.getLoc(),
                        convert(writer, quotient,
                                getElementTypeOrSelf(op.getType()),
                                /*isUnsigned=*/false, op.getRoundingmodeAttr()),
@@ -252,10 +251,10 @@ static Value expandDequantize(Writer &writer, DequantizeOp op) {
     groups = widen(groups);
     for (auto [dim, extent] : llvm::enumerate(type.getShape()))
       groups = repeat(writer, groups, dim, extent);
-    return convertLayout(writer, groups, type.getEncoding());
+    return convertLayout(writer, writer.getLoc(), groups, type.getEncoding());
   };
-  Value result =
-      widen(convertLayout(writer, op.getSource(), type.getEncoding()));
+  Value result = widen(convertLayout(writer, writer.getLoc(), op.getSource(),
+                                     type.getEncoding()));
   if (op.getZeros())
     result = arith::SubFOp::create(writer, result, spread(op.getZeros()));
   return arith::MulFOp::create(writer, result, spread(op.getScales()));
@@ -315,8 +314,21 @@ static Value widenDot(Writer &writer, DotOp op, const Target &target) {
   return convert(writer, wide, sum);
 }
 
+/// Other tensors can be neither converted nor made from a constant.
+static bool hasOnlyTiles(Operation *op) {
+  auto isOtherTensor = [&](Type type) {
+    auto tile = dyn_cast<RankedTensorType>(type);
+    return tile ? errorToBool(verifyTile(tile, op)) : isa<TensorType>(type);
+  };
+  return llvm::none_of(op->getOperandTypes(), isOtherTensor) &&
+         llvm::none_of(op->getResultTypes(), isOtherTensor);
+}
+
 SmallVector<Value> tile::detail::decomposeNarrowOp(Operation *op,
                                                    const Target &target) {
+  if (isa<arith::ScalingExtFOp, arith::ScalingTruncFOp, math::IsNormalOp>(op) &&
+      !hasOnlyTiles(op))
+    return {};
   Writer writer(op->getLoc(), op);
   Value result =
       llvm::TypeSwitch<Operation *, Value>(op)

@@ -102,21 +102,9 @@ void Expansion::convertOperand(OpOperand &use, const ThreadLayout &layout) {
     converter.convert(use, getLayoutAttr(use.get().getContext(), layout));
 }
 
-/// Makes the op of `result` give `layout`, and converts that for its users.
-static void produce(OpResult result, Attribute layout) {
-  Type wanted = result.getType();
-  if (getLayoutAttr(wanted) == layout)
-    return;
-  result.setType(withLayout(wanted, layout));
-  OpBuilder builder(result.getOwner()->getNextNode());
-  auto conversion =
-      ConvertLayoutOp::create(builder, result.getLoc(), wanted, result);
-  result.replaceAllUsesExcept(conversion, conversion);
-}
-
 static void produce(OpResult result, const ThreadLayout &layout) {
   if (!haveSameRegisters(getLayout(result), layout))
-    produce(result, getLayoutAttr(result.getContext(), layout));
+    produceIn(result, getLayoutAttr(result.getContext(), layout));
 }
 
 /// A pattern counts on the order of registers, so only the very layout will do.
@@ -125,7 +113,7 @@ void Expansion::expandForeign(ForeignOp op) {
     if (tile.use)
       converter.convert(*tile.use, tile.layout);
     else
-      produce(cast<OpResult>(tile.value), tile.layout);
+      produceIn(cast<OpResult>(tile.value), tile.layout);
 }
 
 /// Most verifiers see to this, but not that of `math.fpowi`.
@@ -163,7 +151,6 @@ Cost Expansion::getCost(Operation *op, const FreeRoute &route) const {
 }
 
 void Expansion::expandSlice(Operation *op) {
-
   OpResult result = op->getResult(0);
   FreeRoute present = {getLayout(result)};
   llvm::append_range(present, llvm::map_range(op->getOperands(), getLayout));
@@ -189,9 +176,9 @@ void Expansion::expandSlice(Operation *op) {
 
 void Expansion::replace(Operation *op, Value moved) {
   OpBuilder builder(op);
-  if (Type type = op->getResultTypes()[0]; type != moved.getType())
-    moved = ConvertLayoutOp::create(builder, op->getLoc(), type, moved);
-  op->getResult(0).replaceAllUsesWith(moved);
+  Value result = op->getResult(0);
+  result.replaceAllUsesWith(convertLayout(builder, op->getLoc(), moved,
+                                          getLayoutAttr(result.getType())));
   budget.forget(op);
   op->erase();
 }

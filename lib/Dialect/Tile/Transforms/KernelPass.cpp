@@ -4,7 +4,6 @@
 
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
-#include "tile/Dialect/Tile/IR/Synchronized.h"
 
 using namespace mlir;
 using namespace tile;

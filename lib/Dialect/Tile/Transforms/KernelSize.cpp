@@ -2,7 +2,7 @@
 
 #include "KernelSize.h"
 
-#include "KernelRules.h"
+#include "Queries.h"
 #include "SharedBudget.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"

@@ -1,9 +1,10 @@
 //===- LegalizeSlices.cpp - Makes slices a choice of registers ------------===//
 
 #include "KernelPass.h"
-#include "KernelRules.h"
+#include "Queries.h"
 #include "SliceRoutes.h"
 #include "Slicing.h"
+#include "TileConverter.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
 
@@ -26,29 +27,6 @@ static SlicePlan planSlicesOf(Value tile, ArrayRef<SliceWindow> windows) {
   return planSlices(*getLayoutSpec(getLayoutAttr(tile.getType())),
                     getTileShape(tile), windows,
                     ReplicationLimit::get(getElementBits(tile)));
-}
-
-/// `tile` in the layout `spec`.
-static Value convert(OpBuilder &builder, Location loc, Value tile,
-                     const LayoutSpec &spec) {
-  Type type =
-      withLayout(tile.getType(), getLayoutAttr(builder.getContext(), spec));
-  if (type == tile.getType())
-    return tile;
-  return ConvertLayoutOp::create(builder, loc, type, tile);
-}
-
-/// Gives the result of `op` the layout `spec`, and its users the one it had.
-static void changeResult(Operation *op, const LayoutSpec &spec) {
-  Value result = op->getResult(0);
-  Type written = result.getType();
-  result.setType(withLayout(written, getLayoutAttr(op->getContext(), spec)));
-  if (result.getType() == written)
-    return;
-  OpBuilder builder(op->getContext());
-  builder.setInsertionPointAfter(op);
-  auto back = ConvertLayoutOp::create(builder, op->getLoc(), written, result);
-  result.replaceAllUsesExcept(back, back);
 }
 
 /// Whether `op` costs nothing. A result without a layout will get one that
@@ -101,8 +79,8 @@ static void repairSlices(Value tile, ArrayRef<ExtractSliceOp> slices,
   SlicePlan plan = planTogether(tile, slices);
   OpBuilder builder(tile.getContext());
   builder.setInsertionPointAfterValue(tile);
-  Value repaired =
-      convert(builder, slices.front()->getLoc(), tile, plan.source);
+  Value repaired = convertLayout(builder, slices.front()->getLoc(), tile,
+                                 getLayoutAttr(tile.getContext(), plan.source));
 
   bool isExplained = repaired == tile;
   for (auto [index, constSlice] : llvm::enumerate(slices)) {
@@ -130,7 +108,8 @@ static void repairSlices(Value tile, ArrayRef<ExtractSliceOp> slices,
       emitRemark(slice.getLoc(),
                  "the slice is a choice of registers in its source's layout, "
                  "so it is taken in that and then converted");
-    changeResult(slice, own.slices.front());
+    produceIn(slice->getResult(0),
+              getLayoutAttr(tile.getContext(), own.slices.front()));
   }
 }
 
@@ -178,8 +157,9 @@ static void legalizeConcat(ConcatOp op) {
             plan);
   OpBuilder builder(op);
   for (auto [piece, spec] : llvm::zip_equal(op.getPiecesMutable(), plan.slices))
-    piece.set(convert(builder, op.getLoc(), piece.get(), spec));
-  changeResult(op, plan.source);
+    piece.set(convertLayout(builder, op.getLoc(), piece.get(),
+                            getLayoutAttr(op.getContext(), spec)));
+  produceIn(op->getResult(0), getLayoutAttr(op.getContext(), plan.source));
 }
 
 /// Repairs a copy's `layout` if it is for more than the copy's window.

@@ -21,20 +21,6 @@ using namespace mlir;
 using namespace tile;
 using namespace tile::detail;
 
-bool tile::detail::usesTma(Operation *op) {
-  if (auto copy = dyn_cast<AsyncCopyOp>(op))
-    return copy.getVia() == "tma";
-  if (auto store = dyn_cast<AsyncStoreOp>(op))
-    return store.getVia() == "tma";
-  return isa<TmaLoadOp, TmaStoreOp>(op);
-}
-
-bool tile::detail::requiresCpAsync(Operation *op) {
-  auto copy = dyn_cast<AsyncCopyOp>(op);
-  return copy && !usesTma(op) && (copy.getVia() || copy.getCache()) &&
-         !op->hasAttr(kMayFallBackAttrName);
-}
-
 /// Reports why `op` cannot use `mechanism`, and points at its array.
 static LogicalResult refuse(GlobalAccessOp op, StringRef mechanism,
                             const Twine &reason,

@@ -2,7 +2,6 @@
 
 #include "mlir/IR/SymbolTable.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
-#include "tile/Dialect/Tile/IR/Synchronized.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
 #include "tile/Hardware/Target.h"
 

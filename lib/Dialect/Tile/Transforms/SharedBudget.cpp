@@ -2,7 +2,7 @@
 
 #include "SharedBudget.h"
 
-#include "KernelRules.h"
+#include "Queries.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Plan/Conversion.h"
 #include "tile/Plan/Reduction.h"
@@ -22,6 +22,11 @@ constexpr unsigned kFairScratchBytes = 16384;
 
 /// What mbarriers and the alignment of swizzled buffers may take besides.
 constexpr int64_t kSlackBytes = 1024;
+
+int64_t tile::detail::getReservedBytes(Operation *kernel) {
+  auto bytes = kernel->getAttrOfType<IntegerAttr>(kSharedBytesAttrName);
+  return bytes ? bytes.getInt() : 0;
+}
 
 /// The last position at which `user` keeps `allocation` alive.
 unsigned SharedBudget::findEnd(AllocOp allocation, Operation *user) const {
@@ -52,9 +57,13 @@ SharedBudget::SharedBudget(Operation *kernel, const KernelAnalysis &analysis,
     ends.erase(allocation);
 
   freeBytes.resize(positions.size() + 1);
-  freeBytes[0] = target.sharedBytesPerBlock - kSlackBytes;
+  int64_t reserved = getReservedBytes(kernel);
+  freeBytes[0] = target.sharedBytesPerBlock - kSlackBytes - reserved;
   for (auto [op, end] : ends) {
     auto allocation = cast<AllocOp>(op);
+    // One that has been placed is among the reserved bytes.
+    if (allocation.getOffset() && *allocation.getOffset() < uint64_t(reserved))
+      continue;
     int64_t bytes =
         llvm::alignTo(getAllocationBytes(allocation.getType()), kLineBytes);
     freeBytes[positions.at(op).first] -= bytes;

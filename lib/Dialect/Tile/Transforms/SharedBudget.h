@@ -9,8 +9,12 @@
 
 namespace tile::detail {
 
-/// Estimates what a kernel's buffers leave of the target's shared memory. A
-/// buffer counts from its allocation to its last use or its last copy's wait.
+/// The `tile.shared_bytes` of `kernel`, which no new buffer may take.
+int64_t getReservedBytes(mlir::Operation *kernel);
+
+/// Estimates what those and a kernel's buffers leave of the target's shared
+/// memory. A buffer counts from its allocation to its last use or its last
+/// copy's wait.
 class SharedBudget {
 public:
   /// The allocations in `ignored` do not count.

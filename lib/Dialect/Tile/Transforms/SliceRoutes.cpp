@@ -2,7 +2,7 @@
 
 #include "SliceRoutes.h"
 
-#include "KernelRules.h"
+#include "Queries.h"
 #include "Slicing.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Plan/Candidates.h"
@@ -227,8 +227,7 @@ void SharedRoute::storePieces(const Dims &offsets, Value buffer) {
     inBuffer[dim] = first - offsets[dim];
     from[dim] = first - window.offsets[dim];
     store(piece, from,
-          SubviewOp::create(builder, SharedType::get(extents, elementType),
-                            buffer, inBuffer));
+          createSubview(builder, op->getLoc(), buffer, inBuffer, extents));
   }
 }
 

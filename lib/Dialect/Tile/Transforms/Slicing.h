@@ -34,15 +34,6 @@ mlir::Value createSubview(mlir::OpBuilder &builder, mlir::Location loc,
                           mlir::Value buffer, ArrayRef<int64_t> offsets,
                           ArrayRef<int64_t> shape);
 
-/// One position among the values that an `scf` op passes on. All have one type.
-struct CarriedValue {
-  SmallVector<mlir::OpOperand *, 2> sources;
-  SmallVector<mlir::Value, 2> targets;
-};
-
-/// What `op` carries, in order, if it is an `scf.for`, `if` or `while`.
-SmallVector<CarriedValue> getCarriedValues(mlir::Operation *op);
-
 } // namespace tile::detail
 
 #endif // TILE_LIB_DIALECT_TILE_TRANSFORMS_SLICING_H

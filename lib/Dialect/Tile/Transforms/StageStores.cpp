@@ -1,8 +1,10 @@
 //===- StageStores.cpp - Stores the results of dots by TMA ----------------===//
 
 #include "KernelPass.h"
-#include "KernelRules.h"
 #include "Pipelining/Loops.h"
+#include "Pipelining/StagedCopies.h"
+#include "Queries.h"
+#include "SharedBudget.h"
 #include "Slicing.h"
 #include "TmaChoice.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -54,7 +56,7 @@ static DenseSet<Value> findDotResults(Operation *kernel) {
 static bool isInStructuredCode(Operation *op, FunctionOpInterface kernel) {
   do
     op = op->getParentOp();
-  while (isa<scf::ForOp, scf::IfOp, scf::WhileOp>(op));
+  while (isStructured(op));
   return op == kernel && kernel.getFunctionBody().hasOneBlock();
 }
 
@@ -77,15 +79,12 @@ static bool isCandidate(GlobalAccessOp op, const KernelAnalysis &analysis) {
 /// The shared memory that is left if all buffers are in use at once, and those
 /// in a loop become rings of its `tile.stages`, or of two.
 static int64_t countSpareBytes(Operation *kernel, const Target &target) {
-  int64_t bytes = target.sharedBytesPerBlock - kHeadroomBytes;
-  if (auto reserved = kernel->getAttrOfType<IntegerAttr>(kSharedBytesAttrName))
-    bytes -= reserved.getInt();
+  int64_t bytes =
+      target.sharedBytesPerBlock - kHeadroomBytes - getReservedBytes(kernel);
   kernel->walk([&](AllocOp allocation) {
     int64_t numStages = 1;
-    if (auto loop = allocation->getParentOfType<scf::ForOp>()) {
-      auto written = loop->getAttrOfType<IntegerAttr>(kStagesAttrName);
-      numStages = written ? std::min<int64_t>(written.getInt(), 1024) : 2;
-    }
+    if (auto loop = allocation->getParentOfType<scf::ForOp>())
+      numStages = std::min(getWrittenStages(loop).value_or(2), kMaxStages);
     bytes -= numStages * getAllocationBytes(allocation.getType());
   });
   return bytes;

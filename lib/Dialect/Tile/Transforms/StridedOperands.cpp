@@ -2,7 +2,7 @@
 
 #include "StridedOperands.h"
 
-#include "KernelRules.h"
+#include "Queries.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
 

@@ -28,6 +28,25 @@ Value tile::detail::rematerialize(Operation *op, Attribute layout) {
   return copy->getResult(0);
 }
 
+Value tile::detail::convertLayout(OpBuilder &builder, Location loc, Value tile,
+                                  Attribute layout) {
+  if (getLayoutAttr(tile.getType()) == layout)
+    return tile;
+  return ConvertLayoutOp::create(builder, loc,
+                                 withLayout(tile.getType(), layout), tile);
+}
+
+void tile::detail::produceIn(OpResult result, Attribute layout) {
+  Type wanted = result.getType();
+  if (getLayoutAttr(wanted) == layout)
+    return;
+  result.setType(withLayout(wanted, layout));
+  OpBuilder builder(result.getOwner()->getNextNode());
+  auto conversion =
+      ConvertLayoutOp::create(builder, result.getLoc(), wanted, result);
+  result.replaceAllUsesExcept(conversion, conversion);
+}
+
 /// The outermost loop around `use` that does not define its value, else the
 /// user.
 static Operation *findAnchor(OpOperand &use) {

@@ -15,6 +15,13 @@ bool isRematerializable(mlir::Value tile);
 /// A copy of such an op, right before it, that gives `layout`.
 mlir::Value rematerialize(mlir::Operation *op, mlir::Attribute layout);
 
+/// `tile` in `layout`, which takes a conversion unless it has that already.
+mlir::Value convertLayout(mlir::OpBuilder &builder, mlir::Location loc,
+                          mlir::Value tile, mlir::Attribute layout);
+
+/// Makes the op of `result` give `layout`, and converts that for its users.
+void produceIn(mlir::OpResult result, mlir::Attribute layout);
+
 /// Inserts conversions, and shares them among uses. It must be asked about the
 /// uses in program order.
 class TileConverter {

@@ -2,7 +2,7 @@
 
 #include "TmaChoice.h"
 
-#include "KernelRules.h"
+#include "Queries.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"

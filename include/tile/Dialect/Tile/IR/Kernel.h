@@ -21,6 +21,7 @@ constexpr llvm::StringLiteral kSharedBytesAttrName = "tile.shared_bytes";
 constexpr llvm::StringLiteral kSpecializeWarpsAttrName =
     "tile.specialize_warps";
 constexpr llvm::StringLiteral kStagesAttrName = "tile.stages";
+constexpr llvm::StringLiteral kSynchronizedAttrName = "tile.synchronized";
 constexpr llvm::StringLiteral kTargetAttrName = "tile.target";
 constexpr llvm::StringLiteral kWarpSizeAttrName = "tile.warp_size";
 

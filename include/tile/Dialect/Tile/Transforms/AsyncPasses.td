@@ -124,6 +124,11 @@ def InsertBarriersPass : Pass<"tile-insert-barriers"> {
     buffer, the barriers for that buffer are within the warpgroups.
 
     Barriers and fences in the input count, so a second run adds nothing.
+
+    Offsets that overlap or are misaligned are refused. The kernel gains
+    `tile.synchronized`, which every other pass that may change it takes away.
+    Without that, `convert-tile-to-nvvm` refuses a kernel that has a buffer or
+    may access what it has written.
   }];
   let dependentDialects = ["::tile::TileDialect"];
 }

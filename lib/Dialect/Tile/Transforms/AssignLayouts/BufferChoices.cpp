@@ -2,7 +2,7 @@
 
 #include "BufferChoices.h"
 
-#include "../KernelRules.h"
+#include "../Queries.h"
 #include "LayoutGraph.h"
 #include "tile/Dialect/Tile/Analysis/TmaPlans.h"
 #include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"

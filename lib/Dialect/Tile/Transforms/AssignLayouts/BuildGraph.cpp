@@ -2,10 +2,9 @@
 
 #include "LayoutGraph.h"
 
-#include "../KernelRules.h"
-#include "../Slicing.h"
+#include "../CarriedValues.h"
+#include "../Queries.h"
 #include "../TileConverter.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tile/Dialect/Tile/Analysis/ForeignLayouts.h"
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/MapVector.h"
@@ -13,21 +12,6 @@
 using namespace mlir;
 using namespace tile;
 using namespace tile::detail;
-
-int64_t tile::detail::getWeight(Block *block) {
-  constexpr int64_t kTypicalTrips = 32, kMaxTrips = 1024, kMaxWeight = 1 << 24;
-  int64_t weight = 1;
-  for (Operation *op = block->getParentOp(); op; op = op->getParentOp()) {
-    if (!isa<scf::ForOp, scf::WhileOp>(op))
-      continue;
-    int64_t trips = kTypicalTrips;
-    if (auto loop = dyn_cast<scf::ForOp>(op))
-      if (std::optional<APInt> count = loop.getStaticTripCount())
-        trips = std::max<int64_t>(count->getLimitedValue(kMaxTrips), 1);
-    weight = std::min(weight * trips, kMaxWeight);
-  }
-  return weight;
-}
 
 /// Whether `op` is elementwise and has wider elements than its `tile`.
 static bool isNarrowFor(Operation *op, Value tile) {

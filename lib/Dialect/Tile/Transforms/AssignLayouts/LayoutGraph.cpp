@@ -2,7 +2,7 @@
 
 #include "LayoutGraph.h"
 
-#include "../KernelRules.h"
+#include "../Queries.h"
 #include "tile/Layout/Subspace.h"
 #include "tile/Plan/Candidates.h"
 #include "tile/Plan/Conversion.h"

@@ -3,7 +3,7 @@
 #include "Relation.h"
 
 #include "../AccessCost.h"
-#include "../KernelRules.h"
+#include "../Queries.h"
 #include "../TileConverter.h"
 #include "BufferChoices.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"

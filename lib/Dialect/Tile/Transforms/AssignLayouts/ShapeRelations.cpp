@@ -2,7 +2,7 @@
 
 #include "Relation.h"
 
-#include "../KernelRules.h"
+#include "../Queries.h"
 #include "../SliceRoutes.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "tile/Plan/Bitcast.h"

@@ -3,7 +3,7 @@
 #include "BorderCosts.h"
 
 #include "../AccessCost.h"
-#include "../KernelRules.h"
+#include "../Queries.h"
 #include "../TileConverter.h"
 #include "Links.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"

@@ -2,7 +2,7 @@
 
 #include "Links.h"
 
-#include "../KernelRules.h"
+#include "../Queries.h"
 #include "../SliceRoutes.h"
 #include "../Slicing.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"

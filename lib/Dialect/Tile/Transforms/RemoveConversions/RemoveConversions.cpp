@@ -1,7 +1,7 @@
 //===- RemoveConversions.cpp - Pushes conversions away --------------------===//
 
 #include "../KernelPass.h"
-#include "../KernelRules.h"
+#include "../Queries.h"
 #include "../TileConverter.h"
 #include "BorderCosts.h"
 #include "Links.h"

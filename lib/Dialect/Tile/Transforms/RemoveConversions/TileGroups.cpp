@@ -2,8 +2,8 @@
 
 #include "TileGroups.h"
 
-#include "../KernelRules.h"
-#include "../Slicing.h"
+#include "../CarriedValues.h"
+#include "../Queries.h"
 #include "../TileConverter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -37,8 +37,7 @@ TileGroup &TileGroups::getGroup(OpOperand &use) {
 static bool ties(Operation *op) {
   if (isa<scf::YieldOp, scf::ConditionOp>(op))
     op = op->getParentOp();
-  return isa<scf::ForOp, scf::IfOp, scf::WhileOp>(op) ||
-         (isElementwise(op) && !isKept(op));
+  return isStructured(op) || (isElementwise(op) && !isKept(op));
 }
 
 static llvm::EquivalenceClasses<const void *> tieTiles(Operation *kernel) {

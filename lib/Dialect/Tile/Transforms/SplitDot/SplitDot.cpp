@@ -1,8 +1,8 @@
 //===- SplitDot.cpp - Cuts dots and their operands ------------------------===//
 
 #include "../KernelPass.h"
-#include "../KernelRules.h"
 #include "../Overwrites.h"
+#include "../Queries.h"
 #include "../Slicing.h"
 #include "CutCopies.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -2,7 +2,8 @@
 
 #include "TokenBundles.h"
 
-#include "../Slicing.h"
+#include "../CarriedValues.h"
+#include "tile/Dialect/Tile/IR/TileOps.h"
 
 using namespace mlir;
 using namespace tile;

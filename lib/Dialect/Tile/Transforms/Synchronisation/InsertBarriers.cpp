@@ -6,7 +6,6 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
-#include "tile/Dialect/Tile/IR/Synchronized.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
 
 namespace tile {

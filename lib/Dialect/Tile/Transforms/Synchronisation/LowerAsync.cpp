@@ -28,7 +28,7 @@ static LogicalResult refuseFlow(Operation *op) {
       op->emitError("cannot follow async copies through '")
       << op->getName() << "'";
   error.attachNote() << "copies and their tokens must stay in one function of "
-                        "one block, and pass only through scf.for, scf.if, "
+                        "one block; pass them only through scf.for, scf.if, "
                         "scf.while and arith.select";
   return error;
 }

@@ -4,6 +4,7 @@
 
 #include "../KernelRules.h"
 #include "../Overwrites.h"
+#include "../TileConverter.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
@@ -169,8 +170,7 @@ static void storeOperand(OpOperand &use, Attribute layout = {}) {
 
 void tile::detail::freeAccumulator(DotOp op) {
   OpBuilder builder(op);
-  auto written = cast<RankedTensorType>(op.getType());
-  RankedTensorType free = written.dropEncoding();
+  RankedTensorType free = op.getType().dropEncoding();
   // The pieces of a split dot pass their sum on as it is.
   auto previous = op.getC().getDefiningOp<ConvertLayoutOp>();
   if (previous && !isKept(previous) &&
@@ -182,11 +182,7 @@ void tile::detail::freeAccumulator(DotOp op) {
     op.getCMutable().set(
         ConvertLayoutOp::create(builder, op.getLoc(), free, op.getC()));
   }
-  op.getResult().setType(free);
-  builder.setInsertionPointAfter(op);
-  auto back =
-      ConvertLayoutOp::create(builder, op.getLoc(), written, op.getResult());
-  op.getResult().replaceAllUsesExcept(back.getResult(), back);
+  produceIn(op->getResult(0), /*layout=*/{});
 }
 
 /// The instruction sums in 32 bits, whatever the accumulator's type.
