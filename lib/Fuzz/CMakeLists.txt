@@ -8,6 +8,7 @@ tile_add_library(TileFuzzGenerator
   KernelWriter.cpp
   Layouts.cpp
   Masked.cpp
+  Pipelines.cpp
   Shapes.cpp
   Tiles.cpp
 
@@ -19,8 +20,8 @@ tile_add_library(TileFuzzGenerator
 
 tile_add_library(TileFuzz MLIR
   Check.cpp
+  Coverage.cpp
   PassOrders.cpp
-  Pipelines.cpp
   Reduce.cpp
 
   USES

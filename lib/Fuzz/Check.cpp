@@ -2,14 +2,13 @@
 
 #include "tile/Fuzz/Check.h"
 
+#include "Coverage.h"
 #include "mlir/Parser/Parser.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
-#include "tile/Dialect/Tile/IR/Layouts.h"
 #include "tile/Dialect/Tile/IR/TileOps.h"
 #include "tile/Execution/Execution.h"
 #include "tile/Fuzz/PassOrders.h"
 #include "tile/HostData/Values.h"
-#include "tile/Plan/Conversion.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/MemoryBuffer.h"
 
@@ -18,85 +17,6 @@
 
 using namespace mlir;
 using namespace tile;
-
-//===----------------------------------------------------------------------===//
-// Coverage
-//===----------------------------------------------------------------------===//
-
-/// By ConversionStrategy.
-static constexpr StringRef kStrategies[] = {"none", "registers", "shuffle",
-                                            "shared"};
-
-std::set<std::string> tile::getRequiredCoverage() {
-  std::set<std::string> required;
-  auto require = [&](StringRef prefix, StringRef names) {
-    for (StringRef name : llvm::split(names, ' '))
-      required.insert((prefix + name).str());
-  };
-  require("op tile.",
-          "alloc async_copy async_store async_wait concat "
-          "convert_layout dot extract_slice load local_load "
-          "local_store no_token print stage store subview transpose");
-  require("op tile.",
-          "atomic_add broadcast expand_dims gather iota join masked_load "
-          "masked_store reduce reshape scan scatter split");
-  require(
-      "op arith.",
-      "addf addi addui_extended andi bitcast ceildivsi ceildivui cmpf cmpi "
-      "constant divf divsi divui extf extsi extui floordivsi fptosi fptoui "
-      "index_cast index_castui maximumf maxnumf maxsi maxui minimumf "
-      "minnumf minsi minui mulf muli mulsi_extended mului_extended negf ori "
-      "remf remsi remui select shli shrsi shrui sitofp subf subi truncf "
-      "trunci uitofp xori");
-  require("op ", "gpu.block_id gpu.grid_dim memref.dim memref.load "
-                 "memref.store memref.subview scf.for scf.if scf.while "
-                 "tensor.splat");
-  require("layout tile.", "blocked cute dot_op linear nvidia_mma nvmma_shared "
-                          "padded_shared shared_linear slice swizzled_shared");
-  require("instruction ",
-          "atom.global bar cp.async.bulk.tensor cp.async.ca cp.async.cg "
-          "fence.proxy ld.global ld.shared ldmatrix mbarrier "
-          "mma prmt shfl st.global st.shared stmatrix wgmma");
-  for (StringRef strategy : kStrategies)
-    require("conversion ", strategy);
-  for (const Target &target : Target::getAll())
-    require("target ", target.name);
-  return required;
-}
-
-/// The strategy of a conversion that is sure to be lowered as it is written.
-static std::optional<ConversionStrategy> getStrategy(ConvertLayoutOp op,
-                                                     const Target &target) {
-  Type from = op.getSource().getType();
-  if (!isKept(op) || getWarpSize(op) != kWarpSize || !getLayoutAttr(from) ||
-      !getLayoutAttr(op.getType()))
-    return std::nullopt;
-  return planConversion(getThreadLayout(from), getThreadLayout(op.getType()),
-                        getStorageBits(op.getType().getElementType()), target)
-      .strategy;
-}
-
-static void noteCoverage(Operation *kernel, const Target &target,
-                         const SimStatistics &statistics,
-                         std::set<std::string> &coverage) {
-  auto note = [&](const Twine &item) { coverage.insert(item.str()); };
-  note("target " + target.name);
-  for (const auto &[family, counts] : statistics.total)
-    note("instruction " + family.first);
-  kernel->walk([&](Operation *op) {
-    note("op " + op->getName().getStringRef());
-    for (Type type : op->getResultTypes())
-      if (Attribute layout = getLayoutAttr(type))
-        note("layout " + layout.getAbstractAttribute().getName());
-    if (auto conversion = dyn_cast<ConvertLayoutOp>(op))
-      if (auto strategy = getStrategy(conversion, target))
-        note("conversion " + kStrategies[unsigned(*strategy)]);
-  });
-}
-
-//===----------------------------------------------------------------------===//
-// Running
-//===----------------------------------------------------------------------===//
 
 /// The values that `tile-run` makes of `FuzzCase::getRunnableFile`'s options.
 static Expected<std::vector<HostValue>> makeInputs(const FuzzCase &fuzzCase,
@@ -271,7 +191,7 @@ LogicalResult Checker::run(CheckDepth depth) {
   if (failed(result))
     return failure();
   actual.result = std::move(*result);
-  noteCoverage(*kernel, target, statistics, verdict.coverage);
+  tile::detail::noteCoverage(*kernel, target, statistics, verdict.coverage);
 
   step = "the simulator differs from the interpreter";
   if (failed(report(compareResults(expected.result, actual.result))) ||
@@ -291,7 +211,6 @@ LogicalResult Checker::run(CheckDepth depth) {
 
 LogicalResult Checker::checkGpu(const CompiledKernel &kernel,
                                 const Outcome &expected) {
-
   step = "the GPU fails";
   RunResult result;
   LogicalResult ran = failure();
