@@ -137,3 +137,14 @@ func.func @host(%a: memref<8xf32>, %b: memref<8xf32>) {
   linalg.copy ins(%a : memref<8xf32>) outs(%b : memref<8xf32>)
   return
 }
+
+// -----
+
+gpu.module @kernels {
+  gpu.func @kernel(%a: memref<8xvector<4xf32>>, %i: index, %j: index) kernel {
+    // expected-error @+1 {{expected an array of scalars, got 'memref<8xvector<4xf32>>'}}
+    %v = vector.load %a[%i] : memref<8xvector<4xf32>>, vector<4xf32>
+    vector.store %v, %a[%j] : memref<8xvector<4xf32>>, vector<4xf32>
+    gpu.return
+  }
+}

@@ -1,4 +1,4 @@
-# RUN: %python %s %S/Inputs/odd-functions.mlir %root/examples/gemm.mlir
+# RUN: %python %s %S/Inputs/odd-functions.mlir %S/reserved-bytes.mlir
 """Each pass that tile-opt lists gives valid IR or a proper error.
 
 The inputs are the given files, and what each start of the pipeline makes of
@@ -14,7 +14,8 @@ SPLIT = "// -----\n"
 
 
 def opt(options: list[str], text: str) -> subprocess.CompletedProcess[str]:
-    command = ["tile-opt", "--mlir-print-op-on-diagnostic=false", *options]
+    quiet = ["--mlir-disable-threading", "--mlir-print-op-on-diagnostic=false"]
+    command = ["tile-opt", *quiet, *options]
     return subprocess.run(
         command, input=text, capture_output=True, text=True, timeout=300
     )
@@ -22,6 +23,8 @@ def opt(options: list[str], text: str) -> subprocess.CompletedProcess[str]:
 
 def run(options: list[str], modules: list[str]) -> list[str]:
     """The distinct results for the modules that `options` do not refuse."""
+    if not modules:
+        return []
     result = opt(["--split-input-file", *options], SPLIT.join(modules))
     assert result.returncode in (0, 1), f"{options} crashed:\n{result.stderr[-3000:]}"
     for error in re.findall(r"^.*error: .*(?:\n(?!.*error: ).*)*", result.stderr, re.M):

@@ -258,3 +258,12 @@ gpu.module @kernels {
     gpu.return
   }
 }
+
+// -----
+
+func.func @other_tensors(%dynamic: tensor<?xf8E4M3FN>, %encoded: tensor<64xf32, "x">, %scale: tensor<64xf8E8M0FNU>)
+    -> (tensor<?xi1>, tensor<64xf4E2M1FN, "x">) attributes {tile.num_warps = 1} {
+  %normal = math.isnormal %dynamic : tensor<?xf8E4M3FN>
+  %small = arith.scaling_truncf %encoded, %scale : tensor<64xf32, "x">, tensor<64xf8E8M0FNU> to tensor<64xf4E2M1FN, "x">
+  return %normal, %small : tensor<?xi1>, tensor<64xf4E2M1FN, "x">
+}
