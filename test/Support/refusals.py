@@ -4,6 +4,7 @@ import subprocess
 from collections.abc import Sequence
 
 from by_value import find_tool
+from inline_kernel import format_kernel
 
 
 def _run(command: Sequence[str], source: str | bytes) -> tuple[int, str]:
@@ -38,13 +39,5 @@ def to_bytecode(text: str) -> bytes:
 def write_kernel(
     body: str, array: str = "memref<?x?xf32>", attributes: str = ""
 ) -> str:
-    """A kernel of one array %a, whose body may use the indices %c0 and %c1."""
-    return f"""gpu.module @kernels {{
-  gpu.func @k(%a: {array}) kernel attributes {{{attributes}}} {{
-    %c0 = arith.constant 0 : index
-    %c1 = arith.constant 1 : index
-    {body}
-    gpu.return
-  }}
-}}
-"""
+    """The text of a kernel of one array, %a."""
+    return format_kernel(f"%a: {array}", body, attributes)
