@@ -35,12 +35,15 @@ private:
   Error reach(size_t depth, StringRef context);
   Error useAlias(const Expansion &alias);
   Error countOperator();
+  Error countOp();
   Error checkWord(StringRef word);
   Error checkPunctuation(char sign);
 
   SmallVector<char> openBrackets;
   /// Those since the last sign that no affine expression has.
   unsigned numOperators = 0;
+  /// Those with results since the last function began, if that is a kernel.
+  std::optional<uint64_t> numKernelOps;
   llvm::StringMap<Expansion> aliases;
   uint64_t aliasedBytes = 0;
   /// The alias whose definition the tokens belong to, if any, and what they
@@ -94,7 +97,19 @@ Error TextChecker::countOperator() {
                    kMaxAffineOperators);
 }
 
+/// Each is an instruction at least, and to parse so many takes seconds.
+Error TextChecker::countOp() {
+  if (!numKernelOps || ++*numKernelOps <= kMaxInstructions)
+    return Error::success();
+  return makeError("expected at most {0} ops in a kernel, got more; write "
+                   "loops instead of repeating ops",
+                   kMaxInstructions);
+}
+
 Error TextChecker::checkWord(StringRef word) {
+  if (word.ends_with(".func"))
+    numKernelOps =
+        word == "gpu.func" ? std::optional<uint64_t>(0) : std::nullopt;
   if (word.size() > kMaxWordLength)
     return makeError("expected at most {0} characters in a number, a shape or "
                      "a keyword, got {1}; use fewer digits or dimensions",
@@ -150,6 +165,9 @@ Error TextChecker::check(StringRef token, StringRef next) {
       startDefinition("");
   }
   defined.bytes += token.size();
+  if (token == "=" && before.starts_with('%') && !next.empty() &&
+      !next.starts_with('%') && startsOp(next))
+    return countOp();
   if (isAliasName(token)) {
     auto alias = aliases.find(token);
     return alias == aliases.end() ? Error::success() : useAlias(alias->second);

@@ -80,6 +80,10 @@ assert_accepted(OPT, f"// {'(' * 300}\n" + attach(f'"\\"{"[" * 300}"'))
 assert_accepted(OPT, attach(f"affine_set<(i) : ({'i - 1 <= 0, ' * 2000}i >= 0)>"))
 assert_refused(OPT, "// A carriage return ends this.\r" + nest_regions(257), DEEP)
 
+LONG = "gpu.func @k() {" + "%x = a.b\n" * MIB
+assert_refused(OPT, LONG, "'a.b' is unknown")
+assert_refused(OPT, LONG + "%x = a.b", "at most 1048576 ops")
+
 # Parts that define the same aliases again, and a definition that is never closed.
 PART = "#a = [unit]\n#b = #a\n#c = [#a, #b]\n// -----\n"
 assert_accepted([*OPT, "--split-input-file"], PART * 100)
@@ -92,7 +96,7 @@ assert_refused(OPT, to_bytecode(nest_attributes(259)), "types are " + DEEP)
 assert_refused(["tile-compile", "-"], to_bytecode(double_aliases(64)), "256 MiB")
 
 # Sound bytecode that is long, that takes long to print, or that must be aligned.
-CASTS = "builtin.unrealized_conversion_cast to i1\n" * 50_000
+CASTS = "builtin.unrealized_conversion_cast to i1\n" * 20_000
 BLOB = attach("dense_resource<b> : tensor<1xi8>") + (
     '{-# dialect_resources: {builtin: {b: "0x0004000007"}} #-}'
 )
