@@ -64,9 +64,10 @@ Error tile::detail::checkBytecode(llvm::MemoryBufferRef file,
       op.print(llvm::nulls(), OpPrintingFlags().enableDebugInfo());
     return Error::success();
   };
-  // Many times what it takes to read the densest bytecode.
+  // Many times what most bytecode takes. A long list of deep attributes takes
+  // quadratic time, but keeps making new ones.
   uint64_t size = file.getBufferSize();
-  Allowance allowance = {std::chrono::microseconds(500'000 + 20 * size),
+  Allowance allowance = {std::chrono::microseconds(300'000 + 20 * size),
                          (uint64_t(1) << 29) + 256 * size};
   return runOnTrial(read, allowance, describeDamage(""));
 }

@@ -54,6 +54,14 @@ static void endIfStalled(int) {
     endTrial(TrialEnd::Stalled);
 }
 
+static void endIfCircling(int) {
+  static int64_t numPagesBefore = 0;
+  rusage usage = {};
+  getrusage(RUSAGE_SELF, &usage);
+  if (std::exchange(numPagesBefore, usage.ru_minflt) == usage.ru_minflt)
+    endTrial(TrialEnd::Broken);
+}
+
 template <typename Timer>
 static void startTimer(Timer timer, std::chrono::microseconds period) {
   timeval interval = {period.count() / std::micro::den,
@@ -68,12 +76,16 @@ static void takeOverSignals(std::chrono::microseconds cpuTime) {
   sigfillset(&blocked);
   for (int number :
        {SIGABRT, SIGALRM, SIGBUS, SIGFPE, SIGILL, SIGPROF, SIGSEGV, SIGTRAP}) {
-    std::signal(number, number == SIGALRM ? endIfStalled : SIG_DFL);
+    std::signal(number, SIG_DFL);
     sigdelset(&blocked, number);
   }
+  std::signal(SIGALRM, endIfStalled);
+  std::signal(SIGPROF, endIfCircling);
   sigprocmask(SIG_SETMASK, &blocked, nullptr);
   startTimer(ITIMER_REAL, std::chrono::milliseconds(250));
   startTimer(ITIMER_PROF, cpuTime);
+  // Huge pages would hide progress.
+  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
   prctl(PR_SET_DUMPABLE, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);

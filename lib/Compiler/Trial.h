@@ -11,6 +11,7 @@ namespace tile::detail {
 
 /// What work on trial may spend.
 struct Allowance {
+  /// Renewed each time that the work has touched new memory in it.
   std::chrono::microseconds cpuTime;
   uint64_t bytes;
 };

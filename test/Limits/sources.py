@@ -81,7 +81,7 @@ assert_accepted(OPT, attach(f"affine_set<(i) : ({'i - 1 <= 0, ' * 2000}i >= 0)>"
 assert_refused(OPT, "// A carriage return ends this.\r" + nest_regions(257), DEEP)
 
 LONG = "gpu.func @k() {" + "%x = a.b\n" * MIB
-assert_refused(OPT, LONG, "'a.b' is unknown")
+assert_refused(OPT, LONG, "custom op 'a.b'")
 assert_refused(OPT, LONG + "%x = a.b", "at most 1048576 ops")
 
 # Parts that define the same aliases again, and a definition that is never closed.
