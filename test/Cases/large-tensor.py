@@ -1,11 +1,12 @@
 # RUN: %python %s
 """Offsets past 2^31 and 2^32, in elements and in bytes, on every path.
 
-The arrays have short rows that lie far apart, so they take little memory.
+The arrays have short rows that lie far apart, so they take little memory, except
+on a GPU.
 """
 
 import numpy as np
-from by_value import Device, assert_equal, get_devices, make_random
+from by_value import Device, assert_equal, get_devices, get_gpu_bytes, make_random
 from inline_kernel import write_kernel
 
 HEIGHT, WIDTH = 8, 64
@@ -114,6 +115,9 @@ def check(
 
 
 for device in get_devices():
+    if device.name == "gpu" and get_gpu_bytes() < 14 << 30:
+        print("skipped: two arrays of 6.5 GB do not fit the GPU")
+        continue
     # Of 3,270,680,000 elements, row 319 starts past 2^31, and past 2^32 bytes.
     check(device, "f16", 416, 7_864_320, 319, is_static=False)
     check(device, "f16", 416, 7_864_320, 319, is_static=True)

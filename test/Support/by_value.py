@@ -70,6 +70,13 @@ def get_gpu_capability() -> int | None:
     return 10 * major.value + minor.value
 
 
+def get_gpu_bytes() -> int:
+    """The memory of the first GPU, which must exist."""
+    count = ctypes.c_size_t()
+    ctypes.CDLL("libcuda.so.1").cuDeviceTotalMem_v2(ctypes.byref(count), 0)
+    return count.value
+
+
 def _gpu_can_run(target: str) -> bool:
     actual, wanted = get_gpu_capability() or 0, int(target.strip("sm_a"))
     return actual == wanted if target.endswith("a") else actual >= wanted

@@ -218,17 +218,19 @@ Answer TileBridgeProgram::ask(StringRef question) {
 }
 
 /// Points the written arrays of `arguments` at copies that are as well aligned.
-/// Returns nothing if there is no room for those.
+/// Returns nothing if one is too large to be worth that, or finds no room.
 static std::optional<std::vector<Scratch>>
 copyWrittenArrays(const Manifest &signature,
                   SmallVectorImpl<Argument> &arguments) {
-  constexpr size_t kPageBytes = 4096;
+  constexpr size_t kPageBytes = 4096, kMaxCopiedBytes = 256 << 20;
   std::vector<Scratch> copies;
   for (auto [parameter, argument] :
        llvm::zip_equal(signature.parameters, arguments)) {
     if (!parameter.isWritten)
       continue;
     MutableArrayRef<uint8_t> bytes = getSpannedBytes(parameter, argument);
+    if (bytes.size() > kMaxCopiedBytes)
+      return std::nullopt;
     uint8_t *copy = new (std::nothrow) uint8_t[bytes.size() + kPageBytes];
     if (!copy)
       return std::nullopt;
