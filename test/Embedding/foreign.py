@@ -90,6 +90,15 @@ check(
     tile(),
 )
 
+# An op without tiles is converted to the llvm dialect by its own dialect.
+check(
+    f"""%nine = "test.square"(%c3) : (index) -> index
+    %r = tile.load %src[%nine, %c0] : memref<48x32xi16> -> {tile()}""",
+    np.pad(a[9:], [(0, 9), (0, 0)]),
+    tile(),
+    tile(),
+)
+
 # Foreign layouts on a buffer, a slice and warps of 64 lanes.
 buffer = f"!tile.shared<48x32xi16, [{SWIZZLED}]>"
 whole, part = tile(f"[{ROWS}]"), tile(f"[{ROWS}]", "16x8")

@@ -3,6 +3,7 @@ tile_tablegen(tile/Conversion/TileToNVVM/Passes.td
 
 tile_add_library(TileToNVVM MLIR
   Atomics.cpp
+  Barriers.cpp
   Buffers.cpp
   Casts.cpp
   Combine.cpp
@@ -12,8 +13,9 @@ tile_add_library(TileToNVVM MLIR
   Elementwise.cpp
   Emitter.cpp
   ExactArithmetic.cpp
-  ForeignOps.cpp
   Fields.cpp
+  FloatOps.cpp
+  ForeignOps.cpp
   Fragment.cpp
   Frame.cpp
   GlobalMemory.cpp
@@ -25,19 +27,19 @@ tile_add_library(TileToNVVM MLIR
   Patterns.cpp
   PlainCopy.cpp
   Print.cpp
-  Requirements.cpp
   Refusals.cpp
+  Requirements.cpp
   Shapes.cpp
   SharedMemory.cpp
   Slices.cpp
   SmallFloats.cpp
   TensorMaps.cpp
-  WindowAccess.cpp
   TileToNVVM.cpp
   Tma.cpp
   TmaCopy.cpp
   WarpRoles.cpp
   Wgmma.cpp
+  WindowAccess.cpp
 
   USES
   TileAnalysis

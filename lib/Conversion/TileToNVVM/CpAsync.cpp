@@ -1,4 +1,4 @@
-//===- CpAsync.cpp - Lowers cp.async and copy groups ----------------------===//
+//===- CpAsync.cpp - Lowers copies by cp.async ----------------------------===//
 //
 // A copy is one instruction for each vector, with no branch around them, so
 // that ptxas can spread them among the dots of a loop. Outside the memref they
@@ -124,7 +124,7 @@ static Lowered lowerCpAsync(CpAsyncOp op, Operands<CpAsyncOp> operands,
                       : emitter.i1(true);
   auto emitPlain = [&] {
     emitter.emitIf(condition, [&] {
-      emitPlainCopy(emitter, Direction::Load, threads, window, *buffer, fill);
+      emitPlainCopyIn(emitter, threads, window, *buffer, fill);
     });
   };
   if (!plan.isAsync) {
@@ -161,31 +161,6 @@ static Lowered lowerCpAsync(CpAsyncOp op, Operands<CpAsyncOp> operands,
   return done();
 }
 
-static Lowered lowerCommit(CommitGroupOp op, Operands<CommitGroupOp>,
-                           Emitter &emitter, const KernelLowering &) {
-  if (op.getKind() == CopyGroup::CpAsync)
-    emitter.create<NVVM::CpAsyncCommitGroupOp>();
-  else if (op.getKind() == CopyGroup::Wgmma)
-    emitter.create<NVVM::WgmmaGroupSyncAlignedOp>();
-  else
-    emitter.create<NVVM::CpAsyncBulkCommitGroupOp>();
-  return done();
-}
-
-static Lowered lowerWait(WaitGroupOp op, Operands<WaitGroupOp>,
-                         Emitter &emitter, const KernelLowering &) {
-  if (op.getKind() == CopyGroup::CpAsync)
-    emitter.create<NVVM::CpAsyncWaitGroupOp>(op.getPending());
-  else if (op.getKind() == CopyGroup::Wgmma)
-    emitter.create<NVVM::WgmmaWaitGroupSyncOp>(op.getPending());
-  else
-    emitter.create<NVVM::CpAsyncBulkWaitGroupOp>(op.getPending(),
-                                                 op.getReadAttr());
-  return done();
-}
-
 void tile::populateCpAsyncPatterns(LoweringPatterns &patterns) {
-  patterns.add(lowerCommit);
   patterns.add(lowerCpAsync);
-  patterns.add(lowerWait);
 }

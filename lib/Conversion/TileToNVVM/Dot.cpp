@@ -1,6 +1,6 @@
 //===- Dot.cpp - Lowers dots to mma.sync or to FMAs -----------------------===//
 
-#include "ExactArithmetic.h"
+#include "FloatOps.h"
 #include "MemoryAccess.h"
 #include "Patterns.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

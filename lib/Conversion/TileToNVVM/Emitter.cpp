@@ -18,6 +18,12 @@ using Predicate = arith::CmpIPredicate;
 // Int
 //===----------------------------------------------------------------------===//
 
+static unsigned getIntegerWidth(Type type) {
+  return type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
+}
+
+unsigned Int::getWidth() const { return getIntegerWidth(getType()); }
+
 std::optional<uint64_t> Int::getConstant() const {
   APInt constant;
   if (matchPattern(value, m_ConstantInt(&constant)))
@@ -46,6 +52,10 @@ Int Int::operator<<(Operand x) const { return combine<arith::ShLIOp>(x); }
 Int Int::operator>>(Operand x) const { return combine<arith::ShRUIOp>(x); }
 Int Int::operator/(Operand x) const { return combine<arith::DivUIOp>(x); }
 Int Int::operator%(Operand x) const { return combine<arith::RemUIOp>(x); }
+
+Int Int::shift(int distance) const {
+  return distance >= 0 ? *this << distance : *this >> -distance;
+}
 
 Int Int::eq(Operand x) const {
   return combine<arith::CmpIOp>(x, Predicate::eq);
@@ -92,8 +102,7 @@ Int Int::apply(const BitMatrix &matrix) const {
 
   Int result = emitter->i32(0);
   for (auto [distance, mask] : diagonals)
-    result = result ^ (distance >= 0 ? (*this & mask) << distance
-                                     : (*this & mask) >> -distance);
+    result = result ^ (*this & mask).shift(distance);
   return result;
 }
 
@@ -102,8 +111,7 @@ Int Int::apply(const BitMatrix &matrix) const {
 //===----------------------------------------------------------------------===//
 
 Int Emitter::constant(Type type, int64_t number) {
-  APInt bits = APInt(64, number)
-                   .trunc(type.isIndex() ? 64 : type.getIntOrFloatBitWidth());
+  APInt bits = APInt(64, number).trunc(getIntegerWidth(type));
   return wrap(create<arith::ConstantOp>(builder.getIntegerAttr(type, bits)));
 }
 

@@ -24,6 +24,9 @@ public:
   operator mlir::Value() const { return value; }
   mlir::Type getType() const { return value.getType(); }
 
+  /// 64 for an `index`.
+  unsigned getWidth() const;
+
   /// The zero-extended value, if it is a constant.
   std::optional<uint64_t> getConstant() const;
 
@@ -41,6 +44,9 @@ public:
   Int operator>>(Operand other) const;
   Int operator/(Operand other) const;
   Int operator%(Operand other) const;
+
+  /// To the left, or for a negative `distance` to the right.
+  Int shift(int distance) const;
 
   Int eq(Operand other) const;
   Int ne(Operand other) const;

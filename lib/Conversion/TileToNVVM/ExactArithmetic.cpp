@@ -7,16 +7,13 @@
 
 #include "ExactArithmetic.h"
 
+#include "FloatOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace tile;
 using Is = arith::CmpFPredicate;
-
-static unsigned getWidth(Type integer) {
-  return integer.isIndex() ? 64 : integer.getIntOrFloatBitWidth();
-}
 
 /// A division that would trap divides by 1 instead.
 static void guardDivision(Operation *op, Emitter &emitter) {
@@ -25,7 +22,7 @@ static void guardDivision(Operation *op, Emitter &emitter) {
   Type type = divisor.getType();
   Int traps = divisor.eq(0);
   if (!isa<arith::DivUIOp, arith::RemUIOp, arith::CeilDivUIOp>(op))
-    traps = traps | (divisor.eq(-1) & dividend.eq(bit(getWidth(type) - 1)));
+    traps = traps | (divisor.eq(-1) & dividend.eq(bit(divisor.getWidth() - 1)));
   op->setOperand(1, emitter.select(traps, emitter.constant(type, 1), divisor));
 }
 
@@ -33,35 +30,15 @@ static void guardDivision(Operation *op, Emitter &emitter) {
 static void guardShift(Operation *op, Emitter &emitter) {
   Int amount = emitter.wrap(op->getOperand(1));
   Type type = amount.getType();
-  if (amount.getConstant().value_or(UINT64_MAX) < getWidth(type))
+  if (amount.getConstant().value_or(UINT64_MAX) < amount.getWidth())
     return;
-  Int fits = amount.ult(getWidth(type));
-  op->setOperand(1, emitter.select(fits, amount,
-                                   emitter.constant(type, getWidth(type) - 1)));
+  Int fits = amount.ult(amount.getWidth());
+  op->setOperand(1,
+                 emitter.select(fits, amount,
+                                emitter.constant(type, amount.getWidth() - 1)));
   if (!isa<arith::ShRSIOp>(op))
     op->setOperand(
         0, emitter.select(fits, op->getOperand(0), emitter.constant(type, 0)));
-}
-
-Value tile::getFloat(Emitter &emitter, Type type, double value) {
-  return emitter.create<arith::ConstantOp>(
-      emitter.builder.getFloatAttr(type, value));
-}
-
-Int tile::compare(Emitter &emitter, Value left, Is predicate, Value right) {
-  return emitter.wrap(emitter.create<arith::CmpFOp>(predicate, left, right));
-}
-
-Value tile::resizeFloat(Emitter &emitter, Value number, Type type) {
-  if (number.getType() == type)
-    return number;
-  unsigned from = number.getType().getIntOrFloatBitWidth();
-  if (from < type.getIntOrFloatBitWidth())
-    return emitter.create<arith::ExtFOp>(type, number);
-  // Between f16 and bf16 the way leads through f32.
-  if (from == type.getIntOrFloatBitWidth())
-    number = resizeFloat(emitter, number, emitter.builder.getF32Type());
-  return emitter.create<arith::TruncFOp>(type, number);
 }
 
 /// A float beyond an integer's range gives the nearer end, and a NaN zero.
@@ -69,7 +46,7 @@ static void saturate(Operation *op, Emitter &emitter) {
   Value number = op->getOperand(0);
   Type type = op->getResult(0).getType();
   bool isSigned = isa<arith::FPToSIOp>(op);
-  unsigned bits = getWidth(type) - isSigned;
+  unsigned width = type.getIntOrFloatBitWidth(), bits = width - isSigned;
   auto passes = [&](Is predicate, double limit) {
     return compare(emitter, number, predicate,
                    getFloat(emitter, number.getType(), limit));
@@ -78,8 +55,8 @@ static void saturate(Operation *op, Emitter &emitter) {
   double end = std::ldexp(1.0, bits);
   // NVPTX converts to i1 wrongly.
   Value result = emitter.builder.clone(*op)->getResult(0);
-  result.setType(emitter.builder.getIntegerType(std::max(getWidth(type), 8u)));
-  result = emitter.wrap(result).resize(getWidth(type));
+  result.setType(emitter.builder.getIntegerType(std::max(width, 8u)));
+  result = emitter.wrap(result).resize(width);
   result = emitter.select(passes(Is::OGE, end),
                           emitter.constant(type, lowBits(bits)), result);
   if (isSigned)
@@ -104,6 +81,42 @@ static void roundToOdd(Operation *op, Emitter &emitter) {
       Value(emitter.wrap(magnitude) | 1)));
   Int lost = (ones >> zeros) >> kKeptBits;
   op->setOperand(0, (integer | ((integer & lost) + lost)) & (lost ^ ones));
+}
+
+/// NVPTX has no truncation with a rounding mode. The nearest number is the
+/// result or next to it, and a step from zero adds one to a float's bits.
+static void roundByMode(arith::TruncFOp op, Emitter &emitter) {
+  using arith::RoundingMode;
+  RoundingMode mode = *op.getRoundingmode();
+  op.removeRoundingmodeAttr();
+  if (mode == RoundingMode::to_nearest_even)
+    return;
+  Value number = op.getIn();
+  Int nearest = emitter.toBits(resizeFloat(emitter, number, op.getType()));
+  auto getMagnitude = [&](Int bits) -> Value {
+    return emitter.create<math::AbsFOp>(resizeFloat(
+        emitter, emitter.fromBits(bits, op.getType()), number.getType()));
+  };
+  Value exact = emitter.create<math::AbsFOp>(number);
+  Value rounded = getMagnitude(nearest);
+  Int next = nearest + 1;
+
+  Value result;
+  if (mode == RoundingMode::to_nearest_away) {
+    Value below = emitter.create<arith::SubFOp>(exact, rounded);
+    Value above = emitter.create<arith::SubFOp>(getMagnitude(next), exact);
+    result =
+        emitter.select(compare(emitter, below, Is::OEQ, above), next, nearest);
+  } else {
+    Value outer = emitter.select(compare(emitter, rounded, Is::OLT, exact),
+                                 next, nearest);
+    Value inner = emitter.select(compare(emitter, rounded, Is::OGT, exact),
+                                 nearest - 1, nearest);
+    result = emitter.select(roundsAwayFromZero(emitter, mode, nearest.sge(0)),
+                            outer, inner);
+  }
+  op.replaceAllUsesWith(emitter.fromBits(emitter.wrap(result), op.getType()));
+  op.erase();
 }
 
 /// Applies `step` to `state` for as long as `test` holds of it.
@@ -194,8 +207,11 @@ void tile::makeArithmeticExact(Operation *kernel) {
       saturate(op, emitter);
     else if (isa<arith::SIToFPOp, arith::UIToFPOp>(op) &&
              op->getResult(0).getType().isBF16() &&
-             getWidth(op->getOperand(0).getType()) > 24)
+             op->getOperand(0).getType().getIntOrFloatBitWidth() > 24)
       roundToOdd(op, emitter);
+    else if (auto cast = dyn_cast<arith::TruncFOp>(op);
+             cast && cast.getRoundingmode())
+      roundByMode(cast, emitter);
     else if (auto remainder = dyn_cast<arith::RemFOp>(op))
       expandRemainder(remainder, emitter);
     else if (auto sum = dyn_cast<arith::AddUIExtendedOp>(op))

@@ -93,10 +93,6 @@ Int tile::permuteBytes(Emitter &emitter, Value low, Value high,
       low.getType(), low, high, selector, NVVM::PermuteMode::DEFAULT));
 }
 
-static Int shiftLeft(Int word, int distance) {
-  return distance >= 0 ? word << distance : word >> -distance;
-}
-
 namespace {
 /// A byte of `word` moved by `shift` bits, and its place in a new word.
 struct Byte {
@@ -124,7 +120,7 @@ static Int gatherBytes(Emitter &emitter, ArrayRef<Byte> bytes) {
     return permute(gatherBytes(emitter, bytes.take_front(2)),
                    gatherBytes(emitter, bytes.drop_front(2)), 0x7610);
   auto emit = [&](std::pair<Value, int> source) {
-    return shiftLeft(emitter.wrap(source.first), source.second);
+    return emitter.wrap(source.first).shift(source.second);
   };
   return permute(emit(sources.front()), emit(sources.back()), selector);
 }
@@ -142,7 +138,7 @@ Int tile::gatherFields(Emitter &emitter, ArrayRef<Field> fields,
                      unsigned(lane * laneBits + position) / 8});
   }
   if (areInPlace)
-    return shiftLeft(emitter.wrap(head.word), int(position) - int(head.first));
+    return emitter.wrap(head.word).shift(int(position) - int(head.first));
   // The copies of a lone byte in a product do not overlap.
   if (auto byte = head.word.getDefiningOp<arith::ExtUIOp>();
       byte && byte.getIn().getType().isInteger(8) && laneBits == 16 &&

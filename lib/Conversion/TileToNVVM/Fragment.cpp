@@ -151,12 +151,8 @@ Value Fragment::gatherFields(ArrayRef<Bits> offsets) const {
     else
       word = word | (emitter->toBits(get(offset)).resize(kWordBits) << shift);
   }
-  for (auto [move, mask] : masks) {
-    Int source = emitter->wrap(move.first);
-    Int moved =
-        move.second >= 0 ? source << move.second : source >> -move.second;
-    word = word | (moved & mask);
-  }
+  for (auto [move, mask] : masks)
+    word = word | (emitter->wrap(move.first).shift(move.second) & mask);
   return word;
 }
 

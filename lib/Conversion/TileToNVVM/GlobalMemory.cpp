@@ -23,9 +23,8 @@ static Value getAlignedPointer(Emitter &emitter, Value memref) {
 
 GlobalWindow::GlobalWindow(Emitter &emitter, Value memref,
                            ValueRange firstIndices, const TileShape &shape)
-    : emitter(emitter), shape(shape),
-      elementBits(
-          getStorageBits(cast<MemRefType>(memref.getType()).getElementType())) {
+    : elementType(cast<MemRefType>(memref.getType()).getElementType()),
+      emitter(emitter), shape(shape), elementBits(getStorageBits(elementType)) {
   auto metadata = emitter.create<memref::ExtractStridedMetadataOp>(memref);
   Int offset = emitter.fromIndex(metadata.getConstifiedMixedOffset());
   for (auto [index, size, stride] :

@@ -46,6 +46,7 @@ public:
   /// The dimensions of the memref before those of the tile.
   unsigned countLeadingDims() const { return sizes.size() - shape.getRank(); }
 
+  mlir::Type elementType;
   /// For each dimension of the memref, as i64s and in elements.
   SmallVector<Int, 4> indices, sizes, strides;
 

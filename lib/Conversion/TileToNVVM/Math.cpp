@@ -8,7 +8,7 @@
 
 #include "Math.h"
 
-#include "ExactArithmetic.h"
+#include "FloatOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -163,7 +163,7 @@ static Value emitIntegerPower(Emitter &emitter, Int base, Int exponent) {
   Type type = base.getType();
   Int one = emitter.constant(type, 1);
   Value first = emitter.i32(0), step = emitter.i32(1);
-  Value end = emitter.i32(type.isIndex() ? 64 : type.getIntOrFloatBitWidth());
+  Value end = emitter.i32(base.getWidth());
   auto loop = emitter.create<scf::ForOp>(
       first, end, step, ValueRange{Value(one), Value(base), Value(exponent)},
       [&](OpBuilder &, Location, Value, ValueRange state) {

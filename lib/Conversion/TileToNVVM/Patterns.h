@@ -96,6 +96,7 @@ SmallVector<mlir::Value> getScalars(ArrayRef<mlir::ValueRange> lowered);
 mlir::LogicalResult reportUnprepared(mlir::Operation *op, const Twine &problem,
                                      StringRef pass);
 
+void populateBarrierPatterns(LoweringPatterns &patterns);
 void populateBufferPatterns(LoweringPatterns &patterns);
 void populateCombinePatterns(LoweringPatterns &patterns);
 void populateConvertLayoutPatterns(LoweringPatterns &patterns);
@@ -107,7 +108,6 @@ void populatePrintPatterns(LoweringPatterns &patterns);
 void populateShapePatterns(LoweringPatterns &patterns);
 void populateSlicePatterns(LoweringPatterns &patterns);
 void populateTmaPatterns(LoweringPatterns &patterns);
-void populateWarpRolePatterns(LoweringPatterns &patterns);
 void populateWgmmaPatterns(LoweringPatterns &patterns);
 
 /// Adds the patterns of the dialects whose foreign ops `kernel` has.

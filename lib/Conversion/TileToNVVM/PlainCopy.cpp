@@ -2,15 +2,18 @@
 
 #include "PlainCopy.h"
 
+#include "Atomics.h"
 #include "MemoryAccess.h"
 #include "tile/Plan/Copy.h"
 
 using namespace mlir;
 using namespace tile;
 
-void tile::forEachHeldVector(Emitter &emitter, const ThreadLayout &threads,
-                             unsigned dim, unsigned vectorSize,
-                             function_ref<void(Elements &)> body) {
+/// A loop that calls `body` for each vector of `vectorSize` elements along
+/// `dim` that the thread holds in `threads`. Replicas stay out.
+static void forEachHeldVector(Emitter &emitter, const ThreadLayout &threads,
+                              unsigned dim, unsigned vectorSize,
+                              llvm::function_ref<void(Elements &)> body) {
   Bits inVector = threads.shape.pack(dim, vectorSize - 1);
   BitMatrix firsts =
       threads.registers.map([&](Bits column) { return column & ~inVector; })
@@ -25,9 +28,9 @@ void tile::forEachHeldVector(Emitter &emitter, const ThreadLayout &threads,
   });
 }
 
-static void emitCopyIn(Emitter &emitter, const ThreadLayout &threads,
-                       const GlobalWindow &window, const Buffer &buffer,
-                       Value fill) {
+void tile::emitPlainCopyIn(Emitter &emitter, const ThreadLayout &threads,
+                           const GlobalWindow &window, const Buffer &buffer,
+                           Value fill) {
   unsigned bits = buffer.view.elementBits;
   GlobalWindow::Bounds bounds = window.getBounds();
   // A thread that gathers a whole byte of the buffer needs no atomics.
@@ -52,8 +55,9 @@ static void emitCopyIn(Emitter &emitter, const ThreadLayout &threads,
   });
 }
 
-static void emitCopyOut(Emitter &emitter, const ThreadLayout &threads,
-                        const GlobalWindow &window, const Buffer &buffer) {
+void tile::emitPlainCopyOut(Emitter &emitter, const ThreadLayout &threads,
+                            const GlobalWindow &window, const Buffer &buffer,
+                            StringRef reduction) {
   unsigned bits = buffer.view.elementBits;
   GlobalWindow::Bounds bounds = window.getBounds();
   forEachHeldVector(emitter, threads, 0, 1, [&](Elements &element) {
@@ -61,19 +65,14 @@ static void emitCopyOut(Emitter &emitter, const ThreadLayout &threads,
       Int always = emitter.i1(true);
       SmallVector<Value> words = emitLoad(
           emitter, SharedAddresses(buffer, element).getAccess(0, bits, always));
-      emitStore(emitter, window.getAccess(element, 0, bits, always), words);
+      MemoryAccess access = window.getAccess(element, 0, bits, always);
+      if (reduction.empty())
+        return emitStore(emitter, access, words);
+      Fragment term(emitter, window.elementType);
+      term.setWords(Bits(0), words);
+      emitAtomic(emitter, reduction, access.address, term.get(0));
     });
   });
-}
-
-void tile::emitPlainCopy(Emitter &emitter, Direction direction,
-                         const ThreadLayout &threads,
-                         const GlobalWindow &window, const Buffer &buffer,
-                         Value fill) {
-  if (direction == Direction::Load)
-    emitCopyIn(emitter, threads, window, buffer, fill);
-  else
-    emitCopyOut(emitter, threads, window, buffer);
 }
 
 Int tile::isZeroFill(Emitter &emitter, Value fill) {

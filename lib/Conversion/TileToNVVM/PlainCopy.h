@@ -8,18 +8,18 @@
 
 namespace tile {
 
-/// A loop that calls `body` for each vector of `vectorSize` elements along
-/// `dim` that the thread holds in `threads`. Replicas stay out.
-void forEachHeldVector(Emitter &emitter, const ThreadLayout &threads,
-                       unsigned dim, unsigned vectorSize,
-                       function_ref<void(Elements &)> body);
+// These copy an element at a time. Each is a short loop that needs few
+// registers, since it lies beside the fast path in a kernel's main loop.
 
-/// Copies an element at a time: from `window` to `buffer` with `fill`, which
-/// may be null, or back. It is a short loop that needs few registers, since it
-/// lies beside the fast path in a kernel's main loop.
-void emitPlainCopy(Emitter &emitter, Direction direction,
-                   const ThreadLayout &threads, const GlobalWindow &window,
-                   const Buffer &buffer, mlir::Value fill = {});
+/// From `window` to `buffer`. `fill` may be null.
+void emitPlainCopyIn(Emitter &emitter, const ThreadLayout &threads,
+                     const GlobalWindow &window, const Buffer &buffer,
+                     mlir::Value fill);
+
+/// From `buffer` to `window`, by atomics unless `reduction` is empty.
+void emitPlainCopyOut(Emitter &emitter, const ThreadLayout &threads,
+                      const GlobalWindow &window, const Buffer &buffer,
+                      StringRef reduction);
 
 /// Whether `fill` is null or has only zero bits.
 Int isZeroFill(Emitter &emitter, mlir::Value fill);

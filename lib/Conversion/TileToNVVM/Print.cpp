@@ -1,6 +1,6 @@
 //===- Print.cpp - Lowers prints of buffers -------------------------------===//
 
-#include "ExactArithmetic.h"
+#include "FloatOps.h"
 #include "MemoryAccess.h"
 #include "Patterns.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"

@@ -6,6 +6,8 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Verify.h"
 #include "tile/Runtime/ElementType.h"
@@ -66,6 +68,14 @@ static LogicalResult checkNumber(Operation *op, Type type) {
             "that a tile can hold";
 }
 
+/// Upstream copies any other memref with a library that GPUs lack.
+static bool isCopiedAsBytes(Type type) {
+  auto array = dyn_cast<MemRefType>(type);
+  return array && (array.getLayout().isIdentity() ||
+                   (array.hasStaticShape() && array.getNumElements() > 0 &&
+                    memref::isStaticShapeAndContiguousRowMajor(array)));
+}
+
 /// The feature of sm_90a that an op on barriers or groups stands for, if any.
 /// Copies and dots say more of theirs when they are planned.
 static StringRef findHopperFeature(Operation *op) {
@@ -118,6 +128,11 @@ static LogicalResult checkOp(Operation *op, gpu::GPUFuncOp kernel,
            << "expected at most " << kMaxPrintfArguments
            << " values for CUDA's printf, got " << op->getNumOperands()
            << "; print them in several parts";
+  if (isa<memref::CopyOp>(op) &&
+      !llvm::all_of(op->getOperandTypes(), isCopiedAsBytes))
+    return emitError(op->getLoc(),
+                     "cannot lower 'memref.copy' of a memref that may not be "
+                     "contiguous; use tile.load and tile.store");
   if (!isa_and_present<arith::ArithDialect, math::MathDialect>(
           op->getDialect()))
     return checkInstruction(op, target);

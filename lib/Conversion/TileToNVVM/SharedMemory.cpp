@@ -146,6 +146,14 @@ MemoryAccess SharedAddresses::getAccess(Bits first, unsigned bits,
           buffer.name, toBitOffset(position, elementBits)};
 }
 
+Value tile::getElementAddress(Emitter &emitter, const Buffer &buffer,
+                              Int coordinate) {
+  const TileShape &shape = buffer.view.window.shape;
+  Elements element(emitter, shape, BitMatrix::identity(shape.getNumBits()),
+                   coordinate);
+  return SharedAddresses(buffer, element).get(0);
+}
+
 //===----------------------------------------------------------------------===//
 // Accesses
 //===----------------------------------------------------------------------===//

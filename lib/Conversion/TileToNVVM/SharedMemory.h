@@ -65,6 +65,10 @@ private:
   llvm::SmallDenseMap<std::pair<Bits, Bits>, mlir::Value> bases;
 };
 
+/// The address of the element of `buffer` at a packed coordinate.
+mlir::Value getElementAddress(Emitter &emitter, const Buffer &buffer,
+                              Int coordinate);
+
 /// Carries out `plan`. The fragment's register `r ^ shift` goes with the plan's
 /// register `r`.
 void emitSharedLoad(Emitter &emitter, const SharedAccessPlan &plan,

@@ -2,7 +2,7 @@
 
 #include "SmallFloats.h"
 
-#include "ExactArithmetic.h"
+#include "FloatOps.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "tile/Dialect/Tile/IR/NarrowTypes.h"
@@ -253,9 +253,7 @@ static Int narrowByAdding(Emitter &emitter, Value number, Type to,
     code = select(compare(emitter, lost, Is::OEQ, half), code + 1, code);
   } else if (rounding != RoundingMode::to_nearest_even) {
     Int isPositive = narrow.isSigned ? bits.sge(0) : emitter.i1(true);
-    Int goesOut = rounding == RoundingMode::toward_zero
-                      ? emitter.i1(false)
-                      : isPositive.eq(int(rounding == RoundingMode::upward));
+    Int goesOut = roundsAwayFromZero(emitter, rounding, isPositive);
     code = select(
         goesOut,
         select(compare(emitter, nearest, Is::OLT, magnitude), code + 1, code),

@@ -127,6 +127,7 @@ static LogicalResult convertBody(gpu::GPUFuncOp function,
   });
 
   LoweringPatterns patterns{converter, kernel, RewritePatternSet(context)};
+  populateBarrierPatterns(patterns);
   populateBufferPatterns(patterns);
   populateCastPatterns(patterns);
   populateCombinePatterns(patterns);
@@ -139,7 +140,6 @@ static LogicalResult convertBody(gpu::GPUFuncOp function,
   populateShapePatterns(patterns);
   populateSlicePatterns(patterns);
   populateTmaPatterns(patterns);
-  populateWarpRolePatterns(patterns);
   populateWgmmaPatterns(patterns);
   if (failed(populateForeignPatterns(function, patterns)))
     return failure();

@@ -1,8 +1,7 @@
-//===- Tma.cpp - Lowers TMA copies, mbarriers and fences ------------------===//
+//===- Tma.cpp - Lowers copies by TMA -------------------------------------===//
 
-#include "Atomics.h"
+#include "Barriers.h"
 #include "MemoryAccess.h"
-#include "NamedBarrier.h"
 #include "PlainCopy.h"
 #include "TmaCopy.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -10,25 +9,6 @@
 
 using namespace mlir;
 using namespace tile;
-
-static constexpr unsigned kWarpgroupSize = kWarpsPerWarpgroup * kWarpSize;
-
-/// Barrier 0 is the block's, and 1 that of the warps beside a producer.
-static constexpr unsigned kFirstWarpgroupBarrier = 2;
-
-/// How long a thread may sleep before it tests an mbarrier again.
-static constexpr int64_t kSuspendNanoseconds = 10'000'000;
-
-void tile::emitProxyFence(Emitter &emitter, bool coversGlobal) {
-  if (coversGlobal)
-    emitter.create<NVVM::FenceProxyOp>(NVVM::ProxyKind::async,
-                                       NVVM::SharedSpaceAttr());
-  else
-    emitter.create<NVVM::FenceProxyOp>(
-        NVVM::ProxyKind::async_shared,
-        NVVM::SharedSpaceAttr::get(emitter.builder.getContext(),
-                                   NVVM::SharedSpace::shared_cta));
-}
 
 /// Runs `body` in one thread of each `groupSize`. ptxas knows that an elected
 /// thread is alone, and keeps the operands of its copies in uniform registers.
@@ -46,16 +26,6 @@ static void emitElected(Emitter &emitter, Operation *op, unsigned groupSize,
 static void emitFenceAndBarrier(Emitter &emitter) {
   emitProxyFence(emitter, /*coversGlobal=*/true);
   emitter.barrier();
-}
-
-static FailureOr<Value> getMbarrier(Operation *op, Value mbarriers,
-                                    ValueRange lowered, Int slot,
-                                    Emitter &emitter,
-                                    const KernelLowering &kernel) {
-  FailureOr<Buffer> buffer = kernel.getBuffer(op, mbarriers, lowered);
-  if (failed(buffer))
-    return failure();
-  return getElementAddress(emitter, *buffer, slot);
 }
 
 /// `blocks` is the mask of a multicast, or null.
@@ -122,8 +92,8 @@ static Lowered lowerTmaLoad(TmaLoadOp op, Operands<TmaLoadOp> operands,
                 [&] { emitLoads(op, copy, *buffer, *mbarrier, emitter); });
   };
   auto fallBack = [&] {
-    emitPlainCopy(emitter, Direction::Load, getCopyThreads(op, kernel.analysis),
-                  copy.getWindow(), *buffer, fill);
+    emitPlainCopyIn(emitter, getCopyThreads(op, kernel.analysis),
+                    copy.getWindow(), *buffer, fill);
     emitFenceAndBarrier(emitter);
     emitter.emitIf(emitter.isFirstThread(), [&] {
       emitter.create<NVVM::MBarrierArriveOp>(Type(), *mbarrier,
@@ -153,24 +123,6 @@ static Operation *emitBoxStore(Emitter &emitter, const TmaCopy::Box &box,
       NVVM::TMAStoreMode::TILE, box.coordinates, /*l2CacheHint=*/Value());
 }
 
-/// The fallback of a reducing store.
-static void emitAtomics(TmaStoreOp op, const ThreadLayout &threads,
-                        const GlobalWindow &window, const Buffer &buffer,
-                        Emitter &emitter) {
-  GlobalWindow::Bounds bounds = window.getBounds();
-  forEachHeldVector(emitter, threads, 0, 1, [&](Elements &element) {
-    emitter.emitIf(bounds.contains(element, 0), [&] {
-      Fragment term(emitter, op.getBuffer().getType().getElementType());
-      term.setWords(Bits(0),
-                    emitLoad(emitter, {SharedAddresses(buffer, element).get(0),
-                                       buffer.view.elementBits,
-                                       emitter.i1(true), buffer.name}));
-      emitAtomic(emitter, *op.getReduce(), window.getAddress(element, 0),
-                 term.get(0));
-    });
-  });
-}
-
 static Lowered lowerTmaStore(TmaStoreOp op, Operands<TmaStoreOp> operands,
                              Emitter &emitter, const KernelLowering &kernel) {
   FailureOr<Buffer> buffer =
@@ -194,73 +146,15 @@ static Lowered lowerTmaStore(TmaStoreOp op, Operands<TmaStoreOp> operands,
   auto fallBack = [&] {
     ThreadLayout threads = getCopyThreads(op, kernel.analysis);
     emitFenceAndBarrier(emitter);
-    if (op.getReduce())
-      emitAtomics(op, threads, copy.getWindow(), *buffer, emitter);
-    else
-      emitPlainCopy(emitter, Direction::Store, threads, copy.getWindow(),
-                    *buffer);
+    emitPlainCopyOut(emitter, threads, copy.getWindow(), *buffer,
+                     getAtomicReduction(op));
     emitFenceAndBarrier(emitter);
   };
   emitter.emitIf(copy.isLegal(), issue, fallBack);
   return done();
 }
 
-static Lowered lowerWarpgroupBarrier(WarpgroupBarrierOp op,
-                                     Operands<WarpgroupBarrierOp>,
-                                     Emitter &emitter, const KernelLowering &) {
-  if (getNumWarps(op) <= kWarpsPerWarpgroup)
-    emitter.barrier();
-  else
-    emitNamedBarrier(
-        emitter, emitter.getThread() / kWarpgroupSize + kFirstWarpgroupBarrier,
-        kWarpgroupSize);
-  return done();
-}
-
-static Lowered lowerMbarrierInit(MbarrierInitOp op,
-                                 Operands<MbarrierInitOp> operands,
-                                 Emitter &emitter,
-                                 const KernelLowering &kernel) {
-  FailureOr<Buffer> buffer =
-      kernel.getBuffer(op, op.getMbarriers(), operands.getMbarriers());
-  if (failed(buffer))
-    return failure();
-  emitter.emitIf(emitter.isFirstThread(), [&] {
-    for (int64_t slot : llvm::seq(op.getMbarriers().getType().getNumElements()))
-      emitter.create<NVVM::MBarrierInitOp>(
-          getElementAddress(emitter, *buffer, emitter.i32(slot)),
-          Value(emitter.i32(op.getArrivals())), /*predicate=*/Value());
-  });
-  return done();
-}
-
-static Lowered lowerMbarrierWait(MbarrierWaitOp op,
-                                 Operands<MbarrierWaitOp> operands,
-                                 Emitter &emitter,
-                                 const KernelLowering &kernel) {
-  FailureOr<Value> mbarrier =
-      getMbarrier(op, op.getMbarriers(), operands.getMbarriers(),
-                  emitter.wrap(getScalar(operands.getSlot())), emitter, kernel);
-  if (failed(mbarrier))
-    return failure();
-  emitter.create<NVVM::MBarrierTryWaitParityOp>(
-      *mbarrier,
-      Value(emitter.wrap(getScalar(operands.getParity())).resize(32)),
-      Value(emitter.i32(kSuspendNanoseconds)));
-  return done();
-}
-
-static Lowered lowerProxyFence(ProxyFenceOp op, Operands<ProxyFenceOp>,
-                               Emitter &emitter, const KernelLowering &) {
-  emitProxyFence(emitter, op.getGlobal());
-  return done();
-}
-
 void tile::populateTmaPatterns(LoweringPatterns &patterns) {
-  patterns.add(lowerMbarrierInit);
-  patterns.add(lowerMbarrierWait);
-  patterns.add(lowerProxyFence);
   patterns.add(lowerTmaLoad);
   patterns.add(lowerTmaStore);
-  patterns.add(lowerWarpgroupBarrier);
 }

@@ -10,14 +10,6 @@ using namespace tile;
 /// More boxes than this are issued in a loop.
 static constexpr int64_t kMaxUnrolledBoxes = 8;
 
-Value tile::getElementAddress(Emitter &emitter, const Buffer &buffer,
-                              Int coordinate) {
-  const TileShape &shape = buffer.view.window.shape;
-  Elements element(emitter, shape, BitMatrix::identity(shape.getNumBits()),
-                   coordinate);
-  return SharedAddresses(buffer, element).get(0);
-}
-
 TmaCopy::TmaCopy(GlobalAccessOp op, Value memref, ValueRange indices,
                  const Buffer &buffer, Emitter &emitter,
                  const KernelLowering &kernel)

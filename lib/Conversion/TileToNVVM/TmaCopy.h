@@ -8,10 +8,6 @@
 
 namespace tile {
 
-/// The address of the element of `buffer` at a packed coordinate.
-mlir::Value getElementAddress(Emitter &emitter, const Buffer &buffer,
-                              Int coordinate);
-
 /// What a `tile.tma_load` and a `tile.tma_store` have in common.
 class TmaCopy {
 public:
@@ -56,9 +52,6 @@ private:
   /// None for a copy that was free to fall back, and always does.
   std::optional<TmaPlan> plan;
 };
-
-/// Orders the thread's plain accesses before later ones by TMA and wgmma.
-void emitProxyFence(Emitter &emitter, bool coversGlobal);
 
 } // namespace tile
 

@@ -2,8 +2,7 @@
 
 #include "WarpRoles.h"
 
-#include "NamedBarrier.h"
-#include "TmaCopy.h"
+#include "Barriers.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "tile/Dialect/Tile/Analysis/Launch.h"
@@ -11,9 +10,6 @@
 
 using namespace mlir;
 using namespace tile;
-
-/// The named barrier of the kernel's own warps.
-constexpr int64_t kOwnBarrier = 1;
 
 namespace {
 /// The registers of a thread, which change hands in eights.
@@ -158,32 +154,4 @@ void WarpRoles::finish() {
     emitter.create<NVVM::ClusterWaitOp>(UnitAttr());
   }
   producer.erase();
-}
-
-static Lowered lowerArrival(MbarrierArriveOp op,
-                            Operands<MbarrierArriveOp> operands,
-                            Emitter &emitter, const KernelLowering &kernel) {
-  FailureOr<Buffer> buffer =
-      kernel.getBuffer(op, op.getMbarriers(), operands.getMbarriers());
-  if (failed(buffer))
-    return failure();
-  Value mbarrier = getElementAddress(
-      emitter, *buffer, emitter.wrap(getScalar(operands.getSlot())));
-
-  // Lane i speaks for the warp, to block i.
-  Int lane = emitter.getThread() % kWarpSize;
-  emitter.syncWarp();
-  emitter.emitIf(lane.ult(op.getCluster() ? getBlocksPerCluster(op) : 1), [&] {
-    if (op.getCluster())
-      mbarrier = emitter.create<NVVM::MapaOp>(
-          emitter.getPointerType(
-              unsigned(NVVM::NVVMMemorySpace::SharedCluster)),
-          mbarrier, Value(lane));
-    emitter.create<NVVM::MBarrierArriveOp>(Type(), mbarrier, /*count=*/Value());
-  });
-  return done();
-}
-
-void tile::populateWarpRolePatterns(LoweringPatterns &patterns) {
-  patterns.add(lowerArrival);
 }

@@ -116,3 +116,14 @@ gpu.module @kernels {
     gpu.return
   }
 }
+
+// -----
+
+!odd = memref<2xf32, strided<[2]>>
+gpu.module @kernels {
+  gpu.func @k(%src: !odd, %dst: !odd) kernel attributes {tile.num_warps = 1} {
+    // expected-error @+1 {{cannot lower 'memref.copy' of a memref that may not be contiguous; use tile.load}}
+    memref.copy %src, %dst : !odd to !odd
+    gpu.return
+  }
+}

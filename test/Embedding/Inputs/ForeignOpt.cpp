@@ -3,11 +3,15 @@
 // "test.add_index" adds its operands and each element's index along `dim`. With
 // a `layout`, it demands that of all its tiles.
 //
+// "test.square" squares a scalar, and converts itself to the llvm dialect.
+//
 // `[#layout]`, an array of one layout, is a foreign layout with the same
 // matrix, and `[]` one that misses most of a tile.
 //
 //===----------------------------------------------------------------------===//
 
+#include "mlir/Conversion/ConvertToLLVM/ToLLVMInterface.h"
+#include "mlir/Conversion/LLVMCommon/Pattern.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/BuiltinDialect.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
@@ -89,6 +93,37 @@ struct TestLowering : ConvertTileToNVVMInterface {
   }
 };
 
+struct SquareOp : Op<SquareOp, OpTrait::OneResult, OpTrait::OneOperand> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(SquareOp)
+  using Op::Op;
+
+  static StringRef getOperationName() { return "test.square"; }
+  static ArrayRef<StringRef> getAttributeNames() { return {}; }
+};
+
+struct ConvertSquare : ConvertToLLVMPattern {
+  explicit ConvertSquare(const LLVMTypeConverter &converter)
+      : ConvertToLLVMPattern(SquareOp::getOperationName(),
+                             &converter.getContext(), converter) {}
+
+  LogicalResult
+  matchAndRewrite(Operation *op, ArrayRef<Value> operands,
+                  ConversionPatternRewriter &rewriter) const override {
+    rewriter.replaceOpWithNewOp<LLVM::MulOp>(op, operands[0], operands[0]);
+    return success();
+  }
+};
+
+struct TestToLLVM : ConvertToLLVMPatternInterface {
+  using ConvertToLLVMPatternInterface::ConvertToLLVMPatternInterface;
+
+  void populateConvertToLLVMConversionPatterns(
+      ConversionTarget &, LLVMTypeConverter &converter,
+      RewritePatternSet &patterns) const override {
+    patterns.add<ConvertSquare>(converter);
+  }
+};
+
 struct TestDialect : Dialect {
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(TestDialect)
 
@@ -96,8 +131,8 @@ struct TestDialect : Dialect {
 
   explicit TestDialect(MLIRContext *context)
       : Dialect(getDialectNamespace(), context, TypeID::get<TestDialect>()) {
-    addOperations<AddIndexOp>();
-    addInterfaces<TestLowering>();
+    addOperations<AddIndexOp, SquareOp>();
+    addInterfaces<TestLowering, TestToLLVM>();
   }
 };
 } // namespace

@@ -27,9 +27,8 @@ def ConvertKernelToLLVMPass : Pass<"tile-convert-kernel-to-llvm"> {
     Applies upstream's conversions to the kernels that `convert-tile-to-nvvm`
     has lowered, and to no other function. Before that it replaces the
     arithmetic that LLVM would leave undefined or make inexact: division by
-    zero, long shifts, floats beyond an integer's range, and `arith.remf`. The
-    result needs no libdevice, and is what the simulator runs.
-    `gpu.printf` stays.
+    zero, long shifts, floats beyond an integer's range, rounding modes, and
+    `arith.remf`. The result is what the simulator runs. `gpu.printf` stays.
   }];
   let dependentDialects = [
     "::mlir::LLVM::LLVMDialect", "::mlir::NVVM::NVVMDialect",
