@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Libdevice.h"
+#include "Trial.h"
 #include "Workarounds.h"
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
@@ -114,9 +115,8 @@ static void recordError(LLVMDiagnosticInfoRef info, void *string) {
   LLVMDisposeMessage(description);
 }
 
-static FailureOr<std::string> generatePTX(LLVMTargetMachineRef machine,
-                                          LLVMModuleRef module,
-                                          Location location) {
+static Expected<std::string> generatePTX(LLVMTargetMachineRef machine,
+                                         LLVMModuleRef module) {
   std::string error;
   LLVMContextRef context = LLVMGetModuleContext(module);
   LLVMContextSetDiagnosticHandler(context, recordError, &error);
@@ -131,9 +131,26 @@ static FailureOr<std::string> generatePTX(LLVMTargetMachineRef machine,
   std::string ptx(LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
   LLVMDisposeMemoryBuffer(buffer);
   if (!error.empty())
-    return emitError(location, "LLVM cannot emit PTX: ")
-           << error << "; check the kernel's own llvm and nvvm ops";
+    return llvm::createStringError(error);
   return ptx;
+}
+
+/// LLVM ends the process on an instruction that the target lacks, and NVVM's
+/// ops seldom say which targets have them. So a child process goes first.
+static Expected<std::string> tryGeneratingPTX(LLVMTargetMachineRef machine,
+                                              LLVMModuleRef module) {
+  constexpr tile::detail::Allowance kAmple = {std::chrono::minutes(1),
+                                              uint64_t(1) << 34};
+  auto generate = [&](llvm::function_ref<void()> excuseDelay) {
+    excuseDelay();
+    return generatePTX(machine, module).takeError();
+  };
+  auto describe = [](StringRef cause) {
+    return cause.empty() ? "it crashed" : cause.split('\n').first.str();
+  };
+  if (Error error = tile::detail::runOnTrial(generate, kAmple, describe))
+    return error;
+  return generatePTX(machine, module);
 }
 
 static FailureOr<std::string> emit(const LoweredKernel &kernel, bool wantsPTX) {
@@ -176,9 +193,14 @@ static FailureOr<std::string> emit(const LoweredKernel &kernel, bool wantsPTX) {
 
   gate.isLong = isLong;
   context.setOptPassGate(gate);
-  FailureOr<std::string> ptx = generatePTX(machine, module, location);
-  if (failed(ptx))
-    return failure();
+  Expected<std::string> ptx = kernel.hasOwnInstructions
+                                  ? tryGeneratingPTX(machine, module)
+                                  : generatePTX(machine, module);
+  if (!ptx)
+    return emitError(location, "LLVM cannot emit PTX: ")
+           << toString(ptx.takeError())
+           << "; keep the kernel's own llvm and nvvm ops to what "
+           << kernel.manifest.target << " has, or compile for another target";
   return keepWgmmaOrder(avoidPtxasFaults(hideFp8Constants(*ptx)));
 }
 

@@ -69,5 +69,5 @@ Error tile::detail::checkBytecode(llvm::MemoryBufferRef file,
   uint64_t size = file.getBufferSize();
   Allowance allowance = {std::chrono::microseconds(300'000 + 20 * size),
                          (uint64_t(1) << 29) + 256 * size};
-  return runOnTrial(read, allowance, describeDamage(""));
+  return runOnTrial(read, allowance, describeDamage);
 }

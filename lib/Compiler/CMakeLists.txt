@@ -18,8 +18,8 @@ tile_add_library(TileCompiler MLIR
   TextLimits.cpp
   Tokens.cpp
   Trial.cpp
-  WgmmaRegisters.cpp
   WgmmaOrder.cpp
+  WgmmaRegisters.cpp
   Workarounds.cpp
 
   USES

@@ -18,6 +18,18 @@ FailureOr<Target> tile::chooseTarget(Operation *kernel, StringRef name) {
   return *target;
 }
 
+/// Turns the error of a ptxas that is too old into a warning.
+static Error excuseOldPtxas(Error error, Location location) {
+  return llvm::handleErrors(
+      std::move(error), [&](std::unique_ptr<llvm::StringError> cause) -> Error {
+        if (cause->convertToErrorCode() != std::errc::not_supported)
+          return Error(std::move(cause));
+        emitWarning(location, "the driver must compile the PTX, since ")
+            << cause->getMessage();
+        return Error::success();
+      });
+}
+
 FailureOr<CompiledKernel> tile::emitCode(const LoweredKernel &kernel,
                                          bool needsCubin) {
   FailureOr<std::string> ptx = emitPTX(kernel);
@@ -28,8 +40,13 @@ FailureOr<CompiledKernel> tile::emitCode(const LoweredKernel &kernel,
     return compiled;
   Location location = kernel.function->getLoc();
   Expected<Assembly> assembly = assemble(compiled.ptx, kernel.manifest.target);
-  if (!assembly)
-    return emitError(location, toString(assembly.takeError()));
+  if (!assembly) {
+    if (Error error = needsCubin
+                          ? assembly.takeError()
+                          : excuseOldPtxas(assembly.takeError(), location))
+      return emitError(location, toString(std::move(error)));
+    return compiled;
+  }
   if (assembly->spilledBytes)
     emitRemark(location, "each thread spills ")
         << assembly->spilledBytes

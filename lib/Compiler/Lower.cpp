@@ -1,5 +1,6 @@
 //===- Lower.cpp - Running the pipeline on one kernel ---------------------===//
 
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "tile/Compiler/Compiler.h"
 #include "tile/Compiler/Pipeline.h"
@@ -61,6 +62,17 @@ FailureOr<OwningOpRef<ModuleOp>> tile::prepareKernel(FunctionOpInterface kernel,
                      });
 }
 
+static bool hasOwnInstructions(Operation *kernel) {
+  return kernel
+      ->walk([](Operation *op) {
+        return isa_and_present<LLVM::LLVMDialect, NVVM::NVVMDialect>(
+                   op->getDialect())
+                   ? WalkResult::interrupt()
+                   : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
 FailureOr<LoweredKernel> tile::lowerKernel(FunctionOpInterface kernel,
                                            const Target &target) {
   auto module = runPipeline(kernel, target, buildLowerToNVVMPipeline);
@@ -76,5 +88,6 @@ FailureOr<LoweredKernel> tile::lowerKernel(FunctionOpInterface kernel,
   FailureOr<Manifest> manifest = getManifest(lowered);
   if (failed(manifest))
     return failure();
-  return LoweredKernel{std::move(*module), lowered, std::move(*manifest)};
+  return LoweredKernel{std::move(*module), lowered, std::move(*manifest),
+                       hasOwnInstructions(kernel)};
 }

@@ -85,9 +85,12 @@ static std::vector<std::string> findLosses(StringRef log) {
 static Error explainFailure(StringRef ptxas, StringRef log) {
   if (log.contains("Unsupported .version") ||
       log.contains("not defined for option 'gpu-name'"))
-    return makeError("{0} is too old, or lacks the target; put the ptxas of "
-                     "CUDA 12.8 or later first on the PATH, or emit PTX\n{1}",
-                     ptxas, log);
+    return llvm::createStringError(
+        std::make_error_code(std::errc::not_supported),
+        ptxas +
+            " is too old, or lacks the target; put the ptxas of CUDA 12.8 "
+            "or later first on the PATH\n" +
+            log);
   return makeError("{0} refused the kernel's PTX; look at that with "
                    "tile-compile --emit ptx, and unless the kernel has llvm or "
                    "nvvm ops of its own, report it as a bug\n{1}",

@@ -34,14 +34,15 @@ enum class TrialEnd : uint8_t { Broken, Stalled, Passed, Refused };
 /// and so take the exit status.
 struct Verdict {
   TrialEnd end = TrialEnd::Broken;
-  std::array<char, 1024> refusal = {};
+  std::array<char, 1024> cause = {};
 };
 } // namespace
 
 /// Set only in a child, for its signal handlers.
 static Verdict *ownVerdict = nullptr;
 
-[[noreturn]] static void endTrial(TrialEnd end) {
+[[noreturn]] static void endTrial(TrialEnd end, std::string_view cause = {}) {
+  cause.copy(ownVerdict->cause.data(), ownVerdict->cause.size() - 1);
   ownVerdict->end = end;
   _exit(0);
 }
@@ -90,8 +91,9 @@ static void takeOverSignals(std::chrono::microseconds cpuTime) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
   llvm::remove_fatal_error_handler();
-  llvm::install_fatal_error_handler(
-      [](void *, const char *, bool) { endTrial(TrialEnd::Broken); });
+  llvm::install_fatal_error_handler([](void *, const char *cause, bool) {
+    endTrial(TrialEnd::Broken, cause);
+  });
 }
 
 static void limitGrowth(uint64_t bytes) {
@@ -115,9 +117,7 @@ static void limitGrowth(uint64_t bytes) {
       [] { std::signal(SIGPROF, [](int) { endTrial(TrialEnd::Passed); }); });
   if (!error)
     endTrial(TrialEnd::Passed);
-  toString(std::move(error))
-      .copy(verdict.refusal.data(), verdict.refusal.size() - 1);
-  endTrial(TrialEnd::Refused);
+  endTrial(TrialEnd::Refused, toString(std::move(error)));
 }
 
 /// `fork` would run the handlers of the host's libraries, and OpenBLAS's hangs
@@ -144,7 +144,7 @@ static Verdict holdTrial(TrialWork work, Allowance allowance) {
 }
 
 Error tile::detail::runOnTrial(TrialWork work, Allowance allowance,
-                               StringRef ifBroken) {
+                               DescribeBreak describe) {
   constexpr unsigned kMaxTrials = 4;
   bool believesBreak = __libc_single_threaded;
   for (unsigned count = 0; count < kMaxTrials; ++count) {
@@ -152,9 +152,9 @@ Error tile::detail::runOnTrial(TrialWork work, Allowance allowance,
     if (verdict.end == TrialEnd::Passed)
       break;
     if (verdict.end == TrialEnd::Refused)
-      return makeError("{0}", verdict.refusal.data());
+      return makeError("{0}", verdict.cause.data());
     if (verdict.end == TrialEnd::Broken && std::exchange(believesBreak, true))
-      return makeError("{0}", ifBroken);
+      return makeError("{0}", describe(verdict.cause.data()));
   }
   return Error::success();
 }

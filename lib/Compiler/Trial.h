@@ -19,10 +19,13 @@ struct Allowance {
 /// Once it has called its argument, running out of time counts as success.
 using TrialWork = function_ref<Error(function_ref<void()>)>;
 
-/// Runs `work` in a copy of this process, and returns its error, or `ifBroken`
-/// if it crashed or overspent. Succeeds if the system gives no such process.
-/// Other threads may be doing anything meanwhile.
-Error runOnTrial(TrialWork work, Allowance allowance, StringRef ifBroken);
+/// Gets LLVM's fatal error, or nothing after any other end.
+using DescribeBreak = function_ref<std::string(StringRef)>;
+
+/// Runs `work` in a copy of this process, and returns its error, or what
+/// `describe` says if it crashed or overspent. Succeeds if the system gives no
+/// such process. Other threads may be doing anything meanwhile.
+Error runOnTrial(TrialWork work, Allowance allowance, DescribeBreak describe);
 
 } // namespace tile::detail
 

@@ -118,12 +118,12 @@ Error Gpu::enter() const {
 }
 
 void Gpu::release(function_ref<void()> release) const {
-  cuda::Context current = nullptr;
-  if (driver->isHung || driver->cuCtxGetCurrent(&current) ||
-      driver->cuCtxSetCurrent(context))
+  if (driver->isHung)
     return;
-  release();
-  driver->cuCtxSetCurrent(current);
+  llvm::consumeError(within([&] {
+    release();
+    return Error::success();
+  }));
 }
 
 Error Gpu::synchronize(std::chrono::duration<double> timeout) const {

@@ -43,6 +43,9 @@ struct LoweredKernel {
   mlir::OwningOpRef<mlir::ModuleOp> module;
   mlir::LLVM::LLVMFuncOp function;
   Manifest manifest;
+  /// Whether its source had ops of the llvm or nvvm dialect, for which the
+  /// target may lack an instruction.
+  bool hasOwnInstructions = false;
 };
 
 /// Runs `tile-lower-to-nvvm` on a copy of `kernel`, which may already be
@@ -60,7 +63,7 @@ mlir::FailureOr<std::string> emitLLVM(const LoweredKernel &kernel);
 mlir::FailureOr<std::string> emitPTX(const LoweredKernel &kernel);
 
 /// The manifest and the PTX of a lowered kernel, and its cubin if there is a
-/// ptxas. With `needsCubin` there must be one.
+/// ptxas that is new enough. With `needsCubin` there must be one.
 mlir::FailureOr<CompiledKernel> emitCode(const LoweredKernel &kernel,
                                          bool needsCubin = false);
 
@@ -77,7 +80,7 @@ struct Assembly {
 /// The path of ptxas, if there is one.
 std::optional<std::string> findPtxas();
 
-/// Runs ptxas.
+/// Runs ptxas. The error of one that is too old has the code `not_supported`.
 Expected<Assembly> assemble(StringRef ptx, StringRef target);
 
 } // namespace tile

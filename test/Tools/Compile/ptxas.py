@@ -74,3 +74,9 @@ with tempfile.TemporaryDirectory() as folder:
         script.write_text(f"#!/bin/sh\n{body}\n")
         script.chmod(0o755)
         expect(compile_kernel(kernel, *CUBIN), cause, remedy)
+
+    # A bundle can do without the cubin of a ptxas that is too old.
+    script.write_text("#!/bin/sh\necho 'fatal : Unsupported .version 8.6'; exit 255\n")
+    result = compile_kernel(kernel, "--emit", "bundle", "-o", os.devnull)
+    expect(result)
+    assert "warning: the driver must compile the PTX" in result.stderr, result.stderr
