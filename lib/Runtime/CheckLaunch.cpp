@@ -4,6 +4,8 @@
 #include "tile/Runtime/Launch.h"
 #include "tile/Support/Limits.h"
 
+#include <numeric>
+
 using namespace tile;
 
 static constexpr Grid kMaxGrid = {INT32_MAX, 65535, 65535};
@@ -17,6 +19,12 @@ struct AddressRange {
   bool overlaps(const AddressRange &other) const {
     return std::max(begin, other.begin) < std::min(end, other.end);
   }
+};
+
+/// A dimension of more than one element, and the magnitude of its stride.
+struct SteppedDim {
+  uint64_t size;
+  uint64_t stride;
 };
 } // namespace
 
@@ -158,6 +166,43 @@ static Expected<AddressRange> getAddressRange(const Argument &array,
                       address + (((last + 1) * elementBits + 7) >> 3)};
 }
 
+/// Whether steps along one dimension or two lead back to the same element.
+static bool repeatsElements(ArrayRef<SteppedDim> dims) {
+  for (auto [index, dim] : llvm::enumerate(dims)) {
+    if (dim.stride == 0)
+      return true;
+    for (SteppedDim other : dims.take_front(index)) {
+      uint64_t unit = std::gcd(dim.stride, other.stride);
+      if (other.stride / unit < dim.size && dim.stride / unit < other.size)
+        return true;
+    }
+  }
+  return false;
+}
+
+/// Accesses to different indices were taken not to meet, unless the type says
+/// that they may.
+static Error checkOwnOverlap(const Parameter &parameter,
+                             const Argument &array) {
+  if (!parameter.isWritten || parameter.isContiguous || isEmpty(array))
+    return Error::success();
+  SmallVector<SteppedDim> passed, declared;
+  for (auto [size, stride, fixedSize, fixedStride] : llvm::zip_equal(
+           array.sizes, array.strides, parameter.sizes, parameter.strides)) {
+    if (size == 1)
+      continue;
+    passed.push_back({uint64_t(size), llvm::AbsoluteValue(stride)});
+    if (fixedStride)
+      declared.push_back(
+          {uint64_t(fixedSize.value_or(2)), passed.back().stride});
+  }
+  if (!repeatsElements(passed) || repeatsElements(declared))
+    return Error::success();
+  return makeError("the array is written, and its strides give two indices the "
+                   "same element; copy it, or write its sizes and strides in "
+                   "the memref's type");
+}
+
 static Expected<AddressRange> checkArgument(const Parameter &parameter,
                                             const Argument &argument) {
   if (parameter.kind == Parameter::Kind::Scalar) {
@@ -171,6 +216,8 @@ static Expected<AddressRange> checkArgument(const Parameter &parameter,
   if (Error error = checkStrides(parameter, argument))
     return error;
   if (Error error = checkAlignment(parameter, argument, elementBits))
+    return error;
+  if (Error error = checkOwnOverlap(parameter, argument))
     return error;
   return getAddressRange(argument, elementBits);
 }

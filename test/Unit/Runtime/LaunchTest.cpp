@@ -76,6 +76,30 @@ TEST_F(Launch, RefusesOverlapToTheByte) {
   EXPECT_NO_ERROR(check());
 }
 
+TEST_F(Launch, RefusesAWrittenArrayThatOverlapsItself) {
+  Parameter &parameter = manifest.parameters[1];
+  parameter.isContiguous = false;
+  parameter.strides = {std::nullopt, std::nullopt};
+  parameter.promise.reset();
+  auto checkStrides = [&](int64_t row, int64_t column) {
+    dst.strides = {row, column};
+    return check();
+  };
+  // The array is 5x8.
+  EXPECT_NO_ERROR(checkStrides(8, 1));
+  EXPECT_NO_ERROR(checkStrides(-1, 5));
+  EXPECT_NO_ERROR(checkStrides(2, 5));
+  EXPECT_ERROR(checkStrides(0, 1), "two indices the same element");
+  EXPECT_ERROR(checkStrides(7, -1), "two indices the same element");
+  EXPECT_ERROR(checkStrides(6, 4), "two indices the same element");
+  parameter.strides = {7, 1};
+  EXPECT_NO_ERROR(checkStrides(7, 1));
+  parameter.sizes[1].reset();
+  EXPECT_ERROR(checkStrides(7, 1), "two indices the same element");
+  parameter.isWritten = false;
+  EXPECT_NO_ERROR(checkStrides(7, 1));
+}
+
 TEST_F(Launch, AcceptsEmptyArraysAndGrids) {
   src = {0, nullptr, 0, {0, 8}, {8, 1}};
   dst = {0, nullptr, 0, {0, 8}, {1, 1}};
