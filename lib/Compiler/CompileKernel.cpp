@@ -3,7 +3,9 @@
 #include "tile/Compiler/CompileKernel.h"
 
 #include "tile/Compiler/Compiler.h"
+#include "tile/Conversion/TileToNVVM/KernelManifest.h"
 #include "tile/Dialect/Tile/Analysis/OpPlans.h"
+#include "tile/Dialect/Tile/IR/Kernel.h"
 
 using namespace mlir;
 using namespace tile;
@@ -15,6 +17,16 @@ FailureOr<Target> tile::chooseTarget(Operation *kernel, StringRef name) {
   if (!target)
     return emitError(UnknownLoc::get(kernel->getContext()),
                      toString(target.takeError()));
+  if (!kernel->hasAttr(kManifestAttrName))
+    return *target;
+  FailureOr<Manifest> manifest = getManifest(cast<FunctionOpInterface>(kernel));
+  if (failed(manifest))
+    return failure();
+  if (manifest->target != target->name)
+    return emitError(kernel->getLoc())
+           << "@" << manifest->name << " is already lowered for "
+           << manifest->target << ", not " << target->name
+           << "; leave out the target, or start from its tile IR";
   return *target;
 }
 

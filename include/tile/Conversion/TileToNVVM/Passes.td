@@ -17,7 +17,7 @@ def ConvertTileToNVVMPass : Pass<"convert-tile-to-nvvm"> {
   }];
   let dependentDialects = [
     "::mlir::LLVM::LLVMDialect", "::mlir::NVVM::NVVMDialect",
-    "::tile::TileDialect"
+    "::mlir::math::MathDialect", "::tile::TileDialect"
   ];
 }
 

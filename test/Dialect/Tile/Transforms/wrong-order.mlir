@@ -13,6 +13,12 @@
 // LOWERED: tile.manifest
 // RACE: error: cannot lower 'gpu.func': its accesses may lack barriers; run --tile-insert-barriers first
 //
+// So is a second target for a kernel that is lowered.
+//
+// RUN: tile-opt %s --tile-lower-to-nvvm=target=sm_90a | not tile-compile - --target sm_80 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=TARGET
+// TARGET: error: @swap is already lowered for sm_90a, not sm_80; leave out the target
+//
 // So are offsets that no longer hold.
 //
 // RUN: %{prepare} -o %t.mlir

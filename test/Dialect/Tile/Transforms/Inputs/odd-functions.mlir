@@ -267,3 +267,15 @@ func.func @other_tensors(%dynamic: tensor<?xf8E4M3FN>, %encoded: tensor<64xf32, 
   %small = arith.scaling_truncf %encoded, %scale : tensor<64xf32, "x">, tensor<64xf8E8M0FNU> to tensor<64xf4E2M1FN, "x">
   return %normal, %small : tensor<?xi1>, tensor<64xf4E2M1FN, "x">
 }
+
+// -----
+
+// Its lowering needs a dialect that it does not mention.
+gpu.module @kernels {
+  gpu.func @to_fp8(%in: memref<128xf32>, %out: memref<128xf8E4M3FN>, %i: index) kernel {
+    %wide = tile.load %in[%i] : memref<128xf32> -> tensor<128xf32>
+    %narrow = arith.truncf %wide : tensor<128xf32> to tensor<128xf8E4M3FN>
+    tile.store %narrow, %out[%i] : tensor<128xf8E4M3FN> -> memref<128xf8E4M3FN>
+    gpu.return
+  }
+}
