@@ -37,7 +37,8 @@ ANSWERS = {
         (f"{PADDED} --shape 8x8 --format json", ""),
     ],
     "tile-layout show -i": [
-        ("slice_copy.mlir --format json", ""),
+        ("slice_registers.mlir --format json", ""),
+        ("- --format json", f"!tile.shared<8x8xf32, {PADDED}>"),
         ("- --format json", DUMP),
     ],
     "tile-layout cute": [("eval 4:1 --format json", "")],
