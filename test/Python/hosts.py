@@ -63,7 +63,8 @@ class HostTest(unittest.TestCase):
         ]:
             check_increment(src, dst)
         folded = np.lib.stride_tricks.as_strided(b, (8, 8), (0, 4))
-        self.assertRaisesRegex(tl.LaunchError, "race", increment.launch, a, folded)
+        with self.assertRaisesRegex(tl.LaunchError, "two indices the same element"):
+            increment.launch(a, folded)
 
     def test_an_integer_arrives_whole_or_is_refused(self) -> None:
         for dtype, low, high, wide in [
