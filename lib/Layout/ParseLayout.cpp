@@ -49,16 +49,7 @@ public:
     return word.empty() ? std::nullopt : std::optional(word);
   }
 
-  std::optional<std::string> readString() override {
-    getPosition();
-    size_t end = rest.find('"', 1);
-    if (!rest.starts_with('"') || end == StringRef::npos)
-      return std::nullopt;
-    std::string contents = rest.slice(1, end).str();
-    rest = rest.drop_front(end + 1);
-    return contents;
-  }
-
+  std::optional<std::string> readString() override;
   Expected<LayoutSpec> readLayout() override;
 
   /// Reads layouts and definitions to the end, and returns the last.
@@ -82,6 +73,29 @@ private:
   unsigned depth = 0;
 };
 } // namespace
+
+/// Takes the escapes of MLIR's strings, which the printer writes too.
+std::optional<std::string> StringTokens::readString() {
+  getPosition();
+  StringRef text = rest;
+  if (!text.consume_front("\""))
+    return std::nullopt;
+  std::string contents;
+  while (!text.consume_front("\"")) {
+    bool isEscaped = text.consume_front("\\");
+    if (text.empty())
+      return std::nullopt;
+    uint8_t byte = text.front();
+    bool isHex = isEscaped && text.size() > 1 &&
+                 llvm::tryGetHexFromNibbles(text[0], text[1], byte);
+    if (isEscaped && !isHex)
+      byte = byte == 'n' ? '\n' : byte == 't' ? '\t' : byte;
+    contents += char(byte);
+    text = text.drop_front(isHex ? 2 : 1);
+  }
+  rest = text;
+  return contents;
+}
 
 Expected<LayoutSpec> StringTokens::lookUp(StringRef alias) {
   if (auto found = aliases.find(alias); found != aliases.end())
