@@ -10,6 +10,13 @@
 using namespace mlir;
 using namespace tile;
 
+StringRef tile::findWrittenTarget(Operation *op) {
+  for (; op; op = op->getParentOp())
+    if (auto name = op->getAttrOfType<StringAttr>(kTargetAttrName))
+      return name;
+  return "";
+}
+
 FailureOr<Target> tile::chooseTarget(Operation *kernel, StringRef name) {
   if (name.empty())
     return getTarget(kernel);

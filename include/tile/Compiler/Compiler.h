@@ -35,6 +35,9 @@ mlir::FailureOr<mlir::FunctionOpInterface> findKernel(mlir::ModuleOp module,
 void addPromises(mlir::gpu::GPUFuncOp kernel, ArrayRef<Argument> arguments,
                  bool overlap);
 
+/// The nearest `tile.target` at or around `op`, or the empty string.
+StringRef findWrittenTarget(mlir::Operation *op);
+
 /// The target called `name`, or that of `kernel` if that is empty.
 mlir::FailureOr<Target> chooseTarget(mlir::Operation *kernel, StringRef name);
 

@@ -129,13 +129,6 @@ static void setPromises(FunctionOpInterface kernel, StringRef promises) {
   }
 }
 
-static StringRef findWrittenTarget(Operation *op) {
-  for (; op; op = op->getParentOp())
-    if (auto name = op->getAttrOfType<StringAttr>(kTargetAttrName))
-      return name;
-  return "";
-}
-
 Answer TileBridgeProgram::parse(StringRef source,
                                 const ProgramOptions &options) {
   DialectRegistry registry;
@@ -164,10 +157,6 @@ Answer TileBridgeProgram::parse(StringRef source,
       parameter.elementType.insert(0, 1, sign);
 
   StringRef name = options.target;
-  if (!signature.target.empty() && !name.empty() && name != signature.target)
-    return fail(makeError("@{0} is already lowered for {1}, not {2}; leave out "
-                          "the target, or start from its tile IR",
-                          signature.name, signature.target, name));
   if (name.empty())
     name = signature.target.empty() ? findWrittenTarget(kernel)
                                     : StringRef(signature.target);

@@ -165,13 +165,6 @@ Expected<Device> RunTool::chooseDevice(Program &program) {
   return device;
 }
 
-static StringRef findWrittenTarget(Operation *op) {
-  for (; op; op = op->getParentOp())
-    if (auto name = op->getAttrOfType<StringAttr>(kTargetAttrName))
-      return name;
-  return "";
-}
-
 Expected<Target> RunTool::chooseTarget(Program &program) const {
   const Manifest &manifest = program.manifest;
   if (!program.getSource()) {
