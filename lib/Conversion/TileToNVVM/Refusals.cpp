@@ -2,10 +2,6 @@
 
 #include "Refusals.h"
 
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Interfaces/LoopLikeInterface.h"
-#include "tile/Dialect/Tile/IR/Kernel.h"
-
 #include <thread>
 
 using namespace mlir;
@@ -41,31 +37,4 @@ tile::convertOrRefuse(MLIRContext *context, StringRef reason,
   if (location && !isExplained)
     emitError(*location) << "cannot lower " << what << ": " << reason;
   return failure();
-}
-
-bool tile::mayLackBarriers(Operation *kernel, const KernelAnalysis &analysis) {
-  if (kernel->hasAttr(kSynchronizedAttrName))
-    return false;
-  // Arrays that may overlap share the null key.
-  DenseMap<Value, unsigned> numAccesses;
-  SmallVector<Value> written;
-  bool hasBuffer = false;
-  kernel->walk([&](Operation *op) {
-    hasBuffer |= isa<AllocOp>(op);
-    if (!isa<GlobalAccessOp, memref::LoadOp, memref::StoreOp>(op))
-      return;
-    for (Value operand : op->getOperands()) {
-      if (!isa<MemRefType>(operand.getType()))
-        continue;
-      for (Value root : analysis.getRoots(operand)) {
-        Value key = kernel->hasAttr(kMayAliasAttrName) ? Value() : root;
-        numAccesses[key] += op->getParentOfType<LoopLikeOpInterface>() ? 2 : 1;
-        if (hasEffect<MemoryEffects::Write>(op, operand))
-          written.push_back(key);
-      }
-    }
-  });
-  return hasBuffer || llvm::any_of(written, [&](Value array) {
-           return numAccesses[array] > 1;
-         });
 }

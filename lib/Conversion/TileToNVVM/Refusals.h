@@ -4,7 +4,7 @@
 #define TILE_LIB_CONVERSION_TILETONVVM_REFUSALS_H
 
 #include "mlir/IR/Operation.h"
-#include "tile/Dialect/Tile/Analysis/KernelAnalysis.h"
+#include "tile/Support/LLVM.h"
 
 namespace tile {
 
@@ -14,10 +14,6 @@ namespace tile {
 mlir::LogicalResult
 convertOrRefuse(mlir::MLIRContext *context, StringRef reason,
                 function_ref<mlir::LogicalResult()> convert);
-
-/// Whether `kernel` has not been through `tile-insert-barriers` since its last
-/// change, and has a buffer or may access what it has written.
-bool mayLackBarriers(mlir::Operation *kernel, const KernelAnalysis &analysis);
 
 } // namespace tile
 

@@ -1,4 +1,4 @@
-//===- Requirements.cpp - What PTX and a target ask of a kernel -----------===//
+//===- Requirements.cpp - What lowering asks of a kernel ------------------===//
 
 #include "Requirements.h"
 
@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Verify.h"
 #include "tile/Runtime/ElementType.h"
@@ -181,4 +182,31 @@ LogicalResult tile::checkParameterBytes(gpu::GPUFuncOp kernel,
          << manifest.parameters.size() << " arguments and "
          << manifest.tensorMaps.size()
          << " tensor maps; pass scalars in an array, or split the kernel";
+}
+
+bool tile::mayLackBarriers(Operation *kernel, const KernelAnalysis &analysis) {
+  if (kernel->hasAttr(kSynchronizedAttrName))
+    return false;
+  // Arrays that may overlap share the null key.
+  DenseMap<Value, unsigned> numAccesses;
+  SmallVector<Value> written;
+  bool hasBuffer = false;
+  kernel->walk([&](Operation *op) {
+    hasBuffer |= isa<AllocOp>(op);
+    if (!isa<GlobalAccessOp, memref::LoadOp, memref::StoreOp>(op))
+      return;
+    for (Value operand : op->getOperands()) {
+      if (!isa<MemRefType>(operand.getType()))
+        continue;
+      for (Value root : analysis.getRoots(operand)) {
+        Value key = kernel->hasAttr(kMayAliasAttrName) ? Value() : root;
+        numAccesses[key] += op->getParentOfType<LoopLikeOpInterface>() ? 2 : 1;
+        if (hasEffect<MemoryEffects::Write>(op, operand))
+          written.push_back(key);
+      }
+    }
+  });
+  return hasBuffer || llvm::any_of(written, [&](Value array) {
+           return numAccesses[array] > 1;
+         });
 }
