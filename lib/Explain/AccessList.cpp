@@ -4,6 +4,7 @@
 #include "tile/Explain/Diagnosis.h"
 #include "tile/Layout/LayoutText.h"
 
+#include "tile/Layout/PlainText.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace tile;

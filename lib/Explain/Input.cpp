@@ -8,6 +8,7 @@
 #include "tile/Layout/CuteText.h"
 #include "tile/Layout/LayoutText.h"
 #include "tile/Layout/Pieces.h"
+#include "tile/Layout/PlainText.h"
 
 using namespace tile;
 

@@ -3,6 +3,7 @@
 #include "Plannable.h"
 
 #include "tile/Hardware/Target.h"
+#include "tile/Layout/VerifiedSpecs.h"
 #include "tile/Plan/SplitWarps.h"
 
 using namespace tile;

@@ -2,6 +2,7 @@
 
 #include "Plannable.h"
 #include "tile/Explain/Plans.h"
+#include "tile/Layout/CuteChecks.h"
 #include "tile/Layout/LayoutText.h"
 
 using namespace tile;

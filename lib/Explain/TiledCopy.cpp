@@ -3,6 +3,7 @@
 #include "tile/Explain/TiledCopy.h"
 
 #include "tile/Layout/CuteAlgebra.h"
+#include "tile/Layout/CuteChecks.h"
 #include "tile/Layout/CuteConversion.h"
 
 using namespace tile;

@@ -5,6 +5,7 @@
 #include "tile/Explain/Input.h"
 #include "tile/Layout/LayoutGrammar.h"
 
+#include "tile/Layout/PlainText.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"

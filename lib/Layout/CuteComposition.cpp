@@ -1,8 +1,8 @@
 //===- CuteComposition.cpp - Coalescing and composing CuTe layouts --------===//
 
-#include "CuteChecks.h"
 #include "tile/Layout/BitMatrix.h"
 #include "tile/Layout/CuteAlgebra.h"
+#include "tile/Layout/CuteChecks.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/bit.h"

@@ -1,7 +1,7 @@
 //===- CuteInverses.cpp - Complements and inverses of CuTe layouts --------===//
 
-#include "CuteChecks.h"
 #include "tile/Layout/CuteAlgebra.h"
+#include "tile/Layout/CuteChecks.h"
 
 using namespace tile;
 using namespace tile::detail;

@@ -3,6 +3,7 @@
 #include "tile/Layout/CuteLayout.h"
 
 #include "tile/Layout/BitMatrix.h"
+#include "tile/Layout/CuteChecks.h"
 
 using namespace tile;
 

@@ -2,6 +2,8 @@
 
 #include "tile/Layout/CuteAlgebra.h"
 
+#include "tile/Layout/CuteChecks.h"
+
 #include <numeric>
 
 using namespace tile;

@@ -3,6 +3,7 @@
 #include "tile/Layout/LayoutGrammar.h"
 #include "SpecFields.h"
 
+#include "tile/Layout/PlainText.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace tile;

@@ -4,6 +4,7 @@
 #include "tile/Layout/CuteText.h"
 #include "tile/Layout/Pieces.h"
 
+#include "tile/Layout/VerifiedSpecs.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/MathExtras.h"
 

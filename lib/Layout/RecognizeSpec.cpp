@@ -8,6 +8,7 @@
 #include "SpecRules.h"
 #include "tile/Layout/Pieces.h"
 
+#include "tile/Layout/VerifiedSpecs.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/bit.h"
 

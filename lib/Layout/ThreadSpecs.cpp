@@ -2,6 +2,7 @@
 
 #include "SpecRules.h"
 
+#include "tile/Layout/VerifiedSpecs.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/MathExtras.h"
 

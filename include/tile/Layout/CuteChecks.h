@@ -1,11 +1,16 @@
 //===- CuteChecks.h - Checking CuTe's algebra by value ----------*- C++ -*-===//
 
-#ifndef TILE_LIB_LAYOUT_CUTECHECKS_H
-#define TILE_LIB_LAYOUT_CUTECHECKS_H
+#ifndef TILE_LAYOUT_CUTECHECKS_H
+#define TILE_LAYOUT_CUTECHECKS_H
 
 #include "tile/Layout/CuteLayout.h"
 
-namespace tile::detail {
+namespace tile {
+
+/// `a * b`, or a value past `kMaxCuteBits`, so that overflow cannot go unseen.
+int64_t multiplyOrSaturate(int64_t a, int64_t b);
+
+namespace detail {
 
 /// The most indices that are tried one by one.
 constexpr int64_t kMaxCheckedIndices = 1 << 16;
@@ -19,6 +24,7 @@ bool movesBits(const CuteLayout &layout);
 bool holdsEverywhere(int64_t size, bool isLinear,
                      function_ref<bool(int64_t)> holds);
 
-} // namespace tile::detail
+} // namespace detail
+} // namespace tile
 
-#endif // TILE_LIB_LAYOUT_CUTECHECKS_H
+#endif // TILE_LAYOUT_CUTECHECKS_H

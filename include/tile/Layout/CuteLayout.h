@@ -26,9 +26,6 @@ namespace tile {
 /// The most bits of a layout's size, strides and offsets.
 constexpr unsigned kMaxCuteBits = 48;
 
-/// `a * b`, or a value past that limit, so that overflow cannot go unseen.
-int64_t multiplyOrSaturate(int64_t a, int64_t b);
-
 /// Whether integers print as `4` or as `_4`, CuTe's compile-time constant.
 enum class CuteIntegers : uint8_t { Plain, Static };
 

@@ -193,9 +193,6 @@ Expected<SharedLayout> toBufferLayout(const LayoutSpec &spec,
                                       const TileShape &shape,
                                       unsigned elementBits);
 
-/// `toThreadLayout` of a spec and a shape that are known to pass its checks.
-ThreadLayout buildThreadLayout(const LayoutSpec &spec, const TileShape &shape);
-
 /// A spec that names exactly `layout`: the first of blocked, nvidia_mma, dot_op
 /// and linear to fit.
 LayoutSpec toSpec(const ThreadLayout &layout);

@@ -32,13 +32,6 @@ private:
   std::string text;
 };
 
-/// A LayoutTextError whose message is `formatv(format, args...)`.
-template <typename... Args>
-Error errorAt(const char *position, const char *format, Args &&...args) {
-  return llvm::make_error<LayoutTextError>(
-      position, formatv(format, std::forward<Args>(args)...));
-}
-
 /// Gives the layout that `#name` stands for. `name` points into the text.
 using AliasResolver = function_ref<Expected<LayoutSpec>(StringRef name)>;
 

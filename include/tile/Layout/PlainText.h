@@ -3,11 +3,18 @@
 #ifndef TILE_LAYOUT_PLAINTEXT_H
 #define TILE_LAYOUT_PLAINTEXT_H
 
-#include "tile/Support/LLVM.h"
+#include "tile/Layout/LayoutText.h"
 
 #include <string>
 
 namespace tile {
+
+/// A LayoutTextError whose message is `formatv(format, args...)`.
+template <typename... Args>
+Error errorAt(const char *position, const char *format, Args &&...args) {
+  return llvm::make_error<LayoutTextError>(
+      position, formatv(format, std::forward<Args>(args)...));
+}
 
 /// `text` without the white space at its start, or at both ends. That includes
 /// byte-order marks, and the no-break spaces of text copied from a web page.

@@ -3,6 +3,7 @@
 #include "tile/Dialect/Tile/IR/Layouts.h"
 
 #include "tile/Dialect/Tile/IR/TileAttrs.h"
+#include "tile/Layout/VerifiedSpecs.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace mlir;
