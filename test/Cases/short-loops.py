@@ -17,8 +17,11 @@ SIGNED = [
     # length as a signed number.
     (2147483640, 2147483645, 3),
     (-2000000001, 1000000007, 1000000003),
+    # The counter would overflow right after the last trip.
+    (0, 2147483647, 1073741827),
+    (-2147483648, 2147483647, 2147483647),
 ]
-UNSIGNED = [*SHORT, (100, 200, 27)]
+UNSIGNED = [*SHORT, (100, 200, 27), (10, 250, 50), (0, 255, 255), (3, 255, 131)]
 
 
 def write_loops(bounds, counter, start, trip, target, loop="", **keywords):
@@ -133,6 +136,35 @@ expected = np.vstack([sum_rows(*each) for each in SHORT])
 for run in check_kernel(kernel, [src], [expected], ["sm_80"]):
     trips = sum(len(range(*each)) for each in SHORT)
     assert run.count(*CP_ASYNC, key="global_bytes_read") == 512 * trips, run
+
+# Plain loops whose counters would overflow, with bounds that are constants or not.
+for loop, counter, bounds in [
+    ("", "i8", (-128, 127, 100)),
+    ("unsigned", "i16", (5, 65535, 30000)),
+    ("", "i64", (2**63 - 9, 2**63 - 1, 5)),
+]:
+    first, end, step = bounds
+    widen = "arith.index_castui" if loop else "arith.index_cast"
+    for upper in "%end", "%given":
+        kernel = write_kernel(
+            f"%given: {counter}, %dst: memref<2xi64>",
+            f"""%first = arith.constant {first} : {counter}
+            %end = arith.constant {end} : {counter}
+            %step = arith.constant {step} : {counter}
+            %r:2 = scf.for {loop} %i = %first to {upper} step %step
+                iter_args(%trips = %c0, %last = %c0) -> (index, index) : {counter} {{
+              %more = arith.addi %trips, %c1 : index
+              %wide = {widen} %i : {counter} to index
+              scf.yield %more, %wide : index, index
+            }}
+            %trips = arith.index_cast %r#0 : index to i64
+            %last = arith.index_cast %r#1 : index to i64
+            memref.store %trips, %dst[%c0] : memref<2xi64>
+            memref.store %last, %dst[%c1] : memref<2xi64>""",
+        )
+        trips = range(*bounds)
+        expected = np.array([len(trips), trips[-1]])
+        assert check_kernel(kernel, [end], [expected], ["sm_80"])
 
 # An index comes from a scalar loop that would never end for a trip past the last.
 kernel = write_kernel(

@@ -22,6 +22,7 @@ tile_add_library(TileToNVVM MLIR
   KernelManifest.cpp
   KernelToLLVM.cpp
   LoadStore.cpp
+  LoopCounters.cpp
   Math.cpp
   MemoryAccess.cpp
   Patterns.cpp

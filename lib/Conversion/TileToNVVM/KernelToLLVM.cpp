@@ -2,6 +2,7 @@
 
 #include "Casts.h"
 #include "ExactArithmetic.h"
+#include "LoopCounters.h"
 #include "Math.h"
 #include "Refusals.h"
 #include "TensorMaps.h"
@@ -79,6 +80,7 @@ static void removeRedundancy(Operation *kernel) {
 /// Each op splits its block and moves all that follows it, so the last go
 /// first. What is left is reported by the conversion.
 static void convertControlFlow(Operation *kernel) {
+  countTripsOfWrappingLoops(kernel);
   SmallVector<Operation *> ops;
   kernel->walk<WalkOrder::PreOrder, ReverseIterator>([&](Operation *op) {
     if (op->getNumRegions() && isa<scf::SCFDialect>(op->getDialect()))
