@@ -48,8 +48,16 @@ FailureOr<WarpRoles> WarpRoles::prepare(gpu::GPUFuncOp function,
       roles.producer = producer;
     if (auto arrival = dyn_cast<MbarrierArriveOp>(op))
       roles.spansCluster |= arrival.getCluster();
+    if (auto load = dyn_cast<TmaLoadOp>(op))
+      roles.spansCluster |= load.getMulticast();
     hasWgmma |= isa<WgmmaOp>(op);
   });
+  if (roles.spansCluster && !roles.producer &&
+      getBlocksPerCluster(function) > 1)
+    return emitError(function.getLoc(),
+                     "a block signals the mbarriers of others, but nothing "
+                     "makes it wait until they are ready; add a "
+                     "tile.producer_warp, at which the blocks meet");
   if (!roles.producer && !hasWgmma)
     return roles;
   if (roles.producer &&
