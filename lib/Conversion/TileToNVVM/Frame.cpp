@@ -11,9 +11,6 @@
 using namespace mlir;
 using namespace tile;
 
-/// The period of TMA's widest swizzle.
-static constexpr unsigned kSharedAlignment = 1024;
-
 static DictionaryAttr describe(Builder &builder, AllocOp allocation) {
   SharedLayout layout = getSharedLayout(allocation.getType());
   int64_t bits = getStorageBits(allocation.getType().getElementType());

@@ -9,6 +9,9 @@
 
 namespace tile {
 
+/// The period of TMA's widest swizzle.
+constexpr unsigned kSharedAlignment = 1024;
+
 /// Declares the block's shared memory, and describes each allocation in
 /// `tile.buffers`, from which the simulator words its messages.
 void declareSharedMemory(mlir::gpu::GPUFuncOp function, KernelLowering &kernel);

@@ -2,12 +2,14 @@
 
 #include "Requirements.h"
 
+#include "Frame.h"
 #include "TensorMaps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
+#include "mlir/Interfaces/DataLayoutInterfaces.h"
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Verify.h"
@@ -18,6 +20,7 @@ using namespace mlir;
 using namespace tile;
 
 static constexpr uint64_t kMaxParameterBytes = 32764;
+static constexpr int64_t kMaxStaticSharedBytes = 49152;
 static constexpr unsigned kMaxPrintfArguments = 32;
 
 /// ptxas takes the first four for its own words, although it accepts the names
@@ -145,9 +148,43 @@ static LogicalResult checkOp(Operation *op, gpu::GPUFuncOp kernel,
   return success();
 }
 
+/// The `memref.global`s in shared memory count toward the block's limit too.
+static LogicalResult checkStaticSharedBytes(gpu::GPUFuncOp kernel,
+                                            const Target &target) {
+  DenseSet<Attribute> seen;
+  int64_t bytes = 0;
+  kernel.walk([&](memref::GetGlobalOp op) {
+    MemRefType type = op.getType();
+    auto space = dyn_cast_if_present<IntegerAttr>(type.getMemorySpace());
+    bool isShared = space
+                        ? space.getValue() == 3
+                        : gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(type);
+    // Clamping keeps the sum from overflowing, and is past any limit.
+    if (isShared && seen.insert(op.getNameAttr()).second)
+      bytes += std::min<int64_t>(type.getNumElements(), INT32_MAX) *
+               DataLayout::closest(op).getTypeSize(type.getElementType());
+  });
+  if (!bytes)
+    return success();
+  auto buffers = kernel->getAttrOfType<IntegerAttr>(kSharedBytesAttrName);
+  int64_t left = target.sharedBytesPerBlock - (buffers ? buffers.getInt() : 0);
+  // The buffers start at the next multiple of their alignment.
+  int64_t limit = std::min<int64_t>(
+      kMaxStaticSharedBytes,
+      llvm::alignDown(std::max<int64_t>(left, 0), kSharedAlignment));
+  if (bytes <= limit)
+    return success();
+  return emitError(kernel.getLoc())
+         << "the kernel's memref.globals take " << bytes
+         << " bytes of shared memory, but beside its buffers " << target.name
+         << " allows them " << limit
+         << "; make them smaller, or use tile.alloc for them";
+}
+
 LogicalResult tile::checkRequirements(gpu::GPUFuncOp kernel,
                                       const Target &target) {
-  if (failed(checkName(kernel)))
+  if (failed(checkName(kernel)) ||
+      failed(checkStaticSharedBytes(kernel, target)))
     return failure();
   if (getBlocksPerCluster(kernel) > 1 && !target.hasTma())
     return emitError(kernel.getLoc())

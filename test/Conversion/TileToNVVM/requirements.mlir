@@ -127,3 +127,28 @@ gpu.module @kernels {
     gpu.return
   }
 }
+
+// -----
+
+gpu.module @kernels {
+  memref.global "private" @own : memref<2048xf32, 3> = uninitialized
+  // expected-error @+1 {{memref.globals take 8192 bytes of shared memory, but beside its buffers sm_89 allows them 3072}}
+  gpu.func @k(%x: f32, %i: index) kernel attributes {tile.num_warps = 1, tile.shared_bytes = 98304} {
+    %own = memref.get_global @own : memref<2048xf32, 3>
+    memref.store %x, %own[%i] : memref<2048xf32, 3>
+    gpu.return
+  }
+}
+
+// -----
+
+!own = memref<12289xf32, #gpu.address_space<workgroup>>
+gpu.module @kernels {
+  memref.global "private" @own : !own = uninitialized
+  // expected-error @+1 {{take 49156 bytes of shared memory, but beside its buffers sm_89 allows them 49152}}
+  gpu.func @k(%x: f32, %i: index) kernel attributes {tile.num_warps = 1} {
+    %own = memref.get_global @own : !own
+    memref.store %x, %own[%i] : !own
+    gpu.return
+  }
+}
