@@ -150,12 +150,16 @@ static void flattenComposition(const CuteTerm &term,
     flattenComposition(item, factors);
 }
 
-/// Builds `[swizzle] o [pointer or offset] o [operand]`.
+/// Builds `[pointer] o [swizzle] o [pointer or offset] o [operand]`.
 static Expected<CuteOperand>
 buildOperand(ArrayRef<CuteTerm> factors, CuteIntegers style, bool needsLayout) {
   CuteOperand operand;
   operand.style = style;
   const CuteTerm &last = factors.back();
+  // A swizzle after the pointer belongs to the layout, and so counts elements.
+  if (factors.size() > 2 && factors[0].kind == CuteTerm::Pointer &&
+      factors[1].kind == CuteTerm::Swizzle)
+    operand.elementBits = factors.consume_front().value;
   if (factors.front().kind == CuteTerm::Swizzle) {
     if (Error error =
             buildSwizzle(factors.consume_front()).moveInto(operand.swizzle))

@@ -49,6 +49,9 @@ Expected<std::string> tile::toPlainText(StringRef bytes) {
           "the file starts as UTF-16 but is not; save it as UTF-8");
     bytes = converted;
   }
+  if (bytes.starts_with("ML\xefR"))
+    return makeError("expected text, got MLIR bytecode; tile-opt FILE prints "
+                     "it as text");
   if (bytes.contains('\0'))
     return makeError(
         "expected UTF-8 text, got a binary file, UTF-32, or UTF-16 "

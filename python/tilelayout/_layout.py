@@ -30,7 +30,10 @@ def _get_integers(what: str, numbers: Any) -> list[int]:
     except TypeError:
         integers = [-1]
     if not all(0 <= number < 2**62 for number in integers):
-        raise LayoutError(f"expected {what} of natural numbers, got {numbers!r}")
+        remedy = "; pass a tuple instead of text" if isinstance(numbers, str) else ""
+        raise LayoutError(
+            f"expected {what} of natural numbers, got {numbers!r}{remedy}"
+        )
     return integers
 
 

@@ -21,6 +21,7 @@ def get_spellings(bits: int) -> list[str]:
     return [
         f"{OVER_ELEMENTS[bits]} o {get_rows(bits)}",
         f"{OVER_BYTES} o smem_ptr[{bits}b](unset) o {get_rows(bits)}",
+        f"smem_ptr[{bits}b](0x400) o {OVER_ELEMENTS[bits]} o _0 o {get_rows(bits)}",
         f"#ttg.nvmma_shared<{{swizzlingByteWidth = 128, elementBitWidth = {bits}}}>",
     ]
 
@@ -41,7 +42,7 @@ def test_show(bits: int, layout: str) -> None:
 
 
 def test_other_commands() -> None:
-    plain, pointer, _ = get_spellings(16)
+    plain, pointer, *_ = get_spellings(16)
     assert_states_unit(16, "cute", "tile_to_shape", pointer, "(16,64)")
     assert "counts elements, not bytes" in run("cute", "eval", plain)
     assert (

@@ -86,7 +86,7 @@ class LayoutTest(unittest.TestCase):
             (lambda: Layout(ROWS), r"shape=\(64, 64\)"),
             (lambda: Layout(ROWS, (16,)), "rank|dimension"),
             (lambda: Layout(ROWS, (0, 4)), "at least 1"),
-            (lambda: Layout(ROWS, "16x16"), "natural numbers"),
+            (lambda: Layout(ROWS, "16x16"), "pass a tuple"),
             (lambda: Layout(ROWS[:30], (16, 16)), "layout:1:"),
             (lambda: Layout(None), "got None"),
             (lambda: Layout("(" * 100_000), "32 levels"),

@@ -92,6 +92,7 @@ def test_layouts() -> None:
     assert_same(cute, "tile-layout", "cute", "eval", "-", "--format=json")
     assert_same(ACCESSES, "tile-layout", "wavefronts", file, "--format=json")
     assert_refused(["tile-layout", "show", str(file)], "", "got the file")
+    assert_refused(["tile-layout", "show", "-i", "-"], b"ML\xefR\0", "bytecode")
 
 
 test_ir()
