@@ -47,7 +47,8 @@ static StringRef getRemedy(Result result) {
   case kLaunchOutOfResources:
     return "use fewer warps or smaller tiles, to need fewer registers";
   case kLaunchTimeout:
-    return "shorten the kernel, or use a GPU that drives no display";
+    return "this process can no longer use the GPU; shorten the kernel, or use "
+           "a GPU that drives no display";
   case kIllegalAddress:
   case kAssert:
   case kIllegalInstruction:

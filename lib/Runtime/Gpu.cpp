@@ -145,10 +145,6 @@ Error Gpu::synchronize(std::chrono::duration<double> timeout) const {
   return driver->check(driver->cuCtxSynchronize(), "finish the kernel");
 }
 
-bool Gpu::isLost() const {
-  return llvm::errorToBool(synchronize(std::chrono::seconds(0)));
-}
-
 Expected<DeviceBuffer> DeviceBuffer::allocate(const Gpu &gpu, size_t numBytes) {
   if (Error error = gpu.enter())
     return error;

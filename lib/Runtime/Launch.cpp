@@ -3,12 +3,12 @@
 #include "tile/Runtime/Launch.h"
 
 #include "KernelView.h"
+#include "tile/Support/Limits.h"
 
 using namespace tile;
 
 static constexpr int64_t kMaxMapSize = INT32_MAX;
 static constexpr int64_t kMaxMapStride = (int64_t(1) << 40) - 1;
-static constexpr unsigned kMapAlignment = 16;
 
 SmallVector<uint64_t, 48> tile::flattenArguments(const Manifest &manifest,
                                                  ArrayRef<Argument> arguments) {
@@ -81,16 +81,16 @@ Expected<int64_t> tile::evaluate(const HostExpr &expr, const Manifest &manifest,
   return static_cast<int64_t>(*result);
 }
 
-static Error checkMapAlignment(const ResolvedTensorMap &map) {
-  if (auto excess = reinterpret_cast<uintptr_t>(map.base) % kMapAlignment)
+static Error checkTmaChunkBytes(const ResolvedTensorMap &map) {
+  if (auto excess = reinterpret_cast<uintptr_t>(map.base) % kTmaChunkBytes)
     return makeError("the view starts {0} bytes past a multiple of {1}; align "
                      "it, or copy without TMA",
-                     excess, kMapAlignment);
+                     excess, kTmaChunkBytes);
   for (int64_t stride : map.strideBytes)
-    if (stride % kMapAlignment != 0)
+    if (stride % kTmaChunkBytes != 0)
       return makeError("a stride is {0} bytes, not a multiple of {1}; pad it, "
                        "or copy without TMA",
-                       stride, kMapAlignment);
+                       stride, kTmaChunkBytes);
   return Error::success();
 }
 
@@ -132,7 +132,7 @@ tile::resolveTensorMap(const TensorMap &map, const Manifest &manifest,
   llvm::append_range(resolved.elementStrides, map.elementStrides);
   resolved.swizzleBytes = map.swizzleBytes;
   resolved.format = map.format;
-  if (Error error = checkMapAlignment(resolved))
+  if (Error error = checkTmaChunkBytes(resolved))
     return refuse(std::move(error));
   return resolved;
 }

@@ -7,13 +7,8 @@
 
 using namespace tile;
 
-// The limits of cuTensorMapEncodeTiled.
-static constexpr size_t kMaxMapRank = 5;
-static constexpr int64_t kMaxBoxExtent = 256;
+// A limit of cuTensorMapEncodeTiled.
 static constexpr int64_t kMaxElementStride = 8;
-static constexpr int64_t kBoxRowMultiple = 16;
-
-static constexpr int64_t kMaxThreads = 1024;
 
 static Error checkRange(StringRef what, int64_t value, int64_t max) {
   if (value >= 1 && value <= max)
@@ -79,15 +74,15 @@ static Error verifyBox(const TensorMap &map) {
     return makeError("the swizzle spans {0} bytes, expected 0, 32, 64 or 128",
                      map.swizzleBytes);
   for (int64_t extent : map.box)
-    if (Error error = checkRange("a box extent", extent, kMaxBoxExtent))
+    if (Error error = checkRange("a box extent", extent, kMaxTmaBoxExtent))
       return error;
   for (int64_t step : map.elementStrides)
     if (Error error = checkRange("an element stride", step, kMaxElementStride))
       return error;
   int64_t rowBytes = map.box.front() * map.elementBytes;
-  if (rowBytes % kBoxRowMultiple != 0)
+  if (rowBytes % kTmaChunkBytes != 0)
     return makeError("a box row has {0} bytes, expected a multiple of {1}",
-                     rowBytes, kBoxRowMultiple);
+                     rowBytes, kTmaChunkBytes);
   if (map.swizzleBytes && rowBytes > map.swizzleBytes)
     return makeError("a box row has {0} bytes, more than the swizzle's {1}",
                      rowBytes, map.swizzleBytes);
@@ -100,7 +95,7 @@ static Error verifyTensorMap(const TensorMap &map,
       parameters[map.argument].kind != Parameter::Kind::Memref)
     return makeError("argument {0} is not a memref", map.argument);
   size_t rank = map.sizes.size();
-  if (Error error = checkRange("the rank", rank, kMaxMapRank))
+  if (Error error = checkRange("the rank", rank, kMaxTmaRank))
     return error;
   if (map.strideBytes.size() != rank - 1 || map.box.size() != rank ||
       map.elementStrides.size() != rank)
@@ -116,7 +111,8 @@ static Error verifyTensorMap(const TensorMap &map,
 }
 
 Error Manifest::verify() const {
-  if (Error error = checkRange("the thread count", numThreads, kMaxThreads))
+  if (Error error =
+          checkRange("the thread count", numThreads, kMaxThreadsPerBlock))
     return error;
   if (llvm::is_contained(cluster, 0u))
     return makeError("a cluster extent is 0, expected a positive number");

@@ -84,6 +84,27 @@ def with_ops(count: int) -> str:
     return write_kernel(body, attributes="tile.num_warps = 4")
 
 
+def with_combiner_ops(count: int) -> str:
+    """The combiner, with its yield, is written out for each of 1024 elements."""
+    tile = "tensor<1024x128xf32>"
+    ops = "".join(f"%x{i + 1} = arith.addf %x{i}, %y : f32\n" for i in range(count))
+    return write_kernel(
+        f"""%t = arith.constant dense<1.0> : {tile}
+        %r = tile.scan %t along 0 : {tile} -> {tile} {{
+        ^bb0(%x0: f32, %y: f32):
+          {ops} tile.yield %x{count} : f32
+        }}"""
+    )
+
+
+def with_concatenated(count: int) -> str:
+    pieces, types = (", ".join([each] * count) for each in ("%t", "tensor<1xf32>"))
+    return write_kernel(
+        f"""%t = arith.constant dense<1.0> : tensor<1xf32>
+        %r = tile.concat {pieces} along 0 : {types} -> tensor<{count}xf32>"""
+    )
+
+
 def with_stages(count: int) -> str:
     loop = "scf.for %i = %c0 to %c1 step %c1 {}"
     return write_kernel(f"{loop} {{tile.stages = {count}}}")
@@ -126,6 +147,8 @@ LIMITS: list[tuple[Callable[[int], str], int, str]] = [
     (with_offset, 2**56 - 1, REACH),
     (with_depth, 128, "nested at most 128 deep"),
     (with_ops, 1023, "at most 1048576 instructions"),
+    (with_combiner_ops, 1021, "at most 1048576 instructions"),
+    (with_concatenated, 1024, "at most 1024 pieces"),
     (with_stages, 32, "at most 32 stages"),
     (with_pieces, 1024, "at most 1024 pieces"),
     (with_warps, 32, "from 1 to 32"),
@@ -138,6 +161,19 @@ for write, limit, message in LIMITS:
 
 assert_accepted(["tile-opt", "-"], with_extent(2**30))
 assert_refused(["tile-opt", "-"], with_extent(2**30 + 1), "at most 2^30 elements")
+
+assert_refused(
+    ["tile-compile", "-"],
+    write_kernel(
+        """%x = tile.load %a[%c0, %c0] : memref<?x?xf32> -> tensor<1x8192xf32>
+        %y = tile.load %a[%c1, %c0] : memref<?x?xf32> -> tensor<8192x1xf32>
+        %z = arith.constant dense<0.0> : tensor<1x1xf32>
+        %d = tile.dot %x, %y, %z
+            : tensor<1x8192xf32>, tensor<8192x1xf32> -> tensor<1x1xf32>
+        tile.store %d, %a[%c0, %c0] : tensor<1x1xf32> -> memref<?x?xf32>"""
+    ),
+    "loop over shorter pieces of K",
+)
 
 # Numbers whose sums and products would overflow.
 for write in with_extent, with_registers, with_vector, with_size, with_stride:

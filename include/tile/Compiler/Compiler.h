@@ -1,6 +1,7 @@
 //===- Compiler.h - IR in, compiled kernel out ------------------*- C++ -*-===//
 //
-// Every function here reports its failures as MLIR diagnostics.
+// A function here reports its failures as MLIR diagnostics, unless it returns
+// them as an `Error`.
 //
 //===----------------------------------------------------------------------===//
 

@@ -80,7 +80,7 @@ mlir::LogicalResult checkHiddenFaults(mlir::gpu::GPUFuncOp kernel,
 
 // These need no MLIR context.
 
-/// After a fault or a timeout, `Gpu::isLost` tells that no more can run.
+/// After a fault or a timeout, only a new process can use the GPU.
 Expected<RunResult> runOnGpu(const CompiledKernel &kernel,
                              ArrayRef<HostValue> inputs,
                              const RunOptions &options);

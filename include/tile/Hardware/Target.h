@@ -4,6 +4,7 @@
 #define TILE_HARDWARE_TARGET_H
 
 #include "tile/Support/LLVM.h"
+#include "tile/Support/Limits.h"
 
 namespace tile {
 
@@ -11,7 +12,6 @@ namespace tile {
 constexpr unsigned kWarpSize = 32;
 constexpr unsigned kLaneBits = 5;
 constexpr unsigned kWarpsPerWarpgroup = 4;
-constexpr unsigned kMaxThreadsPerBlock = 1024;
 constexpr unsigned kMaxRegistersPerThread = 255;
 constexpr unsigned kRegistersPerBlock = 65536;
 constexpr unsigned kMaxVectorBits = 128;

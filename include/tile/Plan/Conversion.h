@@ -15,6 +15,9 @@
 
 namespace tile {
 
+/// More scratch than this saves little and costs occupancy.
+constexpr unsigned kMaxScratchBytes = 32768;
+
 enum class ConversionStrategy { None, Registers, Shuffle, Shared };
 
 /// "none", "registers", "shuffle" or "shared".
@@ -104,7 +107,7 @@ struct ConversionPlan {
 ConversionPlan planConversion(const ThreadLayout &source,
                               const ThreadLayout &destination,
                               unsigned elementBits, const Target &target,
-                              unsigned maxScratchBytes = 32768);
+                              unsigned maxScratchBytes = kMaxScratchBytes);
 
 /// Why each better strategy, and each wider access, was refused for `plan`.
 SmallVector<std::string, 0> getRefusals(const ConversionPlan &plan,

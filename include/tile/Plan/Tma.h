@@ -5,13 +5,10 @@
 
 #include "tile/Plan/Cost.h"
 #include "tile/Plan/SharedView.h"
+#include "tile/Support/Limits.h"
 
 namespace tile {
 
-constexpr unsigned kMaxTmaRank = 5;
-constexpr int64_t kMaxTmaBoxExtent = 256;
-/// Global addresses and strides are multiples of this, and swizzles permute it.
-constexpr unsigned kTmaChunkBytes = 16;
 /// A box starts at a multiple of this in shared memory.
 constexpr unsigned kTmaBoxAlignment = 128;
 

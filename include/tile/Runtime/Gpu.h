@@ -38,13 +38,9 @@ public:
   /// Whether code for a target such as "sm_90a" runs here.
   bool canRun(StringRef target) const;
 
-  /// Waits for the default stream and reports a kernel's fault. A timeout of
-  /// zero waits for ever.
+  /// Waits for the whole context and reports a kernel's fault. The timeout
+  /// covers the default stream alone; zero waits for ever.
   Error synchronize(std::chrono::duration<double> timeout) const;
-
-  /// Whether a kernel has faulted or timed out. Only a new process can use the
-  /// GPU after that. This waits for running kernels.
-  bool isLost() const;
 
 private:
   friend class DeviceBuffer;

@@ -63,10 +63,21 @@ constexpr uint64_t kMaxInstructions = 1 << 20;
 /// The most stages of a pipelined loop.
 constexpr int64_t kMaxStages = 32;
 
-/// The most pieces that a dot is split into.
-constexpr int64_t kMaxDotPieces = 1024;
+/// The most pieces that a dot is split into, or that are concatenated. Choosing
+/// their layouts takes quadratic time.
+constexpr int64_t kMaxPieces = 1024;
 
 // Launches
+
+constexpr unsigned kMaxThreadsPerBlock = 1024;
+
+/// What `cuTensorMapEncodeTiled` takes.
+constexpr unsigned kMaxTmaRank = 5;
+constexpr int64_t kMaxTmaBoxExtent = 256;
+
+/// TMA's global addresses, strides and rows are multiples of this, and swizzles
+/// permute it.
+constexpr unsigned kTmaChunkBytes = 16;
 
 /// The most blocks of a cluster that every GPU with clusters can run.
 constexpr unsigned kMaxBlocksPerCluster = 8;

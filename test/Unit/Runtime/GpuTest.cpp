@@ -146,10 +146,9 @@ TEST_F(GpuLaunch, CopiesBothWaysAndReportsFaults) {
   EXPECT_EQ(received, (std::vector<uint8_t>{6, 7}));
 
   EXPECT_NO_ERROR(cantFail(load())->launch(arguments, {1, 1, 1}));
-  EXPECT_FALSE(gpu.isLost());
+  EXPECT_NO_ERROR(gpu.synchronize(1s));
   mock.fault = 700;
   EXPECT_ERROR(gpu.synchronize(1s), "tile-run --device sim");
-  EXPECT_TRUE(gpu.isLost());
 }
 
 TEST_F(GpuLaunch, GivesUpOnAKernelThatHangs) {
@@ -160,7 +159,7 @@ TEST_F(GpuLaunch, GivesUpOnAKernelThatHangs) {
       cantFail(kernel->launch(arguments, {1, 1, 1}));
       llvm::errs() << toString(getGpu().synchronize(1ms));
     }
-    std::_Exit(getGpu().isLost());
+    std::_Exit(errorToBool(getGpu().synchronize(0s)));
   };
   EXPECT_EXIT(hang(), testing::ExitedWithCode(1), "not finished after 0.001 s");
 }

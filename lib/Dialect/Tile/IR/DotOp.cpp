@@ -98,7 +98,7 @@ static Error verifySplit(DotOp op) {
     int64_t pieces = cast<IntegerAttr>(split[index]).getInt();
     if (pieces >= 1 && extent % pieces == 0)
       continue;
-    int64_t divisor = std::clamp<int64_t>(pieces, 1, kMaxDotPieces);
+    int64_t divisor = std::clamp<int64_t>(pieces, 1, kMaxPieces);
     while (extent % divisor)
       --divisor;
     return makeError("expected split to divide {0} = {1} into equal pieces, "

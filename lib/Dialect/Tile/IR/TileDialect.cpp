@@ -47,9 +47,6 @@ Operation *TileDialect::materializeConstant(OpBuilder &builder, Attribute value,
   return arith::ConstantOp::materialize(builder, value, type, loc);
 }
 
-/// The most threads that any block has.
-constexpr int64_t kMaxThreads = 1024;
-
 /// The value of an integer attribute that is not negative, else -1.
 static int64_t getCount(Attribute attribute) {
   auto integer = dyn_cast<IntegerAttr>(attribute);
@@ -93,7 +90,7 @@ static LogicalResult verifyKernelAttribute(Operation *op,
   Attribute value = attribute.getValue();
   int64_t count = getCount(value);
   if (name == kNumWarpsAttrName) {
-    int64_t limit = kMaxThreads / (getWarpSize(op) == 64 ? 64 : 32);
+    int64_t limit = kMaxThreadsPerBlock / (getWarpSize(op) == 64 ? 64 : 32);
     return expectValue(op, attribute, isPowerOfTwo(count) && count <= limit,
                        "a power of two from 1 to " + Twine(limit));
   }

@@ -74,8 +74,11 @@ static LogicalResult checkTile(TensorType type, Operation *op) {
            << "expected at most " << kMaxElementsPerThread
            << " elements of a tile in each thread, but its layout gives each "
            << getThreadLayout(tile).countLiveRegisters()
-           << "; spread the threads over the long dimensions, or leave the "
-              "layout out";
+           << (llvm::any_of(op->getUsers(), llvm::IsaPred<DotOp>)
+                   ? "; a dot does not spread K over its threads, so loop over "
+                     "shorter pieces of K"
+                   : "; spread the threads over the long dimensions, or leave "
+                     "the layout out");
   return success();
 }
 

@@ -127,7 +127,9 @@ static uint64_t estimateInstructions(Operation *op) {
   return count;
 }
 
+/// Lowering writes out the ops of `region` `numCopies` times.
 static LogicalResult checkRegionSize(Region &region, unsigned depth,
+                                     uint64_t numCopies,
                                      uint64_t &numInstructions) {
   if (depth > kMaxRegionDepth)
     return emitError(region.getLoc())
@@ -139,7 +141,13 @@ static LogicalResult checkRegionSize(Region &region, unsigned depth,
         return failure();
     if (failed(checkCopySize(&op)))
       return failure();
-    numInstructions += estimateInstructions(&op);
+    if (isa<ConcatOp>(op) && op.getNumOperands() > kMaxPieces)
+      return emitError(op.getLoc())
+             << "expected at most " << kMaxPieces << " pieces, got "
+             << op.getNumOperands()
+             << "; use larger pieces, or store them to a buffer in a loop";
+    uint64_t own = numCopies * estimateInstructions(&op);
+    numInstructions += own;
     if (numInstructions > kMaxInstructions)
       return emitError(op.getLoc())
              << "expected at most " << kMaxInstructions
@@ -147,7 +155,9 @@ static LogicalResult checkRegionSize(Region &region, unsigned depth,
                 "more; write loops instead of repeating ops, use smaller "
                 "tiles, or raise tile.num_warps";
     for (Region &inner : op.getRegions())
-      if (failed(checkRegionSize(inner, depth + 1, numInstructions)))
+      if (failed(checkRegionSize(inner, depth + 1,
+                                 isa<ReduceOp, ScanOp>(op) ? own : numCopies,
+                                 numInstructions)))
         return failure();
   }
   return success();
@@ -159,7 +169,8 @@ LogicalResult tile::detail::checkSize(FunctionOpInterface kernel) {
         failed(checkReach(argument)))
       return failure();
   uint64_t numInstructions = 0;
-  return checkRegionSize(kernel.getFunctionBody(), 0, numInstructions);
+  return checkRegionSize(kernel.getFunctionBody(), /*depth=*/0, /*numCopies=*/1,
+                         numInstructions);
 }
 
 LogicalResult tile::detail::checkBufferSizes(FunctionOpInterface kernel) {

@@ -14,9 +14,6 @@ using namespace mlir;
 using namespace tile;
 using namespace tile::detail;
 
-/// More scratch than this saves little and costs occupancy.
-constexpr unsigned kMaxScratchBytes = 32768;
-
 /// With less, a large conversion takes many rounds.
 constexpr unsigned kFairScratchBytes = 16384;
 

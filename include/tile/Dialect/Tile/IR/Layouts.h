@@ -25,7 +25,7 @@ mlir::Attribute getLayoutAttr(mlir::Type type);
 /// The tile or buffer `type` with `layout`, which may be null, as its layout.
 mlir::Type withLayout(mlir::Type type, mlir::Attribute layout);
 
-/// The kind and the fields of `layout`. Null if it is null or no layout.
+/// The kind and the fields of `layout`. Null unless it is one of our kinds.
 const LayoutSpec *getLayoutSpec(mlir::Attribute layout);
 
 /// The attribute of `spec`, which must pass `verify`.

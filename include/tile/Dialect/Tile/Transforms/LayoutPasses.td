@@ -15,7 +15,8 @@ def CheckKernelsPass : Pass<"tile-check-kernels"> {
     - a tile has an unsupported shape or element type, a layout for other warps
       or lanes than the kernel's, or more than 4096 elements in one thread;
     - an op takes tiles and is not a tile op, an elementwise `arith` or `math`
-      op, `arith.constant`, `tensor.splat`, `scf.for`, `scf.if` or `scf.while`;
+      op, `arith.constant`, `tensor.splat`, `scf.for`, `scf.if`, `scf.while` or
+      a `ForeignOp`;
     - a value that differs between threads reaches a tile op or the control flow
       around one, which one forward pass over the uses finds;
     - a combiner holds other ops than those of `arith` and `math`;

@@ -344,10 +344,10 @@ static LogicalResult splitDots(FunctionOpInterface kernel,
       return success();
     SmallVector<int64_t> counts = getSplit(op);
     int64_t numPieces =
-        std::min(counts[0] * counts[1], kMaxDotPieces + 1) * counts[2];
-    if (numPieces > kMaxDotPieces)
+        std::min(counts[0] * counts[1], kMaxPieces + 1) * counts[2];
+    if (numPieces > kMaxPieces)
       return emitError(op.getLoc(), "expected a split into at most ")
-             << kMaxDotPieces << " pieces, got " << op.getSplitAttr()
+             << kMaxPieces << " pieces, got " << op.getSplitAttr()
              << "; loop over the pieces instead";
     if (numPieces > 1 && isKept(op))
       return emitError(op.getLoc(), "cannot split a dot that has tile.keep; "
