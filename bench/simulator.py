@@ -16,6 +16,8 @@ from pathlib import Path
 from results import format_table
 
 ROOT = Path(__file__).resolve().parents[1]
+# A packed build has its tools beside bench/.
+TOOLS = ROOT / "bin" if (ROOT / "bin").is_dir() else ROOT / "build" / "bin"
 EXAMPLE = "gemm_cp_async"
 TILE = 128
 MIB = 1 << 20
@@ -39,7 +41,7 @@ def run_once(command: list[str]) -> Cost:
 
 def measure(m: int, n: int, k: int, threads: int, runs: int) -> dict[str, object]:
     command = [
-        str(ROOT / "build" / "bin" / "tile-run"),
+        str(TOOLS / "tile-run"),
         str(ROOT / "examples" / f"{EXAMPLE}.mlir"),
         *f"--device sim --jobs {threads} --grid {m // TILE},{n // TILE}".split(),
         *f"--arg random:{m}x{k} --arg random:{n}x{k} --arg zeros:{m}x{n}".split(),

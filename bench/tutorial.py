@@ -82,6 +82,12 @@ def time_gemms() -> list[dict[str, object]]:
     steps = {
         "4. A first GEMM": make_step(read("tutorial/gemm"), "sm_80", *small),
         "5. Pipelining": make_step(pipelined, "sm_80", *small),
+        "6. Larger tiles, one stage": make_step(
+            harness.edit(read("gemm"), r"(scf.yield .*\n *})", r"\1 {tile.stages = 1}"),
+            "sm_80",
+            rows,
+            columns,
+        ),
         "6. Larger tiles": make_step(read("gemm"), "sm_80", rows, columns),
         "7. Hopper": make_step(read("gemm"), "sm_90a", rows, columns),
         "8. Bands": make_step(read("gemm"), "sm_90a", 16, columns, rows // 16),
