@@ -40,6 +40,9 @@ target_link_libraries(_native PRIVATE ${TILE_PACK_DIR}/lib/libTileLayout.so)
 # would abort at the frames of this module.
 target_link_options(_native PRIVATE -static-libstdc++
   LINKER:--exclude-libs,ALL)
+# A host's libstdc++ must not stand in for half of ours: what its `new` gave
+# would reach our `delete`.
+target_link_options(_native PRIVATE LINKER:-Bsymbolic)
 # The library lies within the package in a wheel, and above it in a packed build.
 set_target_properties(_native PROPERTIES BUILD_WITH_INSTALL_RPATH ON
   INSTALL_RPATH $<IF:$<BOOL:${SKBUILD}>,$ORIGIN/lib,$ORIGIN/../../lib>)

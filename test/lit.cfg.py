@@ -36,7 +36,8 @@ config.environment["TILELAYOUT_CACHE_DIR"] = os.path.join(
 if config.asan_runtime:
     config.available_features.add("asan")
     # LLVM's own libraries are not instrumented, so they never undo a poisoning.
-    options = "allow_user_poisoning=0:allocator_may_return_null=1"
+    # They also replace the signal stack that ASan would free with its thread.
+    options = "allow_user_poisoning=0:use_sigaltstack=0:allocator_may_return_null=1"
     config.environment["ASAN_OPTIONS"] = options
     config.environment["UBSAN_OPTIONS"] = "print_stacktrace=1"
     # Programs of others that load our code need the runtime from their start.
