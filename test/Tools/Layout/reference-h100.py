@@ -14,5 +14,7 @@ for case, answer in zip(read_cases(NAME), map(json.loads, lines), strict=True):
     if answer["estimate"]:
         continue
     assert answer["wavefronts"] == case["wavefronts"], case["id"]
-    assert (answer["side"] == "none") == (answer["wavefronts"] == answer["ideal_wavefronts"])
+    assert (answer["side"] == "none") == (
+        answer["wavefronts"] == answer["ideal_wavefronts"]
+    )
     assert answer["side"] not in ("shared", "global") or len(answer["lanes"]) > 1
