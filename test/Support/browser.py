@@ -82,7 +82,8 @@ def open_browser() -> Iterator[Browser]:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env={**os.environ, "HOME": home},
+            # It hangs with the runtime that a sanitized build preloads.
+            env={**os.environ, "HOME": home, "LD_PRELOAD": ""},
         ) as process:
             assert process.stdin and process.stdout
             try:
