@@ -10,7 +10,7 @@ import typing
 from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING, Any, overload
 
-from . import _native, _trace
+from . import _native, _syntax, _trace
 from ._arguments import ArgumentType, decode_types, freeze
 from ._dtypes import DType, f32, index
 from ._errors import CompileError, LaunchError
@@ -84,7 +84,7 @@ class KernelFunction(Launcher):
         self._function = function
         self._options = options
         self._signature = inspect.signature(function, follow_wrapped=False)
-        self._definition = _trace.parse(function)
+        self._definition = _syntax.parse(function)
         self._kernels: dict[Hashable, Kernel] = {}
         code, node = function.__code__, self._definition
         line, column = (

@@ -18,6 +18,7 @@ from typing import Any, NoReturn
 from . import _flow
 from ._errors import CompileError
 from ._ir import Handle, Location, error, get_builder, locate_instruction
+from ._syntax import find_assigned, find_exits, find_named, walk
 from ._value import Value, maximum, minimum
 from ._variables import Snapshot, Unavailable, Variables, copy_variables, write_back
 
@@ -86,109 +87,10 @@ _BUILTINS = vars(builtins) | {
 }
 
 
-class _LogicRewriter(ast.NodeTransformer):
-    """Turns the expressions that ask for a truth value into calls of helpers."""
-
-    def _call(self, at: ast.expr, helper: str, first: ast.expr, *lazy: ast.expr) -> Any:
-        if _find_assigned(lazy):
-            # It would assign a variable of the lambda.
-            helper, lazy = "__tile_refuse", ()
-        thunks = [self._make_lambda([], body) for body in lazy]
-        call = ast.Call(ast.Name(helper, ast.Load()), [first, *thunks], [])
-        return ast.fix_missing_locations(ast.copy_location(call, at))
-
-    def _make_lambda(self, names: list[str], body: ast.expr) -> ast.Lambda:
-        parameters = [ast.arg(name) for name in names]
-        return ast.Lambda(ast.arguments([], parameters, None, [], [], None, []), body)
-
-    def visit_IfExp(self, node: ast.IfExp) -> Any:
-        self.generic_visit(node)
-        return self._call(node, "__tile_if", node.test, node.body, node.orelse)
-
-    def visit_BoolOp(self, node: ast.BoolOp) -> Any:
-        self.generic_visit(node)
-        helper = "__tile_and" if isinstance(node.op, ast.And) else "__tile_or"
-        return functools.reduce(
-            lambda a, b: self._call(node, helper, a, b), node.values
-        )
-
-    def visit_UnaryOp(self, node: ast.UnaryOp) -> Any:
-        self.generic_visit(node)
-        is_not = isinstance(node.op, ast.Not)
-        return self._call(node, "__tile_not", node.operand) if is_not else node
-
-    def visit_Compare(self, node: ast.Compare) -> Any:
-        """`a < b < c` becomes `(lambda a, b: a < b and b < c)(a, b)`."""
-        if len(node.ops) == 1:
-            return self.generic_visit(node)
-        names = ["__tile_left", "__tile_middle"]
-        left, middle = (ast.Name(name, ast.Load()) for name in names)
-        first = ast.Compare(left, node.ops[:1], [middle])
-        rest = ast.Compare(middle, node.ops[1:], node.comparators[1:])
-        both = self._make_lambda(names, ast.BoolOp(ast.And(), [first, rest]))
-        call = ast.copy_location(
-            ast.Call(both, [node.left, node.comparators[0]], []), node
-        )
-        return self.generic_visit(ast.fix_missing_locations(call))
-
-
-def parse(function: Callable[..., Any]) -> ast.FunctionDef | None:
-    """The definition with its true lines and columns, if its source can be found."""
-    try:
-        lines, first_line = inspect.getsourcelines(function.__code__)
-        is_indented = lines[0][:1].isspace()
-        node = ast.parse("if 1:\n" * is_indented + "".join(lines)).body[0]
-    except (OSError, SyntaxError):
-        return None
-    if isinstance(node, ast.If):
-        node = node.body[0]
-    if not isinstance(node, ast.FunctionDef) or node.name != function.__code__.co_name:
-        return None
-    ast.increment_lineno(node, first_line - 1 - is_indented)
-    _LogicRewriter().visit(node)
-    return node
-
-
 class _Exit(enum.Enum):
     BREAK = "break"
     CONTINUE = "continue"
     RETURN = "return"
-
-
-def _find_exits(nodes: Sequence[ast.AST]) -> set[type]:
-    """The kinds of statement by which control may leave `nodes` early."""
-    exits: set[type] = set()
-    for node in nodes:
-        if isinstance(node, ast.Break | ast.Continue | ast.Return):
-            exits.add(type(node))
-        elif isinstance(node, ast.If):
-            exits |= _find_exits(node.body + node.orelse)
-        elif isinstance(node, ast.For | ast.While):
-            exits |= _find_exits(node.body) & {ast.Return} | _find_exits(node.orelse)
-    return exits
-
-
-def _walk(nodes: Sequence[ast.AST]) -> Iterator[ast.AST]:
-    return (inner for node in nodes for inner in ast.walk(node))
-
-
-def _find_named(nodes: Sequence[ast.AST]) -> set[str]:
-    return {node.id for node in _walk(nodes) if isinstance(node, ast.Name)}
-
-
-def _find_assigned(nodes: Sequence[ast.AST]) -> set[str]:
-    comprehended = {
-        name
-        for node in _walk(nodes)
-        if isinstance(node, ast.comprehension)
-        for name in ast.walk(node.target)
-    }
-    return {
-        node.id
-        for node in _walk(nodes)
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
-        if node not in comprehended
-    }
 
 
 def get_closure(function: Callable[..., Any]) -> Variables:
@@ -265,7 +167,7 @@ class _Interpreter:
                 test = self.execute(node.test)
                 if not isinstance(test, Value):
                     pending[:0] = node.body if test else node.orelse
-                elif _find_exits([node]):
+                elif find_exits([node]):
                     # What follows belongs to whichever side has not left.
                     return self.branch(node, test, pending, end)
                 else:
@@ -299,8 +201,8 @@ class _Interpreter:
 
     def check_region(self, statements: Sequence[ast.stmt]) -> None:
         """Refuses assignments that would happen once, while the region is traced."""
-        assigned = _find_assigned(statements)
-        for node in _walk(statements):
+        assigned = find_assigned(statements)
+        for node in walk(statements):
             match node:
                 case ast.Attribute(ctx=ast.Store()):
                     what = "an attribute"
@@ -314,7 +216,7 @@ class _Interpreter:
 
     def watch(self, nodes: Sequence[ast.stmt]) -> AbstractContextManager[None]:
         """A region works on copies of the lists and dictionaries that it may change."""
-        names = _find_named(nodes) | self.names.keys()
+        names = find_named(nodes) | self.names.keys()
         return _watch(self.scope, names, self.locate(nodes[0]))
 
     def has_tracked_items(self, name: str) -> bool:
@@ -325,14 +227,14 @@ class _Interpreter:
     def leave_region(
         self, nodes: Sequence[ast.stmt], start: Variables, end: Variables
     ) -> None:
-        assigned = _find_assigned(nodes)
+        assigned = find_assigned(nodes)
         kept = {name: x for name, x in start.items() if name not in assigned}
         for name, given in self.arguments.items():
             # The caller would go on with the list as it was.
             is_callers = isinstance(given, list | dict) and kept.get(name) is given
             if is_callers and isinstance(last := end.get(name), Unavailable):
                 raise error(f"'{name}' has no value after this: {last.reason}")
-        self.set_variables(write_back(kept, end, _find_named(nodes)))
+        self.set_variables(write_back(kept, end, find_named(nodes)))
 
     def branch(
         self, node: ast.If, test: Value, rest: list[ast.stmt], end: _Exit | None
@@ -386,13 +288,13 @@ class _Interpreter:
 
     def run_real_loop(self, node: ast.For | ast.While, span: Any) -> None:
         self.check_region(node.body)
-        exits = _find_exits(node.body)
+        exits = find_exits(node.body)
         if ast.Return in exits or (ast.Break in exits and node.orelse):
             raise error(
                 "this loop can neither return, nor have both a break and an else; "
                 "set a variable, break, and test it afterwards"
             )
-        start, assigned = self.get_variables(), _find_assigned(node.body)
+        start, assigned = self.get_variables(), find_assigned(node.body)
         outer_break = start.get(_HAS_BROKEN, False)
         start[_HAS_BROKEN] = False
         assigned |= {_HAS_BROKEN} if ast.Break in exits else set()
@@ -420,7 +322,7 @@ class _Interpreter:
             with self.watch([node]):
                 end = _flow.count(span, start, assigned, run_counted)
         else:
-            if _find_assigned([node.test]):
+            if find_assigned([node.test]):
                 raise error("a loop's test cannot assign; use `while True` and break")
             test = functools.partial(self.test_loop, node.test)
             with self.watch([node]):
