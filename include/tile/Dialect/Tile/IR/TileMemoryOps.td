@@ -186,7 +186,6 @@ def Tile_LocalStoreOp : Tile_Op<"local_store"> {
   let hasVerifier = 1;
 }
 
-defvar Tile_Via = Arg<OptionalAttr<StrAttr>, "`cp_async` or `tma`">;
 defvar Tile_Cache = Arg<OptionalAttr<StrAttr>, "cp.async's `ca` or `cg`">;
 defvar Tile_ReduceHelp =
   "`add`, `min`, `max`, `umin`, `umax`, `and`, `or` or `xor`";
@@ -213,7 +212,7 @@ def Tile_AsyncCopyOp : Tile_GlobalAccessOp<"async_copy", "Buffer", [
     Arg<Tile_SharedType, "the buffer to write", [MemWrite]>:$buffer,
     Tile_Fill:$fill,
     Tile_Condition:$condition,
-    Tile_Via:$via,
+    Arg<OptionalAttr<StrAttr>, "`cp_async` or `tma`">:$via,
     Tile_Cache:$cache,
     Tile_Threads:$layout
   );
@@ -246,8 +245,8 @@ def Tile_AsyncStoreOp : Tile_GlobalAccessOp<"async_store", "Buffer", [
     Arg<AnyMemRef, "the array to write", [MemWrite]>:$memref,
     Tile_Indices:$indices,
     Tile_Condition:$condition,
-    Tile_Via:$via,
-    Tile_Cache:$cache,
+    Arg<OptionalAttr<StrAttr>, "`tma`; cp.async cannot store">:$via,
+    Arg<OptionalAttr<StrAttr>, "always refused; it is for cp.async">:$cache,
     Tile_Threads:$layout,
     Tile_Reduce:$reduce
   );
