@@ -1,5 +1,14 @@
 """Writes, compiles and launches tile kernels, and explains layouts."""
 
+import importlib.util as _imports
+import sys as _sys
+
+if _imports.find_spec(f"{__name__}._native") is None:
+    raise ImportError(
+        f"the package in {__path__[0]} has no extension for Python "
+        f"{_sys.version.split()[0]}; install it with this Python's pip"
+    )
+
 from . import math
 from ._autotune import TunedFunction, autotune
 from ._dtypes import (

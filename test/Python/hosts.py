@@ -8,8 +8,10 @@ import io
 import json
 import os
 import pickle
+import shutil
 import subprocess
 import sys
+import tempfile
 import unittest
 from typing import Annotated, Any
 
@@ -135,6 +137,19 @@ class HostTest(unittest.TestCase):
             threading.Thread(target=run, daemon=True).start()
             time.sleep(0.1)"""
         subprocess.run([sys.executable, "-c", program], check=True)
+
+    def test_names_a_missing_extension(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            shutil.copytree(
+                tl.__path__[0],
+                os.path.join(folder, "tilelayout"),
+                ignore=shutil.ignore_patterns("*.so"),
+            )
+            command = [sys.executable, "-c", "import tilelayout"]
+            run = subprocess.run(
+                command, check=False, cwd=folder, capture_output=True, text=True
+            )
+        self.assertIn("has no extension for Python 3.", run.stderr)
 
 
 unittest.main()
