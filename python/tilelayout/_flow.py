@@ -24,7 +24,16 @@ from ._ir import (
     use,
 )
 from ._memory import Buffer
-from ._value import Value, as_index, coerce, find_common_type, holds, is_number, where
+from ._value import (
+    Value,
+    as_index,
+    coerce,
+    find_common_type,
+    holds,
+    is_number,
+    maximum,
+    where,
+)
 from ._variables import Unavailable, Variables, flatten, get_outline, is_same, rebuild
 
 # A loop's types settle within a few traces, unless each widens the next.
@@ -242,7 +251,9 @@ def count(
     sign: Value | int | None = None
     if not stride._is_natural:
         sign = -1 if is_number(step) else where(stride < 0, -1, 1)
-        lower, upper, stride = as_index(0), (last - first) * sign, stride * sign
+        # The distance and the step's magnitude fit only as unsigned numbers.
+        low = last if is_number(step) else where(stride < 0, last, first)
+        lower, upper, stride = as_index(0), maximum(first, last) - low, stride * sign
     counters: list[Value] = []
 
     def trace(variables: Variables, region: Region) -> Variables:
@@ -252,7 +263,10 @@ def count(
 
     carried = _Carried(start, assigned)
     region, arguments = carried.trace(trace)
-    text = f"scf.for {counters[-1]._name} = {use(lower)} to {use(upper)} step {use(stride)}"
+    op = "scf.for" if sign is None else "scf.for unsigned"
+    text = (
+        f"{op} {counters[-1]._name} = {use(lower)} to {use(upper)} step {use(stride)}"
+    )
     if arguments:
         text += (
             f" iter_args({carried.initialize(arguments)}) -> ({types_of(*arguments)})"

@@ -127,7 +127,8 @@ class Array(Handle, kind="array"):
             zip(items, self._get_strides(), strict=True)
         ):
             is_kept = isinstance(item, slice)
-            (step,) = get_shape(item.step if is_kept and item.step is not None else 1)
+            written = item.step if is_kept and item.step is not None else 1
+            (step,) = get_shape(written, "steps")
             cut = item if is_kept else _get_slice(item)
             offset, size = self._cut(dim, cut, step)
             offsets.append(offset)

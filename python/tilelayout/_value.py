@@ -25,10 +25,10 @@ _FINITE_RANGES = {
 }
 
 
-def get_shape(shape: object) -> tuple[int, ...]:
+def get_shape(shape: object, what: str = "a shape") -> tuple[int, ...]:
     extents = shape if isinstance(shape, tuple | list) else (shape,)
     if not all(isinstance(n, numbers.Integral) and 0 < int(n) < 2**31 for n in extents):
-        raise error(f"expected a shape of positive constants, got {shape!r}")
+        raise error(f"expected {what} of positive constants below 2**31, got {shape!r}")
     return tuple(map(int, extents))
 
 

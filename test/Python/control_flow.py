@@ -214,6 +214,20 @@ class ControlFlowTest(unittest.TestCase):
             fill.launch(dst, value=zero)
             self.assertEqual(str(dst[0]), str(zero))
 
+    def test_ranges_as_long_as_an_index(self) -> None:
+        @tl.kernel
+        def walk(dst: tl.Array, first: Any, end: Any, step: Any) -> None:
+            trips = 0
+            for i in range(first, end, step):
+                tl.store(dst, trips, i)
+                trips = trips + 1
+
+        most = 2**63 - 1
+        for bounds in (-1, most, 2**62), (most, -1, -(2**62)), (5, 1, -most - 1):
+            dst = np.full(4, 7)
+            walk.launch(dst, *bounds)
+            self.assertEqual(dst.tolist(), [*range(*bounds), 7, 7, 7][:4])
+
     def test_a_function_without_source_still_traces(self) -> None:
         names = {"tl": tl}
         exec("def fill(dst): tl.store(dst, 0, tl.iota(8))", names)
