@@ -142,9 +142,15 @@ for loop, counter, bounds in [
     ("", "i8", (-128, 127, 100)),
     ("unsigned", "i16", (5, 65535, 30000)),
     ("", "i64", (2**63 - 9, 2**63 - 1, 5)),
+    ("", "index", (2**63 - 9, 2**63 - 1, 5)),
+    ("", "index", (1, 5, 2**63 - 1)),
+    ("unsigned", "index", (1, 5, 2**63 - 1)),
 ]:
     first, end, step = bounds
     widen = "arith.index_castui" if loop else "arith.index_cast"
+    wide = f"{widen} %i : {counter} to index"
+    if counter == "index":
+        wide = "arith.addi %i, %c0 : index"
     for upper in "%end", "%given":
         kernel = write_kernel(
             f"%given: {counter}, %dst: memref<2xi64>",
@@ -154,7 +160,7 @@ for loop, counter, bounds in [
             %r:2 = scf.for {loop} %i = %first to {upper} step %step
                 iter_args(%trips = %c0, %last = %c0) -> (index, index) : {counter} {{
               %more = arith.addi %trips, %c1 : index
-              %wide = {widen} %i : {counter} to index
+              %wide = {wide}
               scf.yield %more, %wide : index, index
             }}
             %trips = arith.index_cast %r#0 : index to i64
@@ -165,6 +171,23 @@ for loop, counter, bounds in [
         trips = range(*bounds)
         expected = np.array([len(trips), trips[-1]])
         check_kernel(kernel, [end], [expected], ["sm_80"])
+
+# A pipelined loop over `index`, with all bounds given.
+kernel = write_kernel(
+    "%src: !array, %first: index, %end: index, %step: index, %dst: !array",
+    f"""%start = arith.constant dense<3> : !state
+    %last = scf.for %i = %first to %end step %step iter_args(%old = %start) -> !state {{
+      %index = arith.andi %i, %c15 : index
+      {ROW.format(via="cp_async")}
+      scf.yield %new : !state
+    }} {{tile.stages = 3}}
+    tile.store %last, %dst[%c0, %c0] : !state -> !array""",
+    array="memref<?x128xi32>",
+    buffer="!tile.shared<1x128xi32>",
+    state="tensor<1x128xi32>",
+)
+for bounds in (1, 5, 2**63 - 1), (2**63 - 101, 2**63 - 1, 33), (-(2**63), 9, 2**62 + 1):
+    check_kernel(kernel, [src, *bounds], [sum_rows(*bounds)], ["sm_80"])
 
 # An index comes from a scalar loop that would never end for a trip past the last.
 kernel = write_kernel(

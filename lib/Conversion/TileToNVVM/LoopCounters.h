@@ -9,7 +9,8 @@ namespace tile {
 
 /// Upstream lowers `scf.for` to add the step and then compare, which goes on
 /// past the upper bound if the sum wraps. This makes each loop of `kernel` in
-/// which it might count its trips instead. An `index` is taken never to wrap.
+/// which it might count its trips instead, but for a loop over `index`
+/// that would first need 2^30 trips, or an array of 2^62 elements.
 void countTripsOfWrappingLoops(mlir::Operation *kernel);
 
 } // namespace tile
