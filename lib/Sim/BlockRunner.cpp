@@ -158,6 +158,8 @@ BlockRunner::Step BlockRunner::execute(const Instruction &instruction) {
     return executeMBarrierInit(instruction);
   case Opcode::MBarrierArrive:
     return executeMBarrierArrive(instruction);
+  case Opcode::MBarrierCredit:
+    return executeMBarrierCredit(instruction);
   case Opcode::MBarrierWait:
     return executeMBarrierWait(instruction);
   case Opcode::TensorLoad:

@@ -143,6 +143,7 @@ private:
   // ExecuteMBarriers.cpp
   Step executeMBarrierInit(const Instruction &instruction);
   Step executeMBarrierArrive(const Instruction &instruction);
+  Step executeMBarrierCredit(const Instruction &instruction);
   Step executeMBarrierWait(const Instruction &instruction);
   MBarrier *findMBarrier(uint32_t address, unsigned lane);
   MBarrier *useMBarrier(uint32_t address, Access access, bool isRemote = false);

@@ -191,6 +191,9 @@ Decoder::Outcome Decoder::decodeSynchronization() {
   if (auto wait = dyn_cast<NVVM::MBarrierTryWaitParityOp>(op))
     return emitMBarrier(Opcode::MBarrierWait,
                         {getSlot(wait.getAddr()), getSlot(wait.getPhase())});
+  if (auto credit = dyn_cast<NVVM::MBarrierCompleteTxOp>(op))
+    return emitMBarrier(Opcode::MBarrierCredit, {getSlot(credit.getAddr()),
+                                                 getSlot(credit.getTxcount())});
   if (auto expect = dyn_cast<NVVM::MBarrierExpectTxOp>(op))
     return emitMBarrier(
         Opcode::MBarrierArrive,

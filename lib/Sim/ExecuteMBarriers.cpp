@@ -185,6 +185,20 @@ BlockRunner::executeMBarrierArrive(const Instruction &instruction) {
   return Step::Done;
 }
 
+/// `complete_tx` is a copy that moves nothing.
+BlockRunner::Step
+BlockRunner::executeMBarrierCredit(const Instruction &instruction) {
+  Time time = addEvent(Timing::AsyncProxy);
+  for (unsigned lane : Lanes{select(instruction.predicate)}) {
+    MBarrier *barrier =
+        addCopy(read(instruction, 0)[lane], {time, lane}, instruction.isRemote);
+    if (!barrier)
+      return Step::Failed;
+    barrier->issuedBytes += read(instruction, 1)[lane];
+  }
+  return Step::Done;
+}
+
 BlockRunner::Step
 BlockRunner::executeMBarrierWait(const Instruction &instruction) {
   const Register &addresses = read(instruction, 0);

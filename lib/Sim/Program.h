@@ -100,6 +100,7 @@ enum class Opcode : uint8_t {
   MBarrierInit,   // address, arrivals
   MBarrierInval,  // address
   MBarrierArrive, // address, arrivals, expected bytes
+  MBarrierCredit, // address, bytes that count as copied
   MBarrierWait,   // address, parity
   TensorLoad,     // map, shared address, mbarrier, ranks, coordinates
   TensorStore,    // map, shared address, coordinates; the op of reduction

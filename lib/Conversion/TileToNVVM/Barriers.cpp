@@ -39,6 +39,12 @@ FailureOr<Value> tile::getMbarrier(Operation *op, Value mbarriers,
   return getElementAddress(emitter, *buffer, slot);
 }
 
+Value tile::mapToBlock(Emitter &emitter, Value address, Int block) {
+  return emitter.create<NVVM::MapaOp>(
+      emitter.getPointerType(unsigned(NVVM::NVVMMemorySpace::SharedCluster)),
+      address, Value(block));
+}
+
 static Lowered lowerWarpgroupBarrier(WarpgroupBarrierOp op,
                                      Operands<WarpgroupBarrierOp>,
                                      Emitter &emitter, const KernelLowering &) {
@@ -103,12 +109,7 @@ static Lowered lowerArrival(MbarrierArriveOp op,
   Int lane = emitter.getThread() % kWarpSize;
   emitter.syncWarp();
   emitter.emitIf(lane.ult(op.getCluster() ? getBlocksPerCluster(op) : 1), [&] {
-    Value mbarrier = *own;
-    if (op.getCluster())
-      mbarrier = emitter.create<NVVM::MapaOp>(
-          emitter.getPointerType(
-              unsigned(NVVM::NVVMMemorySpace::SharedCluster)),
-          mbarrier, Value(lane));
+    Value mbarrier = op.getCluster() ? mapToBlock(emitter, *own, lane) : *own;
     emitter.create<NVVM::MBarrierArriveOp>(Type(), mbarrier, /*count=*/Value());
   });
   return done();

@@ -27,6 +27,9 @@ mlir::FailureOr<mlir::Value> getMbarrier(mlir::Operation *op,
                                          Emitter &emitter,
                                          const KernelLowering &kernel);
 
+/// The same shared `address` in another `block` of the cluster.
+mlir::Value mapToBlock(Emitter &emitter, mlir::Value address, Int block);
+
 } // namespace tile
 
 #endif // TILE_LIB_CONVERSION_TILETONVVM_BARRIERS_H

@@ -47,16 +47,25 @@ static Operation *emitBoxLoad(Emitter &emitter, const TmaCopy::Box &box,
       /*predicate=*/Value());
 }
 
+/// Arrives at `mbarrier`, whose phase then also waits for `bytes`.
+static void emitExpectation(Emitter &emitter, Value mbarrier, int64_t bytes) {
+  emitter.create<NVVM::MBarrierArriveExpectTxOp>(
+      Type(), mbarrier, Value(emitter.i32(bytes)), NVVM::MemScopeKind::CTA,
+      /*relaxed=*/false, /*predicate=*/Value());
+}
+
+static unsigned countSharers(TmaLoadOp op) {
+  return op.getMulticast() ? getBlocksPerCluster(op) : 1;
+}
+
 /// Expects the whole tile, and fetches it or this block's share of it.
 static void emitLoads(TmaLoadOp op, const TmaCopy &copy, const Buffer &buffer,
                       Value mbarrier, Emitter &emitter) {
   int64_t bytes =
       op.getBuffer().getType().getNumElements() * buffer.view.elementBits / 8;
-  emitter.create<NVVM::MBarrierArriveExpectTxOp>(
-      Type(), mbarrier, Value(emitter.i32(bytes)), NVVM::MemScopeKind::CTA,
-      /*relaxed=*/false, /*predicate=*/Value());
+  emitExpectation(emitter, mbarrier, bytes);
 
-  unsigned numBlocks = op.getMulticast() ? getBlocksPerCluster(op) : 1;
+  unsigned numBlocks = countSharers(op);
   Int share = emitter.i32(0);
   Value blocks;
   if (numBlocks > 1) {
@@ -72,6 +81,21 @@ static void emitLoads(TmaLoadOp op, const TmaCopy &copy, const Buffer &buffer,
           nameBuffer(emitBoxLoad(emitter, box, mbarrier, blocks), buffer.name);
         });
       });
+}
+
+/// Arrives after a plain copy. The bytes of a multicast also tell each block
+/// that the others have freed the buffer, so each sends a byte in their place.
+static void signalFallback(TmaLoadOp op, Value mbarrier, Emitter &emitter) {
+  unsigned numBlocks = countSharers(op);
+  if (numBlocks == 1) {
+    emitter.create<NVVM::MBarrierArriveOp>(Type(), mbarrier, /*count=*/Value());
+    return;
+  }
+  emitExpectation(emitter, mbarrier, numBlocks);
+  for (unsigned block : llvm::seq(numBlocks))
+    emitter.create<NVVM::MBarrierCompleteTxOp>(
+        mapToBlock(emitter, mbarrier, emitter.i32(block)),
+        Value(emitter.i32(1)), NVVM::MemScopeKind::CLUSTER);
 }
 
 static Lowered lowerTmaLoad(TmaLoadOp op, Operands<TmaLoadOp> operands,
@@ -95,10 +119,8 @@ static Lowered lowerTmaLoad(TmaLoadOp op, Operands<TmaLoadOp> operands,
     emitPlainCopyIn(emitter, getCopyThreads(op, kernel.analysis),
                     copy.getWindow(), *buffer, fill);
     emitFenceAndBarrier(emitter);
-    emitter.emitIf(emitter.isFirstThread(), [&] {
-      emitter.create<NVVM::MBarrierArriveOp>(Type(), *mbarrier,
-                                             /*count=*/Value());
-    });
+    emitter.emitIf(emitter.isFirstThread(),
+                   [&] { signalFallback(op, *mbarrier, emitter); });
   };
   emitter.emitIf(copy.isLegal() & (isZeroFill(emitter, fill) |
                                    copy.getWindow().isInterior()),

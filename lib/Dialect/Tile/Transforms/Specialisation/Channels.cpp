@@ -143,7 +143,9 @@ std::optional<Batch> ChannelPlanner::matchBuffer(AllocOp allocation) {
       return std::nullopt;
     }
     batch.copies.push_back({allocation, copy, getWait(copy)});
-    batch.areMulticast.push_back(isSameInCluster(slice, kernel) &&
+    // A skipped copy would not tell the other blocks that its stage is free.
+    batch.areMulticast.push_back(!copy.getCondition() &&
+                                 isSameInCluster(slice, kernel) &&
                                  canMulticast(copy, analysis));
   }
   if (auto loop = dyn_cast<scf::ForOp>(block->getParentOp());
