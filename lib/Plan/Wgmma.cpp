@@ -2,7 +2,6 @@
 
 #include "tile/Plan/Wgmma.h"
 
-#include "tile/Hardware/Target.h"
 #include "tile/Layout/Subspace.h"
 #include "tile/Plan/Dot.h"
 #include "llvm/ADT/Sequence.h"
@@ -79,6 +78,22 @@ static std::optional<Bits> getRepeatedBits(const ThreadLayout &accumulator) {
   return left;
 }
 
+int64_t tile::getMaxWgmmaColumns(unsigned numWarps, int64_t numBlocks,
+                                 int64_t maxRegisters) {
+  // What ptxas 13.0 asks for beside the accumulator, with A in registers.
+  constexpr int64_t kSpareRegisters = 30;
+  // A producer may yet join the block.
+  int64_t numThreads = std::min((numWarps + kWarpsPerWarpgroup) * kWarpSize,
+                                kMaxThreadsPerBlock);
+  int64_t registers =
+      std::min(maxRegisters, kRegistersPerBlock / numThreads /
+                                 std::max<int64_t>(numBlocks, 1));
+  // Registers come in eights.
+  registers = std::max<int64_t>(registers, 0) / 8 * 8;
+  return llvm::bit_floor<uint64_t>(std::clamp(2 * (registers - kSpareRegisters),
+                                              kColumnGrain, kMaxWgmmaColumns));
+}
+
 Expected<WgmmaPlan> tile::planWgmma(const ThreadLayout &accumulator, int64_t k,
                                     unsigned elementBits, int64_t maxColumns) {
   const TileShape &shape = accumulator.shape;
@@ -102,6 +117,8 @@ Expected<WgmmaPlan> tile::planWgmma(const ThreadLayout &accumulator, int64_t k,
                .a;
 
   unsigned n = shape.getRank() - 1;
+  maxColumns =
+      std::min(maxColumns, getMaxWgmmaColumns(accumulator.getNumWarps()));
   int64_t width = kColumnGrain;
   while (width < maxColumns && (*repeated & shape.pack(n, width)))
     width *= 2;

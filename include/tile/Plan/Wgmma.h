@@ -10,6 +10,7 @@
 #ifndef TILE_PLAN_WGMMA_H
 #define TILE_PLAN_WGMMA_H
 
+#include "tile/Hardware/Target.h"
 #include "tile/Layout/ThreadLayout.h"
 #include "tile/Plan/Cost.h"
 #include "tile/Plan/SharedView.h"
@@ -74,6 +75,12 @@ struct WgmmaPlan {
 /// Checks what the extents and the warps decide, whatever the layouts.
 Error checkWgmmaShape(const TileShape &accumulator, int64_t k,
                       unsigned elementBits, unsigned numWarps);
+
+/// The most columns of an instruction in a block of `numWarps`, a power of two.
+/// ptxas cannot spill its accumulator, which must fit the registers that a
+/// thread has at the launch, when `numBlocks` share a multiprocessor.
+int64_t getMaxWgmmaColumns(unsigned numWarps, int64_t numBlocks = 1,
+                           int64_t maxRegisters = kMaxRegistersPerThread);
 
 /// Plans a dot with `k` terms of `elementBits` for each element of
 /// `accumulator`, or says why wgmma cannot serve.

@@ -94,6 +94,10 @@ check("f16", 192, 64, 32, a="km", warps=8)
 check("f16", 64, 8, 16, a="registers", warps=8)
 check("f16", 256, 64, 64, options=", split = [2, 2, 2]")
 
+# The more warps, the fewer registers, and so the narrower the instructions.
+check("f16", 256, 160, 16, warps=16)
+check("f16", 512, 80, 16, a="registers", warps=32)
+
 for dtype, a in itertools.product(["f32", "i8", *FP8], ["mk", "registers"]):
     check(dtype, 64, 40, 64, a=a)
 check("i8", 64, 32, 128, options=", unsigned_a")

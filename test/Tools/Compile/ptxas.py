@@ -46,6 +46,28 @@ expect(
 printf = f'gpu.printf "{"%ld" * 33}"{", %c0" * 33} : {", ".join(["index"] * 33)}'
 expect(compile_kernel(write_kernel("", printf)), "at most 32 values")
 
+# ptxas cannot spill the accumulator of one wgmma.
+for rows, columns, attributes in [
+    (256, 208, "tile.num_warps = 16"),
+    (512, 80, "tile.num_warps = 32"),
+    (64, 256, "tile.num_warps = 4, nvvm.maxnreg = 128 : i32"),
+    (128, 256, "tile.num_warps = 8, nvvm.minctasm = 2 : i32"),
+]:
+    kernel = write_kernel(
+        "%m: !in {tile.align = 16}, %out: memref<?x?xf32>",
+        """%a = tile.load %m[%c0, %c0] : !in -> !a
+        %b = tile.load %m[%c16, %c0] : !in -> !b
+        %zero = arith.constant dense<0.0> : !sum
+        %sum = tile.dot %a, %b, %zero {via = "wgmma"} : !a, !b -> !sum
+        tile.store %sum, %out[%c0, %c0] : !sum -> memref<?x?xf32>""",
+        attributes,
+        **{"in": "memref<?x?xf16>"},
+        a=f"tensor<{rows}x16xf16>",
+        b=f"tensor<16x{columns}xf16>",
+        sum=f"tensor<{rows}x{columns}xf32>",
+    )
+    expect(compile_kernel(kernel, *CUBIN))
+
 ASSEMBLY = '%r = llvm.inline_asm has_side_effects "nonsense $0;", "={}" : () -> i32'
 expect(
     compile_kernel(write_kernel("", ASSEMBLY.format("r")), *CUBIN),

@@ -3,6 +3,7 @@
 #include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 
 #include "mlir/IR/TypeUtilities.h"
+#include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -36,6 +37,17 @@ tile::describeWgmmaOperand(OpOperand &operand, const KernelAnalysis &analysis) {
   return describeWgmmaOperand(*view, operand.getOperandNumber());
 }
 
+/// The most columns under the bounds that the kernel sets on its registers.
+static int64_t getMaxColumns(Operation *op) {
+  auto kernel = op->getParentOfType<FunctionOpInterface>();
+  auto getBound = [&](StringRef name, int64_t otherwise) -> int64_t {
+    auto bound = kernel->getAttrOfType<IntegerAttr>(name);
+    return bound ? bound.getValue().getLimitedValue(INT32_MAX) : otherwise;
+  };
+  return getMaxWgmmaColumns(getNumWarps(op), getBound("nvvm.minctasm", 1),
+                            getBound("nvvm.maxnreg", kMaxRegistersPerThread));
+}
+
 Expected<WgmmaPlan> tile::planWgmma(Operation *op,
                                     const KernelAnalysis &analysis) {
   auto a = cast<ShapedType>(op->getOperand(0).getType());
@@ -51,11 +63,11 @@ Expected<WgmmaPlan> tile::planWgmma(Operation *op,
                      "the types",
                      input, other, sum);
 
-  int64_t maxColumns = kMaxWgmmaColumns;
+  int64_t maxColumns = getMaxColumns(op);
   if (isa<SharedType>(op->getOperand(1).getType()))
     if (auto b = expectedToOptional(
             describeWgmmaOperand(op->getOpOperand(1), analysis)))
-      maxColumns = b->maxLines;
+      maxColumns = std::min(maxColumns, b->maxLines);
   return planWgmma(getThreadLayout(op->getResult(0).getType()),
                    a.getShape().back(), input.getIntOrFloatBitWidth(),
                    maxColumns);
