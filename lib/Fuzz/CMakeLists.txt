@@ -10,6 +10,7 @@ tile_add_library(TileFuzzGenerator
   Masked.cpp
   Pipelines.cpp
   Shapes.cpp
+  Text.cpp
   Tiles.cpp
 
   USES

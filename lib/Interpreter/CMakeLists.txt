@@ -15,6 +15,7 @@ tile_add_library(TileInterpreter MLIR
   Print.cpp
   Values.cpp
   Views.cpp
+  Windows.cpp
 
   USES
   TileDialect
