@@ -71,7 +71,7 @@ static std::optional<std::string> narrowStore(StringRef line) {
       operands.push_back(operand.str());
       continue;
     }
-    operands.push_back(formatv("low{0}", operands.size()));
+    operands.push_back(formatv("%low{0}", operands.size()));
     conversions += formatv(".reg .b{0} {1}; cvt.u{0}.u{2} {1}, {3}; ",
                            storedBits, operands.back(), bits, operand);
   }

@@ -39,18 +39,22 @@ Expected<Format> sim::parseFormat(StringRef text, mlir::TypeRange arguments) {
     piece.conversion += take("0123456789", kMaxDigitsOfWidth);
     piece.conversion += take(".", 1);
     piece.conversion += take("0123456789", kMaxDigitsOfWidth);
-    take("hl", 2);
+    bool isLong = !take("l", 2).empty();
     char letter = text.empty() ? '\0' : text.front();
     bool isFloat = kFloatConversions.contains(letter);
     size_t index = format.size() - 1;
     if (!isFloat && !kIntegerConversions.contains(letter))
       return makeError("conversion {0} of the format is none of {1}{2}", index,
                        kIntegerConversions, kFloatConversions);
-    if (index >= arguments.size() || !arguments[index].isIntOrFloat() ||
-        arguments[index].getIntOrFloatBitWidth() > 64 ||
-        arguments[index].isInteger() == isFloat)
-      return makeError("conversion {0} of the format needs {1}", index,
-                       isFloat ? "a float" : "an integer");
+    // Upstream's lowering widens floats, but not integers.
+    unsigned width = isLong ? 64 : 32;
+    if (index >= arguments.size() ||
+        !(isFloat ? isa<mlir::FloatType>(arguments[index]) &&
+                        arguments[index].getIntOrFloatBitWidth() <= 64
+                  : arguments[index].isInteger(width)))
+      return makeError(
+          "conversion {0} of the format needs {1}", index,
+          isFloat ? "a float" : formatv("an integer of {0} bits", width).str());
     piece.conversion += isFloat || letter == 'c' ? "" : "ll";
     piece.conversion += letter;
     piece.type = getScalarType(arguments[index]);
@@ -74,7 +78,7 @@ void sim::printFormat(const Format &format, ArrayRef<uint64_t> arguments,
       stream << llvm::format(conversion, decodeFloat(bits, piece.type));
     else if (letter == 'c')
       stream << llvm::format(conversion, int(bits));
-    else if ((letter == 'd' || letter == 'i') && piece.type.width > 1)
+    else if (letter == 'd' || letter == 'i')
       stream << llvm::format(
           conversion, (long long)llvm::SignExtend64(bits, piece.type.width));
     else

@@ -28,11 +28,13 @@ tile_add_library(TileToNVVM MLIR
   Patterns.cpp
   PlainCopy.cpp
   Print.cpp
+  Printf.cpp
   Refusals.cpp
   Requirements.cpp
   Shapes.cpp
   SharedMemory.cpp
   Slices.cpp
+  SmallFloatOps.cpp
   SmallFloats.cpp
   TensorMaps.cpp
   TileToNVVM.cpp

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Casts.h"
-
+#include "FloatOps.h"
+#include "Patterns.h"
 #include "SmallFloats.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
@@ -155,13 +155,6 @@ static Lowered lowerToFloat(Op op, Operands<Op> operands, Emitter &emitter,
   });
 }
 
-static arith::RoundingMode getRounding(Operation *op) {
-  constexpr auto kDefault = arith::RoundingMode::to_nearest_even;
-  auto truncation = dyn_cast<arith::TruncFOp>(op);
-  return truncation ? truncation.getRoundingmode().value_or(kDefault)
-                    : kDefault;
-}
-
 template <typename Op>
 static Lowered lowerFloatCast(Op op, Operands<Op> operands, Emitter &emitter,
                               const KernelLowering &kernel) {
@@ -236,42 +229,4 @@ void tile::populateCastPatterns(LoweringPatterns &patterns) {
   patterns.add(lowerToFloat<arith::SIToFPOp>);
   patterns.add(lowerToFloat<arith::UIToFPOp>);
   patterns.add(lowerTruncation);
-}
-
-void tile::splitCastsToSmallFloats(Operation *kernel) {
-  kernel->walk([](Operation *op) {
-    if (!isa<arith::SIToFPOp, arith::UIToFPOp>(op) || !hasSmallFloats(op))
-      return;
-    Value result = op->getResult(0);
-    Type small = result.getType(), wide = getWorkingFloat(op);
-    auto tile = dyn_cast<ShapedType>(small);
-    result.setType(tile ? tile.clone(wide) : wide);
-    OpBuilder builder(op->getNextNode());
-    auto narrowed =
-        arith::TruncFOp::create(builder, op->getLoc(), small, result);
-    result.replaceAllUsesExcept(narrowed, narrowed);
-  });
-}
-
-LogicalResult tile::lowerSmallFloats(Operation *kernel, const Target &target) {
-  WalkResult walk = kernel->walk([&](Operation *op) -> WalkResult {
-    if (computesOnSmallFloats(op))
-      return reportUnprepared(op, "it computes on floats of at most 8 bits",
-                              "tile-decompose-ops");
-    if (!isa<arith::ExtFOp, arith::TruncFOp>(op) || !hasSmallFloats(op) ||
-        !isa<FloatType>(op->getResultTypes()[0]))
-      return success();
-    OpBuilder builder(op);
-    Emitter emitter(builder, op->getLoc());
-    constexpr Bits kOnly = 0;
-    Fragment source(emitter, op->getOperand(0).getType());
-    source.set(kOnly, op->getOperand(0));
-    op->getResult(0).replaceAllUsesWith(
-        convertSmallFloats(emitter, target, source, kOnly,
-                           op->getResultTypes()[0], getRounding(op))
-            .get(kOnly));
-    op->erase();
-    return success();
-  });
-  return failure(walk.wasInterrupted());
 }

@@ -33,3 +33,10 @@ Int tile::roundsAwayFromZero(Emitter &emitter, arith::RoundingMode mode,
              ? emitter.i1(false)
              : isPositive.eq(int(mode == arith::RoundingMode::upward));
 }
+
+arith::RoundingMode tile::getRounding(Operation *op) {
+  constexpr auto kDefault = arith::RoundingMode::to_nearest_even;
+  auto truncation = dyn_cast<arith::TruncFOp>(op);
+  return truncation ? truncation.getRoundingmode().value_or(kDefault)
+                    : kDefault;
+}

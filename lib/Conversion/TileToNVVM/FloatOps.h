@@ -16,6 +16,9 @@ Int compare(Emitter &emitter, mlir::Value left,
 /// Rounds or widens a float to another type.
 mlir::Value resizeFloat(Emitter &emitter, mlir::Value number, mlir::Type type);
 
+/// How the cast `op` rounds.
+mlir::arith::RoundingMode getRounding(mlir::Operation *op);
+
 /// Whether an inexact number of that sign grows in magnitude, in a `mode` other
 /// than the two to the nearest.
 Int roundsAwayFromZero(Emitter &emitter, mlir::arith::RoundingMode mode,

@@ -1,10 +1,11 @@
 //===- KernelToLLVM.cpp - Applies upstream's conversions to kernels -------===//
 
-#include "Casts.h"
 #include "ExactArithmetic.h"
 #include "LoopCounters.h"
 #include "Math.h"
+#include "Printf.h"
 #include "Refusals.h"
+#include "SmallFloatOps.h"
 #include "TensorMaps.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -217,7 +218,8 @@ static LogicalResult convertKernel(gpu::GPUFuncOp kernel,
   Expected<Target> target = Target::get(manifest->target);
   if (!target)
     return emitError(kernel.getLoc(), toString(target.takeError()));
-  if (failed(lowerSmallFloats(kernel, *target)))
+  if (failed(promotePrintedValues(kernel)) ||
+      failed(lowerSmallFloats(kernel, *target)))
     return failure();
   expandOps(kernel);
   removeRedundancy(kernel);

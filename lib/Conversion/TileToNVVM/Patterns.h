@@ -98,6 +98,7 @@ mlir::LogicalResult reportUnprepared(mlir::Operation *op, const Twine &problem,
 
 void populateBarrierPatterns(LoweringPatterns &patterns);
 void populateBufferPatterns(LoweringPatterns &patterns);
+void populateCastPatterns(LoweringPatterns &patterns);
 void populateCombinePatterns(LoweringPatterns &patterns);
 void populateConvertLayoutPatterns(LoweringPatterns &patterns);
 void populateCpAsyncPatterns(LoweringPatterns &patterns);

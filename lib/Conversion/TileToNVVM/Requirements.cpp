@@ -24,24 +24,31 @@ static constexpr int64_t kMaxStaticSharedBytes = 49152;
 static constexpr unsigned kMaxPrintfArguments = 32;
 
 /// ptxas takes the first four for its own words, although it accepts the names
-/// of instructions. A kernel may call the others.
+/// of instructions. The next is a label in upstream's wait for an mbarrier. A
+/// kernel may call the others.
 static bool isReservedName(StringRef name) {
   return llvm::is_contained({"A7", "WARP_SZ", "function_name", "inlined_at",
-                             "__assertfail", "vprintf"},
+                             "DONE", "__assertfail", "vprintf"},
                             name) ||
          name.starts_with("__nv_");
 }
 
-static LogicalResult checkName(gpu::GPUFuncOp kernel) {
-  StringRef name = kernel.getName();
-  if (name.empty() || llvm::isDigit(name.front()) || name == "_" ||
-      !llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; }))
-    return emitError(kernel.getLoc(), "PTX cannot name a kernel '")
-           << name
+/// `symbol` is a kernel or a global.
+static LogicalResult checkName(SymbolOpInterface symbol) {
+  StringRef name = symbol.getName();
+  bool isKernel = isa<gpu::GPUFuncOp>(*symbol);
+  StringRef kind = isKernel ? "kernel" : "global";
+  // LLVM replaces the other signs in the name of a private global.
+  bool isSpelt =
+      (!isKernel && symbol.isPrivate()) ||
+      llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_'; });
+  if (name.empty() || llvm::isDigit(name.front()) || name == "_" || !isSpelt)
+    return emitError(symbol.getLoc(), "PTX cannot name a ")
+           << kind << " '" << name
            << "'; use letters, digits and '_', and do not start with a digit";
   if (isReservedName(name))
-    return emitError(kernel.getLoc(), "CUDA reserves the name '")
-           << name << "'; rename the kernel";
+    return emitError(symbol.getLoc(), "CUDA reserves the name '")
+           << name << "'; rename the " << kind;
   return success();
 }
 
@@ -127,6 +134,9 @@ static LogicalResult checkOp(Operation *op, gpu::GPUFuncOp kernel,
                              const Target &target) {
   if (isa<gpu::BlockDimOp, gpu::GlobalIdOp, gpu::ThreadIdOp>(op))
     return checkBlockSize(op, kernel);
+  if (auto use = dyn_cast<memref::GetGlobalOp>(op))
+    return checkName(SymbolTable::lookupNearestSymbolFrom<SymbolOpInterface>(
+        op, use.getNameAttr()));
   if (isa<gpu::PrintfOp>(op) && op->getNumOperands() > kMaxPrintfArguments)
     return emitError(op->getLoc())
            << "expected at most " << kMaxPrintfArguments
@@ -183,7 +193,7 @@ static LogicalResult checkStaticSharedBytes(gpu::GPUFuncOp kernel,
 
 LogicalResult tile::checkRequirements(gpu::GPUFuncOp kernel,
                                       const Target &target) {
-  if (failed(checkName(kernel)) ||
+  if (failed(checkName(cast<SymbolOpInterface>(*kernel))) ||
       failed(checkStaticSharedBytes(kernel, target)))
     return failure();
   if (getBlocksPerCluster(kernel) > 1 && !target.hasTma())
@@ -192,6 +202,28 @@ LogicalResult tile::checkRequirements(gpu::GPUFuncOp kernel,
            << "; compile for sm_90a, or drop known_cluster_size";
   WalkResult result = kernel.walk(
       [&](Operation *op) { return WalkResult(checkOp(op, kernel, target)); });
+  return failure(result.wasInterrupted());
+}
+
+LogicalResult tile::checkViews(Operation *kernel,
+                               const KernelAnalysis &analysis) {
+  // Upstream takes a product that it folds to -2^63 for the mark of a dynamic
+  // number, and then crashes.
+  auto isMark = [](const llvm::KnownBits &number) {
+    return number.isConstant() && number.getConstant().isMinSignedValue();
+  };
+  WalkResult result = kernel->walk([&](memref::SubViewOp op) -> WalkResult {
+    KnownMemref view = analysis.getKnownMemref(op);
+    // The root's own offset is yet to be added.
+    bool isFar =
+        view.offset.isConstant() && !view.offset.getConstant().isSignedIntN(63);
+    if (!isFar && llvm::none_of(view.strides, isMark))
+      return success();
+    return emitError(
+        op.getLoc(),
+        "the offset or a stride of this view overflows; keep it within its "
+        "array, and give a dimension of one element the step 1");
+  });
   return failure(result.wasInterrupted());
 }
 

@@ -15,6 +15,10 @@ namespace tile {
 mlir::LogicalResult checkRequirements(mlir::gpu::GPUFuncOp kernel,
                                       const Target &target);
 
+/// Refuses a subview whose constant offset or strides overflow.
+mlir::LogicalResult checkViews(mlir::Operation *kernel,
+                               const KernelAnalysis &analysis);
+
 /// Refuses a kernel whose parameters and tensor maps no launch can pass.
 mlir::LogicalResult checkParameterBytes(mlir::gpu::GPUFuncOp kernel,
                                         const Manifest &manifest);

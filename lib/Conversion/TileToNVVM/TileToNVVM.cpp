@@ -1,9 +1,9 @@
 //===- TileToNVVM.cpp - Turns a kernel into the code of one thread --------===//
 
-#include "Casts.h"
 #include "Frame.h"
 #include "Refusals.h"
 #include "Requirements.h"
+#include "SmallFloatOps.h"
 #include "TensorMaps.h"
 #include "WarpRoles.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -204,6 +204,8 @@ static LogicalResult convertKernel(FunctionOpInterface kernel) {
 
   splitCastsToSmallFloats(function);
   KernelAnalysis analysis(function);
+  if (failed(checkViews(function, analysis)))
+    return failure();
   bool mayRace = mayLackBarriers(function, analysis);
   KernelLowering lowering{analysis, *target};
   lowering.perThreadOps = findPerThreadOps(function);

@@ -110,10 +110,14 @@ MemoryAccess WindowAccess::getAccess(Places &places, Bits first,
   std::optional<Int> distance;
   if (rows) {
     unsigned dim = window.countLeadingDims();
-    Int row = emitter.toBits(rows->get(view.shape.unpack(first, 0))).extend();
+    Int given = emitter.toBits(rows->get(view.shape.unpack(first, 0)));
+    Int row = given.extend();
     distance = row * window.strides[dim];
     predicate = predicate & places.held.isElement(first) &
                 (window.indices[dim] + row).ult(window.sizes[dim]);
+    // The sum of two negative numbers of 64 bits may wrap into the array.
+    if (given.getWidth() == 64)
+      predicate = predicate & (window.indices[dim] & row).sge(0);
   }
   if (mask)
     predicate = predicate & emitter.wrap(mask->get(first));

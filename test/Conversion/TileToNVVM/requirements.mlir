@@ -119,6 +119,29 @@ gpu.module @kernels {
 
 // -----
 
+gpu.module @kernels {
+  // expected-error @+1 {{PTX cannot name a global 'my.table'}}
+  memref.global @my.table : memref<4xi8, 3> = uninitialized
+  gpu.func @k() kernel attributes {tile.num_warps = 1} {
+    %c0 = arith.constant 0 : index
+    %zero = arith.constant 0 : i8
+    %table = memref.get_global @my.table : memref<4xi8, 3>
+    memref.store %zero, %table[%c0] : memref<4xi8, 3>
+    gpu.return
+  }
+}
+
+// -----
+
+gpu.module @kernels {
+  // expected-error @+1 {{CUDA reserves the name 'DONE'; rename the kernel}}
+  gpu.func @DONE() kernel attributes {tile.num_warps = 1} {
+    gpu.return
+  }
+}
+
+// -----
+
 !odd = memref<2xf32, strided<[2]>>
 gpu.module @kernels {
   gpu.func @k(%src: !odd, %dst: !odd) kernel attributes {tile.num_warps = 1} {

@@ -2,7 +2,7 @@
 
 // Conversion/TileToNVVM/narrowing.py checks the values, where there is a GPU.
 // CHECK: add.rn.f64 [[SUM:%rd[0-9]+]], %
-// CHECK: cvt.u32.u64 low0, [[SUM]]; st.global.b32 {{.*}}, {low0};
+// CHECK: cvt.u32.u64 %low0, [[SUM]]; st.global.b32 {{.*}}, {%low0};
 // CHECK: xor.b16 {{.*}}, 0x8000;
 gpu.module @kernels {
   gpu.func @k(%x: f64, %low: memref<128xi32>, %m: memref<128xbf16>, %n: memref<128xf32>) kernel {

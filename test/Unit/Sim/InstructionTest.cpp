@@ -342,4 +342,5 @@ TEST_F(Instructions, UnknownOnesAreErrors) {
                "do not match its constraints");
   EXPECT_FAULT(run(R"(gpu.printf "%n", %tid : i32)"), "conversion 0");
   EXPECT_FAULT(run(R"(gpu.printf "%d %d", %tid : i32)"), "needs an integer");
+  EXPECT_FAULT(run(R"(gpu.printf "%lld", %tid : i32)"), "of 64 bits");
 }

@@ -1,13 +1,12 @@
-//===- Casts.h - Casts from and to narrow types -----------------*- C++ -*-===//
+//===- SmallFloatOps.h - Ops that upstream cannot lower ---------*- C++ -*-===//
 
-#ifndef TILE_LIB_CONVERSION_TILETONVVM_CASTS_H
-#define TILE_LIB_CONVERSION_TILETONVVM_CASTS_H
+#ifndef TILE_LIB_CONVERSION_TILETONVVM_SMALLFLOATOPS_H
+#define TILE_LIB_CONVERSION_TILETONVVM_SMALLFLOATOPS_H
 
-#include "Patterns.h"
+#include "mlir/IR/Operation.h"
+#include "tile/Hardware/Target.h"
 
 namespace tile {
-
-void populateCastPatterns(LoweringPatterns &patterns);
 
 /// Makes two of each cast from integers to small floats, as
 /// `tile-decompose-ops` did before upstream's canonicalization joined them
@@ -21,4 +20,4 @@ mlir::LogicalResult lowerSmallFloats(mlir::Operation *kernel,
 
 } // namespace tile
 
-#endif // TILE_LIB_CONVERSION_TILETONVVM_CASTS_H
+#endif // TILE_LIB_CONVERSION_TILETONVVM_SMALLFLOATOPS_H
