@@ -50,6 +50,18 @@ ThreadLayout tile::getSeparableLayout(const ThreadLayout &layout,
   return result;
 }
 
+ThreadLayout tile::raiseWarps(const ThreadLayout &layout, unsigned dim) {
+  Bits mask = layout.shape.getMask(dim);
+  Bits warps = mask & layout.warps.getSupport();
+  BitMatrix from = getUnits(mask & ~warps).concat(getUnits(warps));
+  BitMatrix to = getUnits(mask);
+  auto move = [&](Bits column) {
+    return (column & ~mask) | to.apply(*from.solve(column & mask));
+  };
+  return {layout.shape, layout.registers.map(move), layout.lanes.map(move),
+          layout.warps.map(move)};
+}
+
 Bits tile::getReducedCoordinate(const TileShape &shape, Bits coordinate,
                                 unsigned dim) {
   Bits below = lowBits(shape.getShift(dim));

@@ -23,6 +23,10 @@ bool isSeparable(const ThreadLayout &layout, unsigned dim);
 /// A separable layout that is close to `layout`.
 ThreadLayout getSeparableLayout(const ThreadLayout &layout, unsigned dim);
 
+/// The separable `layout` with its warps along `dim` on the highest bits of the
+/// index, so that a scan passes only their totals through shared memory.
+ThreadLayout raiseWarps(const ThreadLayout &layout, unsigned dim);
+
 /// The coordinate in a tile of `shape` without dimension `dim`.
 Bits getReducedCoordinate(const TileShape &shape, Bits coordinate,
                           unsigned dim);

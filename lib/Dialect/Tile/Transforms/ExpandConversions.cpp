@@ -14,6 +14,7 @@
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/Transforms/Passes.h"
 #include "tile/Plan/Bitcast.h"
+#include "tile/Plan/Candidates.h"
 #include "tile/Plan/Conversion.h"
 #include "tile/Plan/Reduction.h"
 #include "tile/Plan/Reshape.h"
@@ -187,6 +188,18 @@ template <typename CombineOp>
 void Expansion::expandCombine(CombineOp op) {
   ThreadLayout layout =
       getSeparableLayout(getLayout(op.getSources()[0]), op.getDim());
+  // Unlike the op itself, a conversion can take rounds through little scratch.
+  auto countScratch = [&](const ThreadLayout &candidate) {
+    auto plan = isa<ScanOp>(op) ? planScan : planReduce;
+    return plan(candidate, op.getDim(),
+                llvm::map_to_vector(op.getSources(), getElementBits))
+        .scratchBytes;
+  };
+  if (unsigned bytes = countScratch(layout); bytes > budget.getFreeBytes(op))
+    if (ThreadLayout thrifty =
+            raiseWarps(moveWarpsOff(layout, op.getDim()), op.getDim());
+        countScratch(thrifty) < bytes && !isTooLarge(thrifty))
+      layout = thrifty;
   for (OpOperand &use : op.getSourcesMutable())
     convertOperand(use, layout);
   for (OpResult result : op->getResults())

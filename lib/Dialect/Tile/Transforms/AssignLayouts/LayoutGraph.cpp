@@ -119,10 +119,12 @@ void Propagation::spread() {
     auto [node, choice] = fresh.front();
     for (auto [index, other] : links[node]) {
       Id id = graph.nodes[node].choices[choice][index];
+      const LayoutNode &neighbour = graph.nodes[other.node];
+      unsigned port = neighbour.relation->getFirstAlike(other.index);
       if (id != LayoutPool::kAny &&
           graph.pool.countElements(id) <= kMaxElementsPerThread &&
-          graph.nodes[other.node].choices.size() < kMaxChoices &&
-          offers.insert({other.node, other.index, id}).second)
+          neighbour.choices.size() < kMaxChoices &&
+          offers.insert({other.node, port, id}).second)
         add(other, graph.pool[id]);
     }
   }

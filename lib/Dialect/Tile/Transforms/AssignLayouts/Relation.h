@@ -47,6 +47,9 @@ public:
     return {{layout}};
   }
 
+  /// The first port that gives the same proposals as `port`.
+  virtual unsigned getFirstAlike(unsigned port) const { return port; }
+
   /// The cost of one execution, without accesses to the op's buffer.
   virtual Cost getCost(const PortLayouts &layouts) const { return 0; }
 };

@@ -56,6 +56,10 @@ public:
     return proposals;
   }
 
+  unsigned getFirstAlike(unsigned port) const override {
+    return std::min(port, 1u);
+  }
+
   Cost getCost(const PortLayouts &layouts) const override {
     return layouts[1] ? 0 : estimateSharedRoute(op, *layouts[0]);
   }
@@ -165,8 +169,10 @@ public:
                  ? Proposals{getChoice(fallback)}
                  : Proposals();
     ThreadLayout separable = getSeparableLayout(layout, dim);
-    Proposals proposals = {getChoice(separable),
-                           getChoice(moveWarpsOff(separable, dim))};
+    ThreadLayout moved = moveWarpsOff(separable, dim);
+    Proposals proposals = {getChoice(separable), getChoice(moved)};
+    if (plan == planScan)
+      proposals.push_back(getChoice(raiseWarps(moved, dim)));
     // It may be written, and will then be converted.
     if (port == 0)
       proposals.push_back({layout});
