@@ -106,6 +106,18 @@ Error TextChecker::countOp() {
                    kMaxInstructions);
 }
 
+/// The bits of the integer type that `word` is, or ends in after a shape.
+static uint64_t getIntegerWidth(StringRef word) {
+  if (!llvm::isDigit(word.back()))
+    return 0;
+  StringRef type = word.ltrim("0123456789x");
+  uint64_t bits = 0;
+  if (type.consume_front("i") || type.consume_front("si") ||
+      type.consume_front("ui"))
+    type.getAsInteger(10, bits);
+  return bits;
+}
+
 Error TextChecker::checkWord(StringRef word) {
   if (word.ends_with(".func"))
     numKernelOps =
@@ -114,6 +126,10 @@ Error TextChecker::checkWord(StringRef word) {
     return makeError("expected at most {0} characters in a number, a shape or "
                      "a keyword, got {1}; use fewer digits or dimensions",
                      kMaxWordLength, word.size());
+  if (getIntegerWidth(word) > kMaxIntegerTypeBits)
+    return makeError("expected integers of at most {0} bits; a kernel computes "
+                     "on i64 at most, so use that",
+                     kMaxIntegerTypeBits);
   if (word == "floordiv" || word == "ceildiv" || word == "mod")
     return countOperator();
   return Error::success();

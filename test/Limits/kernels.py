@@ -97,6 +97,28 @@ def with_combiner_ops(count: int) -> str:
     )
 
 
+def with_copies(count: int) -> str:
+    buffer = "!tile.shared<128x128xf32>"
+    copy = f"tile.async_copy %a[%c0, %c0], %b : memref<?x?xf32> -> {buffer}"
+    copies = (f"%k{i} = {copy}\ntile.async_wait %k{i}\n" for i in range(count))
+    return write_kernel(f"%b = tile.alloc : {buffer}\n{''.join(copies)}")
+
+
+def with_replicated_ops(count: int) -> str:
+    tile = f"tensor<1x4096xf32, {WHOLE_ROWS}>"
+    ops = "".join(f"%t{i + 1} = arith.negf %t{i} : {tile}\n" for i in range(count))
+    start = f"%t0 = arith.constant dense<1.0> : {tile}\n"
+    return write_kernel(start + ops, attributes="tile.num_warps = 4")
+
+
+def with_buffer(size: int) -> str:
+    buffer = f"!tile.shared<{size}xi8>"
+    return write_kernel(
+        f"""%b = tile.alloc : {buffer}
+        %v = tile.subview %b[0] : {buffer} -> !tile.shared<1xi8>"""
+    )
+
+
 def with_concatenated(count: int) -> str:
     pieces, types = (", ".join([each] * count) for each in ("%t", "tensor<1xf32>"))
     return write_kernel(
@@ -148,6 +170,9 @@ LIMITS: list[tuple[Callable[[int], str], int, str]] = [
     (with_depth, 128, "nested at most 128 deep"),
     (with_ops, 1023, "at most 1048576 instructions"),
     (with_combiner_ops, 1021, "at most 1048576 instructions"),
+    (with_copies, 1022, "at most 1048576 instructions"),
+    (with_replicated_ops, 255, "at most 1048576 instructions"),
+    (with_buffer, 232_448, "bytes of shared memory"),
     (with_concatenated, 1024, "at most 1024 pieces"),
     (with_stages, 32, "at most 32 stages"),
     (with_pieces, 1024, "at most 1024 pieces"),

@@ -35,6 +35,51 @@ for numbers in [
         copy_view(*numbers),
     )
 
+assert_refused(["tile-compile", "-"], copy_view(0, 1, -HUGE - 1, 0), "overflows")
+STEPPED = "memref<1x32xf32, strided<[?, 1]>>"
+assert_refused(
+    ["tile-compile", "-"],
+    write_kernel(
+        f"""%v = memref.subview %a[0, 0] [1, 32] [{2**58}, 1]
+            : memref<4x32xf32> to {STEPPED}
+        %t = tile.load %v[%c0, %c0] : {STEPPED} -> {TILE}
+        tile.store %t, %a[%c0, %c0] : {TILE} -> memref<4x32xf32>""",
+        "memref<4x32xf32>",
+    ),
+    "a stride of this view overflows",
+)
+
+# Indices that wrap around: a gather's sum, and rows that a cast makes 0, 64, -128.
+WRAPPED_SUM = f"""%rows = tensor.splat %c{-HUGE - 1} : tensor<4xindex>
+    %t = tile.gather %a[%c{-HUGE - 1}, %c0] rows(%rows : tensor<4xindex>)
+        : {ARRAY} -> {TILE}
+    tile.store %t, %a[%c0, %c0] : {TILE} -> {ARRAY}"""
+WRAPPED_CAST = f"""%shift = arith.constant 24 : i32
+    %trips = memref.dim %a, %c1 : {ARRAY}
+    scf.for %i = %c0 to %trips step %c1 {{
+      %wide = arith.shli %i, %c30 : index
+      %short = arith.index_cast %wide : index to i32
+      %high = arith.shrsi %short, %shift : i32
+      %row = arith.index_cast %high : i32 to index
+      %t = tile.load %a[%row, %c0] : {ARRAY} -> tensor<32x32xf32>
+      %u = arith.addf %t, %t : tensor<32x32xf32>
+      tile.store %u, %a[%row, %c0] : tensor<32x32xf32> -> {ARRAY}
+    }} {{tile.stages = 6}}"""
+for body in WRAPPED_SUM, WRAPPED_CAST:
+    assert_accepted(
+        ["tile-run", "-", "--device", "sim", "--check", "--arg", "random:128x8"],
+        write_kernel(body),
+    )
+
+CYCLE = f"""builtin.module {{
+      %x = tile.convert_layout %y : {TILE} -> {TILE}
+      %y = tile.convert_layout %x : {TILE} -> {TILE}
+      tile.print %y : {TILE}
+    }}"""
+assert_accepted(["tile-opt", "-", "--canonicalize"], write_kernel(CYCLE))
+for name in "--tile-remove-conversions", "--tile-simplify-kernels":
+    assert_refused(["tile-opt", "-", name], write_kernel(CYCLE), "have no order")
+
 NO_BITS = f"""%z = arith.constant 0 : i0
     %y = arith.divui %z, %z : i0
     %i = arith.index_cast %y : i0 to index

@@ -89,6 +89,10 @@ PART = "#a = [unit]\n#b = #a\n#c = [#a, #b]\n// -----\n"
 assert_accepted([*OPT, "--split-input-file"], PART * 100)
 assert_refused(OPT, "#a = [\n" + "#a, " * 100, "undefined symbol alias")
 
+for text in "1 : i{}", "dense<1> : tensor<2x2xui{}>":
+    assert_accepted(OPT, attach(text.format(1024)))
+    assert_refused(OPT, attach(text.format(1025)), "at most 1024 bits")
+
 for write in nest_regions, nest_attributes:
     assert_accepted(OPT, to_bytecode(write(256)))
 assert_refused(OPT, to_bytecode(nest_regions(257)), "regions are " + DEEP)

@@ -33,6 +33,9 @@ constexpr unsigned kMaxAffineOperators = 1024;
 /// The longest number or shape. MLIR parses both in quadratic time.
 constexpr unsigned kMaxWordLength = 4096;
 
+/// The widest integer type. Each constant of one takes its full width.
+constexpr unsigned kMaxIntegerTypeBits = 1024;
+
 /// The most text that all uses of aliases stand for. An alias that uses
 /// another twice doubles it.
 constexpr uint64_t kMaxAliasedBytes = uint64_t(256) << 20;
@@ -63,8 +66,7 @@ constexpr uint64_t kMaxInstructions = 1 << 20;
 /// The most stages of a pipelined loop.
 constexpr int64_t kMaxStages = 32;
 
-/// The most pieces that a dot is split into, or that are concatenated. Choosing
-/// their layouts takes quadratic time.
+/// The most pieces that a dot is split into, or that are concatenated.
 constexpr int64_t kMaxPieces = 1024;
 
 // Launches

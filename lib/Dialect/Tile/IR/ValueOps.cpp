@@ -30,7 +30,8 @@ LogicalResult ConvertLayoutOp::verify() {
 // Two conversions do not fold into one, which might need scratch where neither
 // did. `tile-remove-conversions` merges them by cost.
 OpFoldResult ConvertLayoutOp::fold(FoldAdaptor adaptor) {
-  if (isKept(*this) || getScratch())
+  // In a graph region it may convert its own result.
+  if (isKept(*this) || getScratch() || getSource() == getResult())
     return {};
   if (getSource().getType() == getType())
     return getSource();

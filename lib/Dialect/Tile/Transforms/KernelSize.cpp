@@ -18,6 +18,13 @@ static uint64_t getEvenShare(ShapedType type, Operation *op) {
                           getNumWarps(op) * getWarpSize(op));
 }
 
+/// The same, but as many as the layout of a tile gives a thread, if it has one.
+static uint64_t getShare(Type type, Operation *op) {
+  if (isTile(type) && getLayoutAttr(type))
+    return getThreadLayout(type).countLiveRegisters(kMaxElementsPerThread);
+  return getEvenShare(cast<ShapedType>(type), op);
+}
+
 /// The bits of a value that one thread holds, if a tile is spread evenly.
 static uint64_t countHeldBits(Type type, Operation *op) {
   if (auto tile = dyn_cast<RankedTensorType>(type))
@@ -109,21 +116,19 @@ static uint64_t estimateInstructions(Operation *op) {
   constexpr uint64_t kProductsPerMma = 64;
 
   if (auto dot = dyn_cast<DotOp>(op))
-    return llvm::divideCeil(getEvenShare(dot.getType(), op) *
+    return llvm::divideCeil(getShare(dot.getType(), op) *
                                 dot.getA().getType().getShape().back(),
                             getMmaInput(dot) ? kProductsPerMma : 1);
-  if (auto access = dyn_cast<GlobalAccessOp>(op);
-      access && isTile(access.getLocal().getType()))
-    return kPerAccess *
-           getEvenShare(cast<ShapedType>(access.getLocal().getType()), op);
+  if (auto access = dyn_cast<GlobalAccessOp>(op))
+    return kPerAccess * getShare(access.getLocal().getType(), op);
   uint64_t count = 1;
   if (isa<ExtractSliceOp>(op) || op->hasTrait<OpTrait::ConstantLike>())
     return count;
   for (TypeRange types :
        {TypeRange(op->getOperands()), TypeRange(op->getResults())})
     for (Type type : types)
-      if (auto tile = dyn_cast<RankedTensorType>(type))
-        count = std::max(count, getEvenShare(tile, op));
+      if (isTile(type))
+        count = std::max(count, getShare(type, op));
   return count;
 }
 
@@ -176,8 +181,11 @@ LogicalResult tile::detail::checkSize(FunctionOpInterface kernel) {
 LogicalResult tile::detail::checkBufferSizes(FunctionOpInterface kernel) {
   int64_t bytes = 0;
   kernel.walk([&](AllocOp op) {
-    if (getEvenShare(op.getType(), op) > kMaxElementsPerThread)
-      bytes = std::max(bytes, getAllocationBytes(op.getType()));
+    // The target may not be set yet, so only what none can hold is refused.
+    int64_t own = getAllocationBytes(op.getType());
+    if (getEvenShare(op.getType(), op) > kMaxElementsPerThread ||
+        (!op->use_empty() && own > Target::getAll().back().sharedBytesPerBlock))
+      bytes = std::max(bytes, own);
   });
   if (!bytes)
     return success();

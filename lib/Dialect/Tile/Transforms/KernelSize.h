@@ -12,8 +12,8 @@ namespace tile::detail {
 /// the kernel as it is written; passes may go beyond them.
 mlir::LogicalResult checkSize(mlir::FunctionOpInterface kernel);
 
-/// Refuses a buffer so large that a pass would refuse the tile that copies it,
-/// before the buffers are placed and the true cause shows.
+/// Refuses at once a buffer that is too large by itself. A pass would take long
+/// over it, or refuse the tile that copies it before the true cause shows.
 mlir::LogicalResult checkBufferSizes(mlir::FunctionOpInterface kernel);
 
 } // namespace tile::detail

@@ -16,7 +16,7 @@ using namespace tile::ordering;
 constexpr int64_t kMaxMagnitude = int64_t(1) << 30;
 constexpr unsigned kMaxTerms = 8;
 constexpr unsigned kMaxDepth = 64;
-/// A carried 32-bit integer that grows faster is likely meant to wrap around.
+/// A 32-bit integer that grows faster is likely meant to wrap around.
 constexpr int64_t kMaxShortIncrement = 4096;
 
 static bool isSmall(int64_t number) {
@@ -324,10 +324,22 @@ bool IndexForms::isWrappingProduct(Operation *op) const {
   return lhs.countMaxSignificantBits() + growth > width;
 }
 
+/// Whether the cast `op` shortens a number that grows fast and may not fit.
+bool IndexForms::isWrappingCast(Operation *op) {
+  Value source = op->getOperand(0);
+  Type type = op->getResult(0).getType();
+  return isShort(type) && !isShort(source.getType()) &&
+         analysis.getKnownBits(source).countMaxSignificantBits() >
+             type.getIntOrFloatBitWidth() &&
+         llvm::any_of(get(source).terms, [](const IndexForm::Term &term) {
+           return std::abs(term.factor) > kMaxShortIncrement;
+         });
+}
+
 std::optional<IndexForm> IndexForms::getOfResult(Operation *op) {
   if (isa<arith::IndexCastOp, arith::IndexCastUIOp, arith::ExtSIOp,
           arith::ExtUIOp, arith::TruncIOp>(op)) {
-    if (!isWide(op->getOperand(0).getType()))
+    if (!isWide(op->getOperand(0).getType()) || isWrappingCast(op))
       return std::nullopt;
     return get(op->getOperand(0));
   }

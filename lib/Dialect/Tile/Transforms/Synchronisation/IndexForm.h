@@ -79,6 +79,7 @@ private:
   std::optional<IndexForm> getOfSelect(mlir::Operation *op);
   std::optional<IndexForm> getWithConstant(mlir::Operation *op, int64_t rhs);
   bool isWrappingProduct(mlir::Operation *op) const;
+  bool isWrappingCast(mlir::Operation *op);
   bool isNonNegative(mlir::Value value);
 
   const KernelAnalysis &analysis;
