@@ -131,5 +131,5 @@ Expected<Assembly> tile::assemble(StringRef ptx, StringRef target) {
                          : failure);
   return Assembly{std::move(cubin), findCount(printed, "registers"),
                   findCount(printed, "bytes spill stores"),
-                  findLosses(printed)};
+                  findCount(printed, "barriers"), findLosses(printed)};
 }

@@ -148,7 +148,10 @@ Expected<AnyLayout> tile::readLayout(StringRef text,
   if (llvm::any_of(ArrayRef<StringRef>{"tensor<", "memdesc<", "!tile.shared<"},
                    mentions))
     return readType(text, context);
-  if (llvm::none_of(ArrayRef<StringRef>{"#", "tile.", "ttg.", "triton_gpu."},
+  // A space after the sign starts a comment of Python's.
+  bool hasAttribute = text.count('#') > text.count("# ");
+  if (!hasAttribute &&
+      llvm::none_of(ArrayRef<StringRef>{"tile.", "ttg.", "triton_gpu."},
                     mentions))
     return readCute(text, context);
   Expected<LayoutSpec> spec = parseLayout(text, nullptr, context.elementBits);

@@ -3,21 +3,8 @@
 #include "Plannable.h"
 
 #include "tile/Hardware/Target.h"
-#include "tile/Layout/VerifiedSpecs.h"
-#include "tile/Plan/SplitWarps.h"
 
 using namespace tile;
-
-/// The most elements of a thread that are planned for, as a logarithm.
-constexpr unsigned kMaxPlannedRegisterBits = 12;
-
-ThreadLayout detail::toNvidiaWarps(const ThreadLayout &threads,
-                                   const std::optional<LayoutSpec> &written) {
-  if (threads.getWarpSize() == kWarpSize)
-    return threads;
-  return buildThreadLayout(splitWarps(written ? *written : toSpec(threads)),
-                           threads.shape);
-}
 
 void detail::noteWideWarps(Document &document, const ThreadLayout &threads) {
   if (threads.getWarpSize() > kWarpSize)
@@ -27,10 +14,9 @@ void detail::noteWideWarps(Document &document, const ThreadLayout &threads) {
 }
 
 Error detail::checkPlannable(const ThreadLayout &threads) {
-  if (threads.registers.getRank() > kMaxPlannedRegisterBits)
+  if (threads.registers.getRank() > llvm::Log2_64(kMaxElementsPerThread))
     return makeError("expected at most {0} elements a thread, got {1}; take a "
                      "smaller shape or more warps",
-                     bit(kMaxPlannedRegisterBits),
-                     bit(threads.registers.getRank()));
+                     kMaxElementsPerThread, bit(threads.registers.getRank()));
   return Error::success();
 }

@@ -4,19 +4,14 @@
 #define TILE_LIB_EXPLAIN_PLANNABLE_H
 
 #include "tile/Explain/Document.h"
-#include "tile/Layout/LayoutSpec.h"
+#include "tile/Plan/SplitWarps.h"
 
 namespace tile::detail {
 
 /// Checks that a thread has few enough elements to plan for.
 Error checkPlannable(const ThreadLayout &threads);
 
-/// `threads` with each warp of 64 lanes as two of 32, as the compiler runs it.
-/// The order of the warps follows from how it was `written`.
-ThreadLayout toNvidiaWarps(const ThreadLayout &threads,
-                           const std::optional<LayoutSpec> &written = {});
-
-/// Says so in `document`, if that changes `threads`.
+/// Says in `document` that `toNvidiaWarps` changes `threads`, if it does.
 void noteWideWarps(Document &document, const ThreadLayout &threads);
 
 } // namespace tile::detail

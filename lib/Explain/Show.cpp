@@ -208,7 +208,9 @@ static Error addHolders(Explanation &answer, const ThreadLayout &threads,
                         Bits coordinate) {
   BitMatrix holders = threads.registers.concat(threads.getThreads());
   if (holders.getKernel().size() > kMaxListedBits)
-    return makeError("cannot list more than 2^{0} holders", kMaxListedBits);
+    return makeError("cannot list more than 2^{0} holders; take a layout with "
+                     "fewer replicas",
+                     kMaxListedBits);
   SmallVector<Bits> indices = holders.getKernel().enumerate();
   Bits first = *holders.solve(coordinate);
   for (Bits &index : indices)
@@ -277,7 +279,9 @@ static Error addThread(Explanation &answer, const AnyLayout &layout,
     return makeError("expected a thread below {0}, got {1}",
                      threads.getNumThreads(), thread);
   if (threads.registers.size() > kMaxListedBits)
-    return makeError("cannot list more than 2^{0} registers", kMaxListedBits);
+    return makeError(
+        "cannot list more than 2^{0} registers; take a smaller shape",
+        kMaxListedBits);
 
   answer.document.addHeading(formatv("Thread {0} (warp {1}, lane {2})", thread,
                                      thread / threads.getWarpSize(),

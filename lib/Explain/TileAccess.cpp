@@ -7,7 +7,6 @@
 using namespace tile;
 using llvm::KnownBits;
 
-constexpr unsigned kMatrixRowBytes = 16;
 constexpr int64_t kMaxPitchBytes = int64_t(1) << 32;
 
 TileAccess TileAccess::get(const SharedAccessPlan &plan,
@@ -24,7 +23,7 @@ TileAccess TileAccess::get(const SharedAccessPlan &plan,
     return access;
   }
   access.instruction = loads ? LoadMatrix : StoreMatrix;
-  access.bytes = kMatrixRowBytes;
+  access.bytes = kMatrixRowBits / 8;
   unsigned numRows = 8 * plan.bitsPerLane / 32;
   access.idleThreadBits |= (kWarpSize - 1) & ~(numRows - 1);
   return access;

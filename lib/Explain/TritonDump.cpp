@@ -17,7 +17,7 @@ using namespace tile;
 constexpr unsigned kMaxBracketDepth = 64;
 
 static bool isNameChar(char c) {
-  return llvm::isAlnum(c) || StringRef("_$.").contains(c);
+  return llvm::isAlnum(c) || StringRef("_$.-").contains(c);
 }
 
 /// Drops a string or a comment from the front of `rest`, if one is there. A

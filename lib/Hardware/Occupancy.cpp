@@ -13,7 +13,8 @@ constexpr unsigned kSharedGranule = 128;
 
 Occupancy tile::getOccupancy(const Target &target, unsigned numThreads,
                              unsigned sharedBytes,
-                             std::optional<unsigned> registers) {
+                             std::optional<unsigned> registers,
+                             unsigned numBarriers) {
   unsigned numWarps = llvm::divideCeil(numThreads, kWarpSize);
   Occupancy occupancy = {target.blocksPerMultiprocessor, 0, "blocks"};
   auto limit = [&](uint64_t blocks, StringRef name) {
@@ -32,6 +33,8 @@ Occupancy tile::getOccupancy(const Target &target, unsigned numThreads,
               llvm::alignTo(*registers * kWarpSize, kRegisterGranule) *
               kNumPartitions / numWarps,
           "registers");
+  if (numBarriers != 0 && target.computeCapability >= 90)
+    limit(2 * target.blocksPerMultiprocessor / numBarriers, "barriers");
   occupancy.warps = occupancy.blocks * numWarps;
   return occupancy;
 }

@@ -1,12 +1,10 @@
 //===- NpyHeader.cpp - Parses the header of a .npy file -------------------===//
 
 #include "tile/HostData/Npy.h"
+#include "tile/Support/Limits.h"
 #include "llvm/Support/DataExtractor.h"
 
 using namespace tile;
-
-/// NumPy's own limit.
-static constexpr size_t kMaxRank = 64;
 
 namespace {
 /// Reads a Python literal such as
@@ -41,7 +39,7 @@ struct HeaderParser {
       return false;
     // Python 2 marked long integers.
     consume("L");
-    return shape->size() <= kMaxRank;
+    return shape->size() <= kMaxMemrefRank;
   }
 
   bool parseField() {

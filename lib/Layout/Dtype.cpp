@@ -84,6 +84,12 @@ Expected<Dtype> tile::parseDtype(StringRef text) {
   last.consume_front("nv_");
   std::string name = last.lower();
   llvm::erase(name, '_');
+  // CUDA's float4 is a vector, and NumPy's float_ and int_ are wider than C's.
+  if (llvm::is_contained({"float4", "float_", "int_"}, last))
+    return errorAt(written.data(),
+                   "the width of '{0}' is ambiguous; name one element, as in "
+                   "f32, f64, i64 or f4E2M1FN",
+                   written);
   if (std::optional<Dtype> type = getType(name))
     return *type;
   return errorAt(written.data(),

@@ -231,6 +231,10 @@ Error BodyParser::parseOldShared(LayoutSpec &spec) {
                    "and 8 with hasLeadingOffset, got {0} and {1}; use "
                    "swizzled_shared for other swizzles",
                    perPhase, maxPhase);
+  if (!llvm::is_sorted(order) && !llvm::is_sorted(llvm::reverse(order)))
+    return errorAt(position,
+                   "expected a rising or a falling order with "
+                   "hasLeadingOffset; transpose the buffer to such an order");
   spec =
       NvmmaSpec{16 * maxPhase, order[0] == 0, 128 / vec, int64_t(order.size())};
   return Error::success();

@@ -6,8 +6,6 @@
 
 using namespace tile;
 
-/// The least that cp.async moves.
-static constexpr unsigned kMinAsyncBits = 32;
 /// The latency that a plain load exposes, and cp.async would hide. It outweighs
 /// the conflicts that a buffer in another order than the array's might spare.
 static constexpr Cost kExposedLoadCost = 64;

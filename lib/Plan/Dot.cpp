@@ -20,8 +20,7 @@ bool tile::haveSameRegisters(const ThreadLayout &left,
          Subspace(left.registers) == Subspace(right.registers);
 }
 
-/// The dimension of K in operand `index`.
-static unsigned getKDim(const TileShape &shape, unsigned index) {
+unsigned tile::getKDim(const TileShape &shape, unsigned index) {
   return shape.getRank() - 1 - index;
 }
 

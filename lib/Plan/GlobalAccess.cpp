@@ -35,6 +35,16 @@ std::string tile::formatWidth(uint64_t bits) {
   return formatv("{0} byte{1}", bits / 8, bits == 8 ? "" : "s");
 }
 
+std::string tile::getAccessName(StringRef space, Direction direction,
+                                unsigned bits) {
+  StringRef verb = direction == Direction::Load ? "ld" : "st";
+  if (bits > 32)
+    return formatv("{0}.{1}.v{2}.b32", verb, space, bits / 32);
+  if (direction == Direction::Store && bits < 8)
+    return formatv("red.{0}.b32", space);
+  return formatv("{0}.{1}.b{2}", verb, space, std::max(bits, 8u));
+}
+
 /// Why the array rules out vectors of `size` elements; empty if it does not.
 static std::string checkArray(const GlobalView &view, unsigned size) {
   if (!view.contiguousDim)
@@ -43,10 +53,12 @@ static std::string checkArray(const GlobalView &view, unsigned size) {
     return formatv("the array's base and strides are only known to be "
                    "multiples of {0}",
                    formatWidth(view.alignmentBits));
-  if (view.start.One.getZExtValue() % size != 0)
-    return formatv("the window does not start at a multiple of {0}",
-                   formatWidth(size * view.elementBits));
-  return {};
+  if (view.start.One.getZExtValue() % size == 0)
+    return {};
+  if (size * view.elementBits <= 8)
+    return "the window starts within a byte";
+  return formatv("the window does not start at a multiple of {0}",
+                 formatWidth(size * view.elementBits));
 }
 
 /// Why the tile rules out vectors of `size` elements, given that it allows

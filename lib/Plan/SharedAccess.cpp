@@ -8,19 +8,12 @@
 
 using namespace tile;
 
-/// A matrix of ldmatrix is eight rows of 16 bytes.
-static constexpr unsigned kMatrixRowBits = 128;
-
 std::string SharedAccessPlan::getName(Direction direction) const {
-  StringRef verb = direction == Direction::Load ? "ld" : "st";
-  if (kind != SharedAccessKind::Plain)
-    return formatv("{0}matrix.x{1}{2}", verb, bitsPerLane / 32,
-                   kind == SharedAccessKind::Matrix ? "" : ".trans");
-  if (bitsPerLane > 32)
-    return formatv("{0}.shared.v{1}.b32", verb, bitsPerLane / 32);
-  if (direction == Direction::Store && bitsPerLane < 8)
-    return "red.shared.b32";
-  return formatv("{0}.shared.b{1}", verb, std::max(bitsPerLane, 8u));
+  if (kind == SharedAccessKind::Plain)
+    return getAccessName("shared", direction, bitsPerLane);
+  return formatv("{0}matrix.x{1}{2}",
+                 direction == Direction::Load ? "ld" : "st", bitsPerLane / 32,
+                 kind == SharedAccessKind::Matrix ? "" : ".trans");
 }
 
 /// Whether none of `directions` moves an element within a run of `2^numBits`.

@@ -3,6 +3,7 @@
 #include "tile/Plan/SplitWarps.h"
 
 #include "tile/Hardware/Target.h"
+#include "tile/Layout/VerifiedSpecs.h"
 
 using namespace tile;
 
@@ -23,4 +24,12 @@ LayoutSpec tile::splitWarps(LayoutSpec spec) {
     operand->parent = splitWarps(*operand->parent);
   }
   return spec;
+}
+
+ThreadLayout tile::toNvidiaWarps(const ThreadLayout &threads,
+                                 const std::optional<LayoutSpec> &written) {
+  if (threads.getWarpSize() == kWarpSize)
+    return threads;
+  return buildThreadLayout(splitWarps(written ? *written : toSpec(threads)),
+                           threads.shape);
 }

@@ -20,15 +20,6 @@ unsigned tile::getLine(Location location) {
   return position ? position.getLine() : 0;
 }
 
-static std::string getGlobalName(Direction direction, unsigned bits) {
-  StringRef verb = direction == Direction::Load ? "ld" : "st";
-  if (bits > 32)
-    return formatv("{0}.global.v{1}.b32", verb, bits / 32);
-  if (direction == Direction::Store && bits < 8)
-    return "red.global.b32";
-  return formatv("{0}.global.b{1}", verb, std::max(bits, 8u));
-}
-
 /// Makes `step` that of stores of part of a byte.
 static void markAtomic(ReportedStep &step) {
   step.count *= 2;
@@ -72,9 +63,7 @@ ReportedStep &Collector::addStep(Operation *op, const Twine &instruction,
                                  unsigned bits, size_t count) {
   report.steps.push_back({op->getLoc(), getName(op), instruction.str(),
                           llvm::divideCeil(bits, 8u), int64_t(count)});
-  unsigned &depth = depths.emplace_back();
-  while ((op = op->getParentOfType<LoopLikeOpInterface>()))
-    ++depth;
+  loops.push_back(op->getParentOfType<LoopLikeOpInterface>());
   return report.steps.back();
 }
 
@@ -134,7 +123,7 @@ void Collector::visitGlobal(GlobalAccessOp op, Direction direction) {
   StringRef reduction = getAtomicReduction(op);
   unsigned bits = plan.vectorSize * view.elementBits;
   addGlobalStep(op, threads, plan,
-                reduction.empty() ? getGlobalName(direction, bits)
+                reduction.empty() ? getAccessName("global", direction, bits)
                                   : "atom.global." + reduction.str());
   if (plan.usesAtomics)
     markAtomic(report.steps.back());
@@ -196,7 +185,7 @@ void Collector::visitCpAsync(CpAsyncOp op) {
     addGlobalStep(op, threads, plan.access, getMnemonic(access.instruction));
   } else {
     addGlobalStep(op, threads, plan.access,
-                  getGlobalName(Direction::Load, bits));
+                  getAccessName("global", Direction::Load, bits));
     SharedAccessPlan store{
         .bitsPerLane = plan.access.usesAtomics ? bits : std::max(bits, 8u)};
     ReportedStep &step =
@@ -331,26 +320,36 @@ void Collector::diagnoseSteps() {
   }
 }
 
+static unsigned getLoopDepth(Operation *loop) {
+  unsigned depth = 0;
+  for (; loop; loop = loop->getParentOfType<LoopLikeOpInterface>())
+    ++depth;
+  return depth;
+}
+
 void Collector::mergeSteps() {
   auto getKey = [](const ReportedStep &step) {
     return std::tuple(step.location, StringRef(step.instruction), step.bytes,
                       step.conversion ? int(*step.conversion) : -1);
   };
   using Key = decltype(getKey(report.steps.front()));
-  DenseMap<Key, unsigned> deepest;
-  for (auto [step, depth] : llvm::zip_equal(report.steps, depths))
-    deepest[getKey(step)] = std::max(deepest.lookup(getKey(step)), depth);
+  // Trips that were peeled off a loop, or run ahead in a loop before it, are
+  // other executions of the same line. So only the last deepest loop counts.
+  DenseMap<Key, Operation *> countedLoops;
+  for (auto [step, loop] : llvm::zip_equal(report.steps, loops))
+    if (Operation *&counted = countedLoops[getKey(step)];
+        getLoopDepth(loop) >= getLoopDepth(counted))
+      counted = loop;
 
   std::vector<ReportedStep> merged;
   DenseMap<Key, size_t> indices;
-  for (auto [step, depth] : llvm::zip_equal(report.steps, depths)) {
+  for (auto [step, loop] : llvm::zip_equal(report.steps, loops)) {
     auto [entry, isNew] = indices.try_emplace(getKey(step), merged.size());
     if (isNew)
       merged.push_back({step.location, step.op, step.instruction, step.bytes});
     ReportedStep &sum = merged[entry->second];
     sum.conversion = step.conversion;
-    // Trips that were peeled off a loop are other executions of the same line.
-    if (depth == deepest.at(entry->first)) {
+    if (loop == countedLoops.at(entry->first)) {
       sum.count += step.count;
       sum.sectors += step.sectors;
       sum.idealSectors += step.idealSectors;

@@ -48,7 +48,8 @@ static Occupancy getKernelOccupancy(const KernelReport &report) {
   return getOccupancy(report.target, report.numThreads, report.sharedBytes,
                       report.registers
                           ? std::optional(report.registers->registers)
-                          : std::nullopt);
+                          : std::nullopt,
+                      report.numBarriers);
 }
 
 /// The number of the source's ops that have a step for which `holds`.

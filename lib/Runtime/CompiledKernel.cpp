@@ -8,6 +8,7 @@
 
 #include "tile/Runtime/CompiledKernel.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/DataExtractor.h"
 #include "llvm/Support/EndianStream.h"
 #include "llvm/Support/xxhash.h"
@@ -32,13 +33,16 @@ void CompiledKernel::writeBundle(llvm::raw_ostream &os) const {
 }
 
 bool CompiledKernel::isBundle(StringRef bytes) {
-  return bytes.starts_with(kMagic);
+  return bytes.starts_with(kMagic.take_until(llvm::isSpace));
 }
 
 Expected<CompiledKernel> CompiledKernel::readBundle(StringRef bytes) {
   if (!isBundle(bytes))
     return makeError("not a kernel bundle; make one with tile-compile --emit "
                      "bundle");
+  if (!bytes.starts_with(kMagic))
+    return makeError("the bundle is damaged, as if its line ends were "
+                     "converted; copy it again as a binary file");
   llvm::DataExtractor reader(bytes, /*IsLittleEndian=*/true, /*AddressSize=*/8);
   llvm::DataExtractor::Cursor cursor(kMagic.size());
   uint32_t version = reader.getU32(cursor);

@@ -69,3 +69,12 @@ assert_width(check([16, 32], "i8", [33, 1], "dimension 0 is 33 bytes", "copy"), 
 unknown = "the stride of dimension 1 is known only at run time"
 assert_width(check([32, 64], "f32", ["?", "?"], unknown), 4)
 assert_width(check([32, 64], "f16", [64, "?"], unknown, "copy"), 2)
+
+# An odd stride of a dimension that the tile does not span.
+kernel = write_kernel(
+    "%in: !array, %out: memref<8x64xf16> {tile.align = 16}",
+    """%t = tile.load %in[%c1, %c0, %c0] : !array -> tensor<8x64xf16>
+    tile.store %t, %out[%c0, %c0] : tensor<8x64xf16> -> memref<8x64xf16>""",
+    array=memref([2, 8, 64], "f16", [515, 64, 1]),
+)
+assert "dimension 0 is 1030 bytes" in compile_kernel(kernel).stderr

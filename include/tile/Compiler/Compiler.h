@@ -76,6 +76,7 @@ struct Assembly {
   std::string cubin;
   unsigned registers = 0;
   unsigned spilledBytes = 0;
+  unsigned numBarriers = 0;
   /// What it says of each optimisation that it had to undo, such as the overlap
   /// of wgmma instructions.
   std::vector<std::string> losses;

@@ -13,13 +13,15 @@ namespace tile {
 struct Occupancy {
   unsigned blocks = 0;
   unsigned warps = 0;
-  /// "blocks", "threads", "shared memory" or "registers".
+  /// "blocks", "threads", "shared memory", "registers" or "barriers".
   StringRef limit;
 };
 
-/// Without `registers`, the count of a thread, the result is an upper bound.
+/// Without `registers`, the count of a thread, and the named barriers of a
+/// block, the result is an upper bound.
 Occupancy getOccupancy(const Target &target, unsigned numThreads,
-                       unsigned sharedBytes, std::optional<unsigned> registers);
+                       unsigned sharedBytes, std::optional<unsigned> registers,
+                       unsigned numBarriers = 0);
 
 } // namespace tile
 

@@ -15,6 +15,9 @@ constexpr unsigned kWarpsPerWarpgroup = 4;
 constexpr unsigned kMaxRegistersPerThread = 255;
 constexpr unsigned kRegistersPerBlock = 65536;
 constexpr unsigned kMaxVectorBits = 128;
+/// The least that cp.async moves, and a row of ldmatrix.
+constexpr unsigned kMinAsyncBits = 32;
+constexpr unsigned kMatrixRowBits = 128;
 constexpr unsigned kNumBanks = 32;
 constexpr unsigned kBankBytes = 4;
 constexpr unsigned kSectorBytes = 32;

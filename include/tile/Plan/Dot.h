@@ -54,6 +54,9 @@ DotPlan planDot(const ThreadLayout &accumulator, int64_t k,
                 std::optional<MmaInput> input, const ThreadLayout *a = nullptr,
                 const ThreadLayout *b = nullptr);
 
+/// The dimension of K in operand `index` of a dot on tiles of `shape`'s rank.
+unsigned getKDim(const TileShape &shape, unsigned index);
+
 /// The coordinate in operand `index` (0 is A, 1 is B) of term `k` of the
 /// accumulator's element at `coordinate`.
 Bits getOperandCoordinate(const TileShape &accumulator, Bits coordinate,

@@ -76,6 +76,10 @@ ThreadLayout getCoalescedLayout(const GlobalView &view, unsigned numWarps,
                                 unsigned warpSize = 32,
                                 unsigned minVectorBits = 32);
 
+/// The instruction that moves `bits` of a lane in `space`, "global" or
+/// "shared".
+std::string getAccessName(StringRef space, Direction direction, unsigned bits);
+
 } // namespace tile
 
 #endif // TILE_PLAN_GLOBALACCESS_H

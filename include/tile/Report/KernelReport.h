@@ -69,6 +69,8 @@ struct KernelReport {
   std::vector<ReportedBuffer> buffers;
   /// Empty without ptxas.
   std::optional<RegisterUse> registers;
+  /// The named barriers that ptxas reserves, all 16 if a register names one.
+  unsigned numBarriers = 0;
 
   /// Reports on `prepared`, which is what `prepareKernel` made of `source`.
   static KernelReport get(mlir::FunctionOpInterface source,

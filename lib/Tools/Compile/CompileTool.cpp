@@ -122,6 +122,9 @@ int tile::runCompileTool(int argc, char **argv) {
     return reportError(makeError("expected one input file, got {0}; see --help",
                                  line.getOperands().size()));
 
+  if (!options.target.empty())
+    if (Error error = Target::get(options.target).takeError())
+      return reportError(std::move(error));
   if (!options.report.format.empty() && !options.format.empty() &&
       options.output == "-")
     return reportError(

@@ -54,6 +54,7 @@ static LogicalResult addRegisters(KernelReport &report,
     return emitError(lowered.function->getLoc(),
                      toString(assembly.takeError()));
   report.registers = {assembly->registers, assembly->spilledBytes};
+  report.numBarriers = assembly->numBarriers;
   return success();
 }
 

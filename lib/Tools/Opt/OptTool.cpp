@@ -24,7 +24,7 @@ static constexpr llvm::StringLiteral kOverview = R"(Runs passes on tile IR.
 
 Examples:
   tile-opt k.mlir --tile-legalize-slices --tile-remove-conversions
-  tile-opt k.mlir --transform-interpreter --convert-to-tile
+  tile-opt k.mlir --convert-to-tile
   tile-opt k.mlir --tile-lower-to-nvvm=target=sm_90a
   tile-opt k.mlir --tile-lower-to-nvvm --mlir-print-ir-after-all
 )";
@@ -85,6 +85,7 @@ int tile::runOptTool(int argc, char **argv) {
   transform::registerPreloadLibraryPass();
   registerTransformsPasses();
   registerPass([] { return createConvertNVVMToLLVMPass(); });
+  llvm::cl::AddExtraVersionPrinter(printVersion);
   auto [input, output] =
       registerAndParseCLIOptions(argc, argv, kOverview, registry);
   MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();

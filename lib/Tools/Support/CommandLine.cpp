@@ -100,8 +100,7 @@ std::optional<int> CommandLine::parse(int argc, char **argv) {
       return 0;
     }
     if (word == "--version") {
-      llvm::outs() << "TileLayout " TILE_VERSION ", LLVM " LLVM_VERSION_STRING
-                      "\n";
+      printVersion(llvm::outs());
       return 0;
     }
     if (word == "--") {
@@ -145,6 +144,10 @@ void CommandLine::printHelp() const {
   printOption("--help", "Print this text");
   printOption("--version", "Print the version");
   llvm::outs() << "\nExamples:\n" << examples.trim('\n') << '\n';
+}
+
+void tile::printVersion(llvm::raw_ostream &os) {
+  os << "TileLayout " TILE_VERSION ", LLVM " LLVM_VERSION_STRING "\n";
 }
 
 int tile::reportError(Error error) {

@@ -19,6 +19,7 @@ LAYOUTS = {
         f"#ttg.blocked<{{{BOXES}, order = [1, 0], CGALayout = []}}>",
         f'#loc = loc("k.py":1:0)\n#b = {BLOCKED}\n#smem = #ttg.shared_memory',
         f"#b = {BLOCKED}\ntensor<64x64xf16, #b>",
+        f"#b-1 = {BLOCKED}\ntensor<64x64xf16, #b-1>",
         "((4,32),(4,4,2)):((256,1),(64,1024,32)) --tv",
     ],
     f"#tile.dot_op<{{opIdx = 0, parent = #tile.{WGMMA}, kWidth = 2}}>": [
@@ -72,6 +73,10 @@ def test_layouts() -> None:
     operand = f"#ttg.dot_op<{{opIdx = 0, parent = #ttg.{WGMMA}}}>"
     refuse(["show", operand, "--shape=64x64"], "kWidth")
     refuse(["show", "#ttg.slice<{dim = 0, parent = #b}>"], "unknown alias '#b'")
+    mixed = f"#ttg.shared<{{hasLeadingOffset = true, {SWIZZLE}, order = [1, 2, 0]}}>"
+    refuse(["show", mixed, "--shape=2x64x64"], "a rising or a falling order")
+    for dtype in "float4", "np.float_":
+        refuse(["show", BLOCKED, "--shape=64x64", "--dtype", dtype], "ambiguous")
 
 
 def test_types_and_shapes() -> None:

@@ -7,9 +7,10 @@
 using namespace tile;
 
 static std::string describe(StringRef target, unsigned threads, unsigned bytes,
-                            std::optional<unsigned> registers) {
+                            std::optional<unsigned> registers,
+                            unsigned numBarriers = 1) {
   Occupancy occupancy = getOccupancy(llvm::cantFail(Target::get(target)),
-                                     threads, bytes, registers);
+                                     threads, bytes, registers, numBarriers);
   return formatv("{0} by {1}", occupancy.blocks, occupancy.limit);
 }
 
@@ -18,6 +19,8 @@ TEST(Occupancy, NamesTheLimit) {
   EXPECT_EQ(describe("sm_80", 256, 0, std::nullopt), "8 by threads");
   EXPECT_EQ(describe("sm_90a", 128, 0, 168), "3 by registers");
   EXPECT_EQ(describe("sm_90a", 128, 0, 169), "2 by registers");
+  EXPECT_EQ(describe("sm_90a", 256, 0, 32, 16), "4 by barriers");
+  EXPECT_EQ(describe("sm_80", 256, 0, 32, 16), "8 by threads");
 }
 
 TEST(Occupancy, EachBlockReservesAKibibyte) {

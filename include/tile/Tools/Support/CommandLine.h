@@ -75,6 +75,8 @@ int reportError(Error error);
 /// and the tool exits with status 1.
 void reportFatalErrors();
 
+void printVersion(llvm::raw_ostream &os);
+
 } // namespace tile
 
 #endif // TILE_TOOLS_SUPPORT_COMMANDLINE_H

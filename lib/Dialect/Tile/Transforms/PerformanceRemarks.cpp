@@ -50,7 +50,7 @@ void Remarks::emit(Operation *op, const std::string &text) {
 
 /// What would let `op` use wider vectors than `size` elements.
 static std::string getArrayRemedy(GlobalAccessOp op, const GlobalView &view,
-                                  unsigned size) {
+                                  const KnownMemref &array, unsigned size) {
   unsigned rank = view.shape.getRank();
   unsigned numLeading = op.getIndices().size() - rank;
   if (!view.contiguousDim) {
@@ -67,14 +67,14 @@ static std::string getArrayRemedy(GlobalAccessOp op, const GlobalView &view,
   // No promise can outdo a stride that the type states, so name the worst.
   std::string remedy = "align the array to 16 bytes";
   unsigned fewestZeros = llvm::Log2_32(kMaxVectorBits / view.elementBits);
-  for (auto [dim, stride] : llvm::enumerate(view.strides)) {
-    if (dim == view.contiguousDim || !stride.isConstant() ||
+  for (auto [dim, stride] : llvm::enumerate(array.strides)) {
+    if (dim == numLeading + *view.contiguousDim || !stride.isConstant() ||
         stride.countMinTrailingZeros() >= fewestZeros)
       continue;
     fewestZeros = stride.countMinTrailingZeros();
     remedy = formatv("the stride of dimension {0} is {1} bytes, so pad it to a "
                      "multiple of 16",
-                     numLeading + dim,
+                     dim,
                      llvm::format("%.17g", stride.getConstant().getSExtValue() *
                                                (view.elementBits / 8.0)));
   }
@@ -92,7 +92,9 @@ NarrowAccess tile::detail::explainWidth(GlobalAccessOp op,
       view);
   if (limit && limit->vectorSize * view.elementBits < wantedBits) {
     std::string text =
-        limit->cause + "; " + getArrayRemedy(op, view, limit->vectorSize);
+        limit->cause + "; " +
+        getArrayRemedy(op, view, analysis.getKnownMemref(op.getMemref()),
+                       limit->vectorSize);
     unsigned wanted = wantedBits / view.elementBits;
     if (view.contiguousDim && view.shape[*view.contiguousDim] % wanted != 0)
       text += formatv(", and round the tile's extent of {0} up likewise",

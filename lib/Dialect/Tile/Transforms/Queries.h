@@ -26,6 +26,9 @@ inline unsigned getElementBits(mlir::Value value) {
   return getStorageBits(
       mlir::cast<mlir::ShapedType>(value.getType()).getElementType());
 }
+inline int64_t countTileBits(mlir::Value value) {
+  return getTileShape(value).getNumElements() * getElementBits(value);
+}
 
 /// Whether `op` gives a view of the buffer that is its first operand.
 inline bool isBufferView(mlir::Operation *op) {

@@ -141,8 +141,7 @@ bool TmaChoice::hasConflicts(AllocOp allocation, Attribute layout) const {
 }
 
 static int64_t countBytes(GlobalAccessOp copy) {
-  return getTileShape(copy.getLocal()).getNumElements() *
-         getElementBits(copy.getLocal()) / 8;
+  return countTileBits(copy.getLocal()) / 8;
 }
 
 /// Whether `plan` beats what threads can do.

@@ -3,6 +3,7 @@
 // RUN: not tile-opt %t/loop.mlir --tile-specialize-warps 2>&1 | FileCheck %s --check-prefix=TARGET
 // RUN: sed 's/%%out\[%%k/%%in[%%k/' %t/loop.mlir | not tile-opt --tile-set-target=target=sm_90a --tile-specialize-warps 2>&1 | FileCheck %s --check-prefix=WRITTEN
 // RUN: sed 's|// ATOMIC ||' %t/loop.mlir | not tile-opt --tile-set-target=target=sm_90a --tile-specialize-warps 2>&1 | FileCheck %s --check-prefix=FLAG
+// RUN: sed 's/"tma"/"cp_async"/' %t/loop.mlir | not tile-opt --tile-set-target=target=sm_90a --tile-specialize-warps 2>&1 | FileCheck %s --check-prefix=PLAIN
 
 // CHECK: %[[RING:.*]] = tile.alloc : !tile.shared<3x64x64xf16
 // CHECK: tile.mbarrier_init %[[FULL:.*]] :
@@ -23,6 +24,7 @@
 // WRITTEN: error: cannot specialise warps: no loop with stages has a TMA load
 // WRITTEN: note: this may write what it reads
 // FLAG: note: this may order it after another block's writes
+// PLAIN: note: this load does not go by TMA
 
 //--- loop.mlir
 !array = memref<?x64xf16>

@@ -21,9 +21,6 @@ using namespace mlir;
 using namespace tile;
 using namespace tile::detail;
 
-/// The least that cp.async moves.
-constexpr unsigned kMinAsyncBits = 32;
-
 /// What the buffers of loads leave for scratch.
 constexpr int64_t kScratchReserve = 4096;
 
@@ -97,10 +94,6 @@ void LoadChooser::findFeeds() {
   });
 }
 
-static int64_t getBits(LoadOp load) {
-  return load.getType().getNumElements() * getElementBits(load);
-}
-
 /// Whether `load` is better off staged, although no loop asks for it.
 bool LoadChooser::gains(LoadOp load, bool isPipelined) const {
   Feed feed = feeds.lookup(load);
@@ -108,7 +101,7 @@ bool LoadChooser::gains(LoadOp load, bool isPipelined) const {
   if (!feed.dot || (load.getType().getEncoding() && !feed.isConverted))
     return false;
   return isPipelined || feed.isAlone ||
-         getBits(load) >= kMaxVectorBits * kWarpSize * getNumWarps(load);
+         countTileBits(load) >= kMaxVectorBits * kWarpSize * getNumWarps(load);
 }
 
 /// No layout that the compiler chooses takes more.

@@ -11,6 +11,7 @@
 #include "tile/Plan/Conversion.h"
 #include "tile/Plan/SharedAccess.h"
 #include "tile/Plan/Slice.h"
+#include "tile/Plan/SplitWarps.h"
 
 using namespace mlir;
 using namespace tile;
@@ -26,10 +27,7 @@ bool tile::detail::isRemovableConversion(Operation *op) {
 
 /// The matrix of `tile` in `layout`, with the 32 lanes that it will run on.
 static ThreadLayout getThreads(Value tile, Attribute layout) {
-  ThreadLayout threads = getThreadLayout(withLayout(tile.getType(), layout));
-  threads.warps = threads.lanes.slice(kLaneBits).concat(threads.warps);
-  threads.lanes = threads.lanes.slice(0, kLaneBits);
-  return threads;
+  return toNvidiaWarps(getThreadLayout(withLayout(tile.getType(), layout)));
 }
 
 BorderCosts::BorderCosts(Operation *kernel, const TileGroups &graph,

@@ -330,9 +330,17 @@ static LogicalResult specializeWarps(FunctionOpInterface kernel,
       planChannels(kernel, target, whyNot);
   if (failed(channels))
     return failure();
-  if (channels->empty())
+  if (channels->empty()) {
+    kernel.walk([&](Operation *load) {
+      if (!whyNot && isa<AsyncCopyOp, LoadOp>(load) && !usesTma(load) &&
+          load->getParentOfType<scf::ForOp>())
+        whyNot = {load,
+                  "this load does not go by TMA; a tile.async_copy with via = "
+                  "\"tma\" does, even with a fill, or says why it cannot"};
+    });
     return giveUp(
         "no loop with stages has a TMA load that a producer can take");
+  }
   if (wish || llvm::any_of(*channels, [](const Channel &channel) {
         return holdsWgmma(channel.batches.front().loop);
       }))

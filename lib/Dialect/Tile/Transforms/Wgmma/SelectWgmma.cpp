@@ -17,11 +17,6 @@ using namespace tile::detail;
 /// With fewer rows, mma.sync from registers beats a trip through a buffer.
 constexpr int64_t kMinRowsToStageB = 128;
 
-/// The dimension of K in operand `index` of `op`.
-static unsigned getKDim(DotOp op, unsigned index) {
-  return op.getType().getRank() - 1 - index;
-}
-
 /// Why wgmma cannot serve `op`, whatever its layouts.
 static Error checkTypesAndShape(DotOp op, const Target &target) {
   if (!target.hasWgmma())
@@ -114,9 +109,10 @@ static bool isReadable(DotOp op, unsigned index, Origin origin,
     SmallVector<SharedLayout, 0> layouts =
         type.getLayout()
             ? SmallVector<SharedLayout, 0>{getSharedLayout(type)}
-            : getWgmmaLayouts(TileShape(type.getShape()), bits,
-                              findInnerDim(source, analysis)
-                                  .value_or(window.dims[getKDim(op, index)]));
+            : getWgmmaLayouts(
+                  TileShape(type.getShape()), bits,
+                  findInnerDim(source, analysis)
+                      .value_or(window.dims[getKDim(getTileShape(op), index)]));
     return llvm::any_of(layouts, [&](const SharedLayout &layout) {
       return !errorToBool(
           describeWgmmaOperand({layout, bits, window}, index).takeError());
@@ -218,7 +214,7 @@ static bool isWorthIt(DotOp op, bool readsBInPlace,
     return false;
   if (readsBInPlace)
     return true;
-  int64_t bytes = getTileShape(b).getNumElements() * getElementBits(b) / 8;
+  int64_t bytes = countTileBits(b) / 8;
   return isTile(b.getType()) && !getLayoutAttr(b.getType()) &&
          getElementBits(b) == 16 &&
          op.getType().getShape().end()[-2] >= kMinRowsToStageB &&
@@ -276,7 +272,7 @@ void tile::detail::repairWgmmaOperands(DotOp op,
                                        const KernelAnalysis &analysis) {
   MLIRContext *context = op.getContext();
   TileShape shape = getTileShape(op.getB());
-  unsigned bits = getElementBits(op.getB()), k = getKDim(op, 1);
+  unsigned bits = getElementBits(op.getB()), k = getKDim(getTileShape(op), 1);
   for (unsigned index : {0, 1}) {
     OpOperand &use = op->getOpOperand(index);
     if (isTile(use.get().getType()))
