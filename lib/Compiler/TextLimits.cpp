@@ -8,6 +8,7 @@
 #include "SourceLimits.h"
 
 #include "Tokens.h"
+#include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Support/Limits.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -35,15 +36,18 @@ private:
   Error reach(size_t depth, StringRef context);
   Error useAlias(const Expansion &alias);
   Error countOperator();
-  Error countOp();
+  Error measureKernels(StringRef token, StringRef next);
   Error checkWord(StringRef word);
   Error checkPunctuation(char sign);
 
   SmallVector<char> openBrackets;
   /// Those since the last sign that no affine expression has.
   unsigned numOperators = 0;
-  /// Those with results since the last function began, if that is a kernel.
-  std::optional<uint64_t> numKernelOps;
+  /// The brackets around the last function, if that is a kernel of tile IR and
+  /// they are still open.
+  std::optional<size_t> kernelDepth;
+  /// Of all such kernels so far.
+  uint64_t numKernelOps = 0, numKernelBytes = 0;
   llvm::StringMap<Expansion> aliases;
   uint64_t aliasedBytes = 0;
   /// The alias whose definition the tokens belong to, if any, and what they
@@ -97,13 +101,31 @@ Error TextChecker::countOperator() {
                    kMaxAffineOperators);
 }
 
-/// Each is an instruction at least, and to parse so many takes seconds.
-Error TextChecker::countOp() {
-  if (!numKernelOps || ++*numKernelOps <= kMaxInstructions)
+/// A kernel's other limits are checked once the whole file is parsed, so these
+/// two bound the time that a refusal takes. A lowered kernel has no others.
+Error TextChecker::measureKernels(StringRef token, StringRef next) {
+  if (token == "gpu.func")
+    kernelDepth = openBrackets.size();
+  else if (token.ends_with(".func") || token == kManifestAttrName ||
+           openBrackets.size() < kernelDepth)
+    kernelDepth.reset();
+  if (!kernelDepth)
     return Error::success();
-  return makeError("expected at most {0} ops in a kernel, got more; write "
-                   "loops instead of repeating ops",
-                   kMaxInstructions);
+  numKernelBytes += token.size();
+  numKernelOps += token.starts_with('"') ? next == "("
+                                         : !token.starts_with('%') &&
+                                               startsOp(token) && next != "=";
+  if (numKernelOps > kMaxKernelOps)
+    return makeError("expected at most {0} ops in the kernels of a file, got "
+                     "more; write loops instead of repeating ops, or split the "
+                     "file",
+                     kMaxKernelOps);
+  if (numKernelBytes > kMaxKernelBytes)
+    return makeError("expected at most {0} MiB of text in the kernels of a "
+                     "file, got more; give layouts aliases, pass large "
+                     "constants as arrays, or split the file",
+                     kMaxKernelBytes >> 20);
+  return Error::success();
 }
 
 /// The bits of the integer type that `word` is, or ends in after a shape.
@@ -119,9 +141,6 @@ static uint64_t getIntegerWidth(StringRef word) {
 }
 
 Error TextChecker::checkWord(StringRef word) {
-  if (word.ends_with(".func"))
-    numKernelOps =
-        word == "gpu.func" ? std::optional<uint64_t>(0) : std::nullopt;
   if (word.size() > kMaxWordLength)
     return makeError("expected at most {0} characters in a number, a shape or "
                      "a keyword, got {1}; use fewer digits or dimensions",
@@ -181,9 +200,8 @@ Error TextChecker::check(StringRef token, StringRef next) {
       startDefinition("");
   }
   defined.bytes += token.size();
-  if (token == "=" && before.starts_with('%') && !next.empty() &&
-      !next.starts_with('%') && startsOp(next))
-    return countOp();
+  if (Error error = measureKernels(token, next))
+    return error;
   if (isAliasName(token)) {
     auto alias = aliases.find(token);
     return alias == aliases.end() ? Error::success() : useAlias(alias->second);

@@ -57,8 +57,8 @@ private:
 
   KernelReport &report;
   KernelAnalysis analysis;
-  /// The innermost loop around the op of each step, if any.
-  std::vector<mlir::Operation *> loops;
+  /// The loops around the op of each step.
+  std::vector<unsigned> depths;
   /// The op of the source at each location.
   llvm::DenseMap<mlir::Location, mlir::Operation *> origins;
   llvm::MapVector<mlir::Operation *, std::vector<Use>> uses;

@@ -80,9 +80,17 @@ assert_accepted(OPT, f"// {'(' * 300}\n" + attach(f'"\\"{"[" * 300}"'))
 assert_accepted(OPT, attach(f"affine_set<(i) : ({'i - 1 <= 0, ' * 2000}i >= 0)>"))
 assert_refused(OPT, "// A carriage return ends this.\r" + nest_regions(257), DEEP)
 
-LONG = "gpu.func @k() {" + "%x = a.b\n" * MIB
+# Kernels count together, and lowered ones not at all.
+LONG = 2 * ("gpu.func @k() {" + '%x = a.b\n"a.b"()\n' * 24_999 + "gpu.return }")
 assert_refused(OPT, LONG, "custom op 'a.b'")
-assert_refused(OPT, LONG + "%x = a.b", "at most 1048576 ops")
+assert_refused(OPT, LONG + "a.b", "at most 100000 ops")
+WIDE = f"a.b {'0' * 1021}\n" * 1024
+for head, count, message in [
+    ("", 5, "custom op 'a.b'"),
+    ("", 6, "at most 6 MiB"),
+    ("attributes {tile.manifest}", 6, "custom op 'a.b'"),
+]:
+    assert_refused(OPT, f"gpu.func @k() {head} {{{WIDE * count}}}", message)
 
 # Parts that define the same aliases again, and a definition that is never closed.
 PART = "#a = [unit]\n#b = #a\n#c = [#a, #b]\n// -----\n"

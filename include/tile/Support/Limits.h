@@ -40,6 +40,11 @@ constexpr unsigned kMaxIntegerTypeBits = 1024;
 /// another twice doubles it.
 constexpr uint64_t kMaxAliasedBytes = uint64_t(256) << 20;
 
+/// The most ops, and bytes other than spaces and comments, in all the kernels
+/// of a text that are not yet lowered. That much is parsed in under 2 s.
+constexpr uint64_t kMaxKernelOps = 100'000;
+constexpr uint64_t kMaxKernelBytes = uint64_t(6) << 20;
+
 // Kernels
 
 /// The most dimensions of a memref, as of a NumPy array.
