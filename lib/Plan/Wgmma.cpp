@@ -78,18 +78,13 @@ static std::optional<Bits> getRepeatedBits(const ThreadLayout &accumulator) {
   return left;
 }
 
-int64_t tile::getMaxWgmmaColumns(unsigned numWarps, int64_t numBlocks,
-                                 int64_t maxRegisters) {
+int64_t tile::getMaxWgmmaColumns(int64_t numWarps, int64_t maxRegisters) {
   // What ptxas 13.0 asks for beside the accumulator, with A in registers.
   constexpr int64_t kSpareRegisters = 30;
-  // A producer may yet join the block.
-  int64_t numThreads = std::min((numWarps + kWarpsPerWarpgroup) * kWarpSize,
-                                kMaxThreadsPerBlock);
-  int64_t registers =
-      std::min(maxRegisters, kRegistersPerBlock / numThreads /
-                                 std::max<int64_t>(numBlocks, 1));
-  // Registers come in eights.
-  registers = std::max<int64_t>(registers, 0) / 8 * 8;
+  // Warps are placed four at a time, and registers given eight at a time.
+  int64_t share = kRegistersPerBlock / kWarpSize /
+                  llvm::alignTo(numWarps, kWarpsPerWarpgroup);
+  int64_t registers = llvm::alignDown(std::min(share, maxRegisters), 8);
   return llvm::bit_floor<uint64_t>(std::clamp(2 * (registers - kSpareRegisters),
                                               kColumnGrain, kMaxWgmmaColumns));
 }

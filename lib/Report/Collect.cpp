@@ -59,11 +59,27 @@ Operation *Collector::getAllocation(Value buffer) const {
   return sources.empty() ? nullptr : sources.front().allocation.getOperation();
 }
 
+/// The loops around `op`. One that fills buffers and reads none does not count:
+/// it holds the first trips' copies of a pipelined loop.
+static unsigned countLoops(Operation *op) {
+  Operation *loop = op->getParentOfType<LoopLikeOpInterface>();
+  auto stopAtRead = [](Operation *inner) {
+    return WalkResult(failure(isa<LocalLoadOp, TmaStoreOp, WgmmaOp>(inner)));
+  };
+  if (loop && isa<CpAsyncOp, TmaLoadOp>(op) &&
+      !loop->walk(stopAtRead).wasInterrupted())
+    op = loop;
+  unsigned count = 0;
+  while ((op = op->getParentOfType<LoopLikeOpInterface>()))
+    ++count;
+  return count;
+}
+
 ReportedStep &Collector::addStep(Operation *op, const Twine &instruction,
                                  unsigned bits, size_t count) {
   report.steps.push_back({op->getLoc(), getName(op), instruction.str(),
                           llvm::divideCeil(bits, 8u), int64_t(count)});
-  loops.push_back(op->getParentOfType<LoopLikeOpInterface>());
+  depths.push_back(countLoops(op));
   return report.steps.back();
 }
 
@@ -320,36 +336,26 @@ void Collector::diagnoseSteps() {
   }
 }
 
-static unsigned getLoopDepth(Operation *loop) {
-  unsigned depth = 0;
-  for (; loop; loop = loop->getParentOfType<LoopLikeOpInterface>())
-    ++depth;
-  return depth;
-}
-
 void Collector::mergeSteps() {
   auto getKey = [](const ReportedStep &step) {
     return std::tuple(step.location, StringRef(step.instruction), step.bytes,
                       step.conversion ? int(*step.conversion) : -1);
   };
   using Key = decltype(getKey(report.steps.front()));
-  // Trips that were peeled off a loop, or run ahead in a loop before it, are
-  // other executions of the same line. So only the last deepest loop counts.
-  DenseMap<Key, Operation *> countedLoops;
-  for (auto [step, loop] : llvm::zip_equal(report.steps, loops))
-    if (Operation *&counted = countedLoops[getKey(step)];
-        getLoopDepth(loop) >= getLoopDepth(counted))
-      counted = loop;
+  DenseMap<Key, unsigned> deepest;
+  for (auto [step, depth] : llvm::zip_equal(report.steps, depths))
+    deepest[getKey(step)] = std::max(deepest.lookup(getKey(step)), depth);
 
   std::vector<ReportedStep> merged;
   DenseMap<Key, size_t> indices;
-  for (auto [step, loop] : llvm::zip_equal(report.steps, loops)) {
+  for (auto [step, depth] : llvm::zip_equal(report.steps, depths)) {
     auto [entry, isNew] = indices.try_emplace(getKey(step), merged.size());
     if (isNew)
       merged.push_back({step.location, step.op, step.instruction, step.bytes});
     ReportedStep &sum = merged[entry->second];
     sum.conversion = step.conversion;
-    if (loop == countedLoops.at(entry->first)) {
+    // Trips that were peeled off a loop are other executions of the same line.
+    if (depth == deepest.at(entry->first)) {
       sum.count += step.count;
       sum.sectors += step.sectors;
       sum.idealSectors += step.idealSectors;

@@ -170,7 +170,7 @@ LIMITS: list[tuple[Callable[[int], str], int, str]] = [
     (with_depth, 128, "nested at most 128 deep"),
     (with_ops, 1023, "at most 1048576 instructions"),
     (with_combiner_ops, 1021, "at most 1048576 instructions"),
-    (with_copies, 1022, "at most 1048576 instructions"),
+    (with_copies, 4080, "at most 1048576 instructions"),
     (with_replicated_ops, 255, "at most 1048576 instructions"),
     (with_buffer, 232_448, "bytes of shared memory"),
     (with_concatenated, 1024, "at most 1024 pieces"),

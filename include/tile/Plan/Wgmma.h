@@ -76,10 +76,10 @@ struct WgmmaPlan {
 Error checkWgmmaShape(const TileShape &accumulator, int64_t k,
                       unsigned elementBits, unsigned numWarps);
 
-/// The most columns of an instruction in a block of `numWarps`, a power of two.
-/// ptxas cannot spill its accumulator, which must fit the registers that a
-/// thread has at the launch, when `numBlocks` share a multiprocessor.
-int64_t getMaxWgmmaColumns(unsigned numWarps, int64_t numBlocks = 1,
+/// The most columns of an instruction, a power of two. ptxas cannot spill its
+/// accumulator, which must fit the registers that a thread has at the launch,
+/// when `numWarps` share a multiprocessor.
+int64_t getMaxWgmmaColumns(int64_t numWarps,
                            int64_t maxRegisters = kMaxRegistersPerThread);
 
 /// Plans a dot with `k` terms of `elementBits` for each element of

@@ -8,6 +8,7 @@
 using namespace mlir;
 using namespace tile;
 
+static constexpr StringRef kDigits = "0123456789";
 static constexpr StringRef kIntegerLetters = "diuxXoc";
 static constexpr StringRef kFloatLetters = "eEfFgG";
 
@@ -53,7 +54,10 @@ static LogicalResult promoteValues(gpu::PrintfOp op) {
     if (format.back() != '%')
       continue;
 
-    format += takeRun(text, "-+ #.0123456789");
+    format += takeRun(text, "-+ #0");
+    format += takeRun(text, kDigits);
+    if (text.consume_front("."))
+      format += "." + takeRun(text, kDigits).str();
     takeRun(text, "hljzt");
     char letter = text.empty() ? '\0' : text.front();
     size_t index = values.size();
@@ -72,7 +76,8 @@ static LogicalResult promoteValues(gpu::PrintfOp op) {
       return emitError(op.getLoc())
              << "conversion " << index << " of the format, '" << Twine(letter)
              << "', cannot print " << given.getType()
-             << "; use 'd' for integers of up to 64 bits, and 'f' for floats";
+             << "; use 'd' for signless integers of up to 64 bits, and 'f' for "
+                "floats";
     format += values.back().getType().isInteger(64) ? "ll" : "";
     format += letter;
     text = text.drop_front();

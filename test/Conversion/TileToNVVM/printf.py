@@ -60,6 +60,7 @@ for conversions, value, message in [
     (["%d"], "1.0 : f32", "'d', cannot print 'f32'"),
     (["%f"], "1 : i32", "'f', cannot print 'i32'"),
     (["%d", "%d"], "1 : i32", "conversion 1 of the format has no value"),
+    (["%5-d"], "1 : i32", "cannot print conversion 0"),
     (["%s"], "1 : i64", "cannot print conversion 0"),
     (["%d", "%"], "1 : i32", "cannot print conversion 1"),
 ]:

@@ -3,6 +3,7 @@
 """What we accept ptxas does too, up to its limits, and its failures are explained."""
 
 import os
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -47,11 +48,11 @@ printf = f'gpu.printf "{"%ld" * 33}"{", %c0" * 33} : {", ".join(["index"] * 33)}
 expect(compile_kernel(write_kernel("", printf)), "at most 32 values")
 
 # ptxas cannot spill the accumulator of one wgmma.
-for rows, columns, attributes in [
-    (256, 208, "tile.num_warps = 16"),
-    (512, 80, "tile.num_warps = 32"),
-    (64, 256, "tile.num_warps = 4, nvvm.maxnreg = 128 : i32"),
-    (128, 256, "tile.num_warps = 8, nvvm.minctasm = 2 : i32"),
+for rows, columns, attributes, widest in [
+    (256, 208, "tile.num_warps = 16", 128),
+    (512, 80, "tile.num_warps = 32", 64),
+    (64, 256, "tile.num_warps = 4, nvvm.maxnreg = 128 : i32", 128),
+    (128, 256, "tile.num_warps = 8, nvvm.minctasm = 2 : i32", 128),
 ]:
     kernel = write_kernel(
         "%m: !in {tile.align = 16}, %out: memref<?x?xf32>",
@@ -67,6 +68,8 @@ for rows, columns, attributes in [
         sum=f"tensor<{rows}x{columns}xf32>",
     )
     expect(compile_kernel(kernel, *CUBIN))
+    widths = re.findall(r"m64n(\d+)", compile_kernel(kernel).stdout)
+    assert max(map(int, widths)) == widest, widths
 
 ASSEMBLY = '%r = llvm.inline_asm has_side_effects "nonsense $0;", "={}" : () -> i32'
 expect(

@@ -3,6 +3,7 @@
 #include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 
 #include "mlir/IR/TypeUtilities.h"
+#include "tile/Dialect/Tile/Analysis/Launch.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Dialect/Tile/IR/Layouts.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -37,14 +38,23 @@ tile::describeWgmmaOperand(OpOperand &operand, const KernelAnalysis &analysis) {
   return describeWgmmaOperand(*view, operand.getOperandNumber());
 }
 
-/// The most columns under the bounds that the kernel sets on its registers.
+/// The most columns beside a producer, and under the kernel's bounds on
+/// registers.
 static int64_t getMaxColumns(Operation *op) {
   auto kernel = op->getParentOfType<FunctionOpInterface>();
+  if (!kernel)
+    return kMaxWgmmaColumns;
   auto getBound = [&](StringRef name, int64_t otherwise) -> int64_t {
     auto bound = kernel->getAttrOfType<IntegerAttr>(name);
-    return bound ? bound.getValue().getLimitedValue(INT32_MAX) : otherwise;
+    return bound && !bound.getValue().isZero()
+               ? bound.getValue().getLimitedValue(INT32_MAX)
+               : otherwise;
   };
-  return getMaxWgmmaColumns(getNumWarps(op), getBound("nvvm.minctasm", 1),
+  auto producers = kernel.getFunctionBody().getOps<ProducerWarpOp>();
+  unsigned numThreads = countLaunchedThreads(
+      getNumWarps(op), producers.empty() ? nullptr : *producers.begin());
+  return getMaxWgmmaColumns(numThreads / kWarpSize *
+                                getBound("nvvm.minctasm", 1),
                             getBound("nvvm.maxnreg", kMaxRegistersPerThread));
 }
 

@@ -12,13 +12,13 @@ using namespace tile;
 /// Passes follow values back to their origins, which a cycle does not have.
 static LogicalResult checkIsAcyclic(Operation *kernel) {
   WalkResult result = kernel->walk([](Region *region) -> WalkResult {
-    if (mayHaveSSADominance(*region))
+    if (!mayBeGraphRegion(*region))
       return success();
     Operation *op = region->getParentOp();
-    return emitError(op->getLoc())
-           << "'" << op->getName()
-           << "' is not supported in a kernel, since its ops have no order; "
-              "move it out";
+    return emitError(op->getLoc()) << "'" << op->getName()
+                                   << "' is not supported in a kernel, since "
+                                      "its ops may have no order; "
+                                      "move it out";
   });
   return failure(result.wasInterrupted());
 }

@@ -119,8 +119,16 @@ static uint64_t estimateInstructions(Operation *op) {
     return llvm::divideCeil(getShare(dot.getType(), op) *
                                 dot.getA().getType().getShape().back(),
                             getMmaInput(dot) ? kProductsPerMma : 1);
-  if (auto access = dyn_cast<GlobalAccessOp>(op))
-    return kPerAccess * getShare(access.getLocal().getType(), op);
+  if (usesTma(op))
+    return kPerAccess;
+  if (auto access = dyn_cast<GlobalAccessOp>(op)) {
+    Value local = access.getLocal();
+    uint64_t share = getShare(local.getType(), op);
+    // A copy takes whole vectors if it can.
+    if (!isTile(local.getType()))
+      share = llvm::divideCeil(share * getElementBits(local), kMaxVectorBits);
+    return kPerAccess * share;
+  }
   uint64_t count = 1;
   if (isa<ExtractSliceOp>(op) || op->hasTrait<OpTrait::ConstantLike>())
     return count;

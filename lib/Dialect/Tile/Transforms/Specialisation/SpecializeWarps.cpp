@@ -297,6 +297,22 @@ static bool holdsWgmma(Operation *scope) {
   return scope && scope->walk(stopAtOne).wasInterrupted();
 }
 
+/// A load in a loop with stages, if no load of `kernel` goes by TMA.
+static std::optional<Obstacle> findPlainLoad(Operation *kernel) {
+  std::optional<Obstacle> obstacle;
+  WalkResult result = kernel->walk([&](Operation *op) {
+    if (!isa<AsyncCopyOp, LoadOp>(op))
+      return WalkResult::advance();
+    if (auto loop = op->getParentOfType<scf::ForOp>();
+        loop && wantsStages(loop))
+      obstacle = {op,
+                  "this load does not go by TMA; a tile.async_copy with via = "
+                  "\"tma\" does, even with a fill, or says why it cannot"};
+    return WalkResult(failure(usesTma(op)));
+  });
+  return result.wasInterrupted() ? std::nullopt : obstacle;
+}
+
 static LogicalResult specializeWarps(FunctionOpInterface kernel,
                                      const Target &target) {
   auto wish = kernel->getAttrOfType<BoolAttr>(kSpecializeWarpsAttrName);
@@ -331,13 +347,8 @@ static LogicalResult specializeWarps(FunctionOpInterface kernel,
   if (failed(channels))
     return failure();
   if (channels->empty()) {
-    kernel.walk([&](Operation *load) {
-      if (!whyNot && isa<AsyncCopyOp, LoadOp>(load) && !usesTma(load) &&
-          load->getParentOfType<scf::ForOp>())
-        whyNot = {load,
-                  "this load does not go by TMA; a tile.async_copy with via = "
-                  "\"tma\" does, even with a fill, or says why it cannot"};
-    });
+    if (!whyNot)
+      whyNot = findPlainLoad(kernel);
     return giveUp(
         "no loop with stages has a TMA load that a producer can take");
   }
