@@ -93,9 +93,11 @@ static Result evaluateTileToShape(Operands operands) {
 
 static Result evaluateUpcast(Operands operands) {
   ArrayRef<int64_t> factor = operands[1].integers;
-  if (factor.size() != 1 || !llvm::isPowerOf2_64(factor[0]) ||
-      !getSwizzled(operands[0]).isPlain())
-    return makeError("expected a layout without a swizzle, and a power of two");
+  if (factor.size() != 1 || !llvm::isPowerOf2_64(factor[0]))
+    return makeError("expected a power of two as the factor");
+  if (!getSwizzled(operands[0]).isPlain())
+    return makeError("expected a layout without a swizzle; upcast the layout "
+                     "after the swizzle's 'o'");
   return reswizzle({}, upcast(*operands[0].layout, factor[0]));
 }
 

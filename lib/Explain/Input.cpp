@@ -157,6 +157,13 @@ Expected<AnyLayout> tile::readLayout(StringRef text,
   Expected<LayoutSpec> spec = parseLayout(text, nullptr, context.elementBits);
   if (!spec)
     return spec.takeError();
+  if (const auto *nvmma = spec->getIf<NvmmaSpec>();
+      nvmma && context.elementBits &&
+      nvmma->elementBitWidth != *context.elementBits)
+    return errorAt(text.data(),
+                   "expected elementBitWidth = {0} as in the element type, got "
+                   "{1}; change one of them",
+                   *context.elementBits, nvmma->elementBitWidth);
   const auto *cute = spec->getIf<CuteSpec>();
   if (!cute)
     return context.shape ? applySpec(*spec, *context.shape) : askForShape();

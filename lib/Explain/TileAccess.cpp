@@ -18,6 +18,7 @@ TileAccess TileAccess::get(const SharedAccessPlan &plan,
       loads ? Load : Store, llvm::divideCeil(plan.bitsPerLane, 8u),
       plan.firsts,          plan.addresses,
       plan.idleThreadBits,  buffer};
+  access.excessReadsFirst = loads && plan.bitsPerLane >= 8;
   if (plan.kind == SharedAccessKind::Plain) {
     access.threads = threads;
     return access;
@@ -67,8 +68,11 @@ WarpAccess TileAccess::getInstruction(Bits first) const {
   WarpAccess access = {instruction, bytes, 0};
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     Bits element = first ^ addresses.apply(lane);
-    if ((lane & idleThreadBits) || !buffer.window.shape.contains(element))
+    bool isExcess = !buffer.window.shape.contains(element);
+    if ((lane & idleThreadBits) || (isExcess && !excessReadsFirst))
       continue;
+    if (isExcess)
+      element = 0;
     access.activeLanes |= bit(lane);
     access.shared[lane] =
         buffer.getTypicalOffset(element) * buffer.elementBits / 8;

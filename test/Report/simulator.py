@@ -6,8 +6,12 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 from by_value import get_example
+from case_check import check_kernel
+from inline_kernel import write_kernel
 from layout_text import blocked, mma, operand
+from layout_tool import ask
 from report_check import EXAMPLE_SHAPES, count_wavefronts
 
 MMA = mma([2, 2])
@@ -78,3 +82,24 @@ for buffer, element in zip(BUFFERS, ["i4", "i2", "i4", "i2", "i4"], strict=True)
     kernel.write_text(KERNEL.format(type=element, buffer=buffer, **fields))
     families |= check(kernel, "sm_80", ["64x64"])
 assert len(families) == 7, families
+
+# tile-layout counts the same where lanes lie past an odd extent.
+ROWS = blocked([1, 8], [16, 2], [1, 1], [1, 0])
+UNSWIZZLED = (
+    "#tile.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [1, 0]}>"
+)
+kernel = write_kernel(
+    "%a: !array",
+    """%buffer = tile.alloc : !buffer
+    %ones = arith.constant dense<1.0> : !rows
+    tile.local_store %ones, %buffer : !rows -> !buffer
+    %rows = tile.local_load %buffer {tile.keep} : !buffer -> !rows
+    tile.store %rows, %a[%c0, %c0] : !rows -> !array""",
+    "tile.num_warps = 1",
+    array="memref<16x24xf16>",
+    buffer=f"!tile.shared<16x24xf16, {UNSWIZZLED}>",
+    rows=f"tensor<16x24xf16, {ROWS}>",
+)
+(run,) = check_kernel(kernel, [], [np.ones((16, 24), "f2")], ["sm_80"])
+answer = ask("wavefronts", ROWS, UNSWIZZLED, "--shape=16x24")
+assert answer["total_wavefronts"] == run.count("ld.shared", key="wavefronts"), answer

@@ -27,6 +27,8 @@ struct TileAccess {
   std::optional<GlobalView> source;
   /// Set where each thread moves its own elements, so that others could.
   std::optional<ThreadLayout> threads;
+  /// Whether a lane with only excess reads the first element, or stays out.
+  bool excessReadsFirst = false;
 
   static TileAccess get(const SharedAccessPlan &plan,
                         const ThreadLayout &threads, const SharedView &buffer,

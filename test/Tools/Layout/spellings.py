@@ -75,6 +75,8 @@ def test_layouts() -> None:
     refuse(["show", "#ttg.slice<{dim = 0, parent = #b}>"], "unknown alias '#b'")
     mixed = f"#ttg.shared<{{hasLeadingOffset = true, {SWIZZLE}, order = [1, 2, 0]}}>"
     refuse(["show", mixed, "--shape=2x64x64"], "a rising or a falling order")
+    nvmma = f"#tile.nvmma_shared<{{{NVMMA}, transposed = false}}>"
+    refuse(["show", nvmma, "--shape=64x64", "--dtype=i8"], "elementBitWidth = 8")
     for dtype in "float4", "np.float_":
         refuse(["show", BLOCKED, "--shape=64x64", "--dtype", dtype], "ambiguous")
 
