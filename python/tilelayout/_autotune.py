@@ -49,7 +49,7 @@ class _Candidate:
         grid: Grid,
         constants: Constants,
     ) -> None:
-        self.arguments = arguments
+        self.arguments, self.given = arguments, constants
         self.error: Exception | None = None
         self.identity = b""
         try:
@@ -94,7 +94,7 @@ class TunedFunction(Launcher):
         self.__module__, self.__doc__ = function.__module__, function.__doc__
         self._function, self._configs, self._progress = function, configs, progress
         self._name = function._function.__name__
-        self._choices: dict[Hashable, tuple[Kernel, Constants]] = {}
+        self._choices: dict[Hashable, list[Constants]] = {}
 
     def __repr__(self) -> str:
         return f"<tilelayout.TunedFunction {self._name}>"
@@ -113,22 +113,26 @@ class TunedFunction(Launcher):
     ) -> tuple[Kernel, Constants]:
         fixed = freeze(dict(sorted(constants.items())))
         key = arguments.device, arguments.types, arguments.magnitudes, fixed
-        if key not in self._choices:
-            candidates = [
-                _Candidate(self._function, arguments, grid, {**config, **constants})
-                for config in self._configs
-            ]
-            if arguments.device < 0:
-                best = next(filter(_Candidate.compile, candidates), None)
-            else:
-                best = self._recall_or_race(candidates, arguments)
-            if best is None:
-                error = candidates[0].error
-                assert error is not None
-                error.add_note(f"No other configuration of {self._name} works either.")
-                raise error
-            self._choices[key] = best.kernel, best.constants
-        return self._choices[key]
+        # An earlier choice may need an alignment or a grid that this launch lacks.
+        for given in (choices := self._choices.setdefault(key, [])):
+            if (kept := _Candidate(self._function, arguments, grid, given)).compile():
+                return kept.kernel, kept.constants
+
+        candidates = [
+            _Candidate(self._function, arguments, grid, {**config, **constants})
+            for config in self._configs
+        ]
+        if arguments.device < 0:
+            best = next(filter(_Candidate.compile, candidates), None)
+        else:
+            best = self._recall_or_race(candidates, arguments)
+        if best is None:
+            error = candidates[0].error
+            assert error is not None
+            error.add_note(f"No other configuration of {self._name} works either.")
+            raise error
+        choices.append(best.given)
+        return best.kernel, best.constants
 
     def _recall_or_race(
         self, candidates: list[_Candidate], arguments: _native.Arguments

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 import linecache
+import numbers
 import re
 import typing
 from collections.abc import Callable, Hashable, Sequence
@@ -50,24 +51,28 @@ def _get_sign(type: Type) -> str:
     return type.dtype.kind[0]
 
 
+def _is_integer(thing: object) -> bool:
+    return isinstance(thing, numbers.Integral) and not isinstance(thing, bool)
+
+
 def _format_options(options: Constants, at: Location) -> str:
     """The attributes of the function."""
     written: dict[str, object] = {}
     for name in ("num_warps", "warp_size"):
-        if type(count := options.get(name)) is not int and count is not None:
+        if (count := options.get(name)) is not None and not _is_integer(count):
             raise at.make_error(f"expected an integer for {name}, got {count!r}")
-        written[f"tile.{name}"] = count
+        written[f"tile.{name}"] = None if count is None else int(count)
     if (choice := options.get("specialize_warps")) is not None:
         written["tile.specialize_warps"] = Verbatim("true" if choice else "false")
     if (cluster := options.get("cluster")) is not None:
         extents = list(cluster) if isinstance(cluster, tuple | list) else [cluster]
         if len(extents) > 3 or not all(
-            type(n) is int and 0 < n < 2**31 for n in extents
+            _is_integer(n) and 0 < n < 2**31 for n in extents
         ):
             raise at.make_error(
                 f"expected a cluster of 1 to 3 extents, got {cluster!r}"
             )
-        padded = [*extents, 1, 1, 1][:3]
+        padded = [*map(int, extents), 1, 1, 1][:3]
         written["known_cluster_size"] = Verbatim(f"array<i32: {join(padded)}>")
     text = attributes(written)
     return text and f" attributes{text}"

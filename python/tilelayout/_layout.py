@@ -98,13 +98,16 @@ class Layout(_Drawn):
 
     @staticmethod
     def _get_attribute(
-        layout: LayoutLike, shape: Sequence[int], is_buffer: bool
+        layout: LayoutLike, shape: Sequence[int], is_buffer: bool, dtype: DType
     ) -> str:
         """`layout` as the IR writes it, on a tile or a buffer of `shape`."""
         placed = Layout(layout, shape, thread_value=not is_buffer)
         if placed.is_shared != is_buffer or placed._facts["bases"] is None:
             wanted = "a buffer in shared memory" if is_buffer else "threads"
             raise LayoutError(f"expected a layout of {wanted}, got {placed}")
+        if is_buffer:
+            # A swizzle may have been written for elements of another width.
+            placed._show(dtype=_name_dtype(dtype))
         return str(placed)
 
     def _get_identity(self) -> str:

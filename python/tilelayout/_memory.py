@@ -277,6 +277,8 @@ def load(
     """
     text = _format_place(array, place)
     type = make_type("value", shape, array.dtype, layout)
+    if not type.shape:
+        raise error("expected a shape of 1 dimension or more; load one element as [1]")
     op = "gather" if rows is not None else "load" if mask is None else "masked_load"
     text += _format_steering(type, rows, mask) + _format_scalar(
         "fill", fill, array.dtype
@@ -357,13 +359,21 @@ def local_store(buffer: Buffer, tile: Operand) -> None:
 
 
 def _format_copy_options(
+    array: Array,
     buffer: Buffer,
     when: Operand | None,
     layout: LayoutLike | None,
     **options: object,
 ) -> str:
+    if array.dtype != buffer.dtype:
+        raise error(
+            f"a copy cannot convert between {array.dtype} and {buffer.dtype}; give the "
+            "buffer the array's type, and convert its tile with .to()"
+        )
     if layout is not None:
-        options["layout"] = Verbatim(get_layout(layout, buffer.shape, "value"))
+        options["layout"] = Verbatim(
+            get_layout(layout, buffer.shape, "value", buffer.dtype)
+        )
     condition = None if when is None else as_value(when)
     return _format_scalar("if", condition, i1) + attributes(options)
 
@@ -382,7 +392,7 @@ def async_copy(
     """Starts a copy from the array to the buffer, unless `when` is false."""
     text = f"{_format_place(array, place)}, {use(_expect(Buffer, buffer))}"
     text += _format_scalar("fill", fill, array.dtype)
-    text += _format_copy_options(buffer, when, layout, via=via, cache=cache)
+    text += _format_copy_options(array, buffer, when, layout, via=via, cache=cache)
     return _make_token(f"tile.async_copy {text} : {array._type} -> {buffer._type}")
 
 
@@ -399,7 +409,7 @@ def async_store(
     """Starts a copy from the buffer to the array, unless `when` is false."""
     text = f"{use(_expect(Buffer, buffer))}, {_format_place(array, place)}"
     name = _name_reduction(reduce, array.dtype)
-    text += _format_copy_options(buffer, when, layout, via=via, reduce=name)
+    text += _format_copy_options(array, buffer, when, layout, via=via, reduce=name)
     return _make_token(f"tile.async_store {text} : {buffer._type} -> {array._type}")
 
 

@@ -46,12 +46,14 @@ Tiles = TypeVar("Tiles", Value, tuple[Value, ...])
 _PRINTED_TYPES = {"u2": i8, "u4": i8, "u8": i16, "u16": i32, "u32": i64}
 
 
-def get_layout(layout: LayoutLike | None, shape: Sequence[int], kind: str) -> str:
+def get_layout(
+    layout: LayoutLike | None, shape: Sequence[int], kind: str, dtype: DType
+) -> str:
     """The attribute for `layout`, printed anew by the parser that checked it."""
     if layout is None:
         return ""
     try:
-        return Layout._get_attribute(layout, shape, is_buffer=kind == "buffer")
+        return Layout._get_attribute(layout, shape, kind == "buffer", dtype)
     except LayoutError as cause:
         raise error(str(cause)) from None
 
@@ -63,7 +65,9 @@ def make_type(
     layout: LayoutLike | None = None,
 ) -> Type:
     extents = get_shape(shape)
-    return Type(kind, get_dtype(dtype), extents, get_layout(layout, extents, kind))
+    return Type(
+        kind, get_dtype(dtype), extents, get_layout(layout, extents, kind, dtype)
+    )
 
 
 def _read_grid(op: str, axis: int) -> Value:
@@ -91,10 +95,12 @@ def cdiv(a: Any, b: Any) -> Any:
     if any(isinstance(x, Value) and x.dtype != index for x in (a, b)):
         # A sum might not fit a narrow type.
         return a // b + (a % b != 0)
-    below = b - 1
-    if isinstance(below, Value):
-        below._is_natural = True
-    return (a + below) // b
+    if not isinstance(b, Value):
+        return (a + (b - 1)) // b
+    quotient = a // b
+    result = quotient + (a % b != 0)
+    result._is_natural = quotient._is_natural
+    return result
 
 
 def full(
@@ -182,11 +188,13 @@ def dot(
     split: Sequence[int] | None = None,
     precision: Literal["ieee", "tf32"] | None = None,
 ) -> Value:
-    """`a @ b + accumulator`. Without one it sums in f32, or in f64 or i32."""
+    """`a @ b + accumulator`. Without one it sums in f32 or i32, or in 64 bits."""
     dtypes = [_as_tile_or_buffer(operand).dtype for operand in (a, b)]
     if accumulator is None:
         is_float = any(dtype.kind == "float" for dtype in dtypes)
-        dtype = f64 if f64 in dtypes else f32 if is_float else i32
+        wide, usual = (f64, f32) if is_float else (i64, i32)
+        is_wide = any(t.bits == 64 and (t == f64) == is_float for t in dtypes)
+        dtype = wide if is_wide else usual
         accumulator = zeros((*a.shape[:-1], b.shape[-1]), dtype)
     type = as_tile(accumulator)._type
     options: dict[str, object] = {"via": via, "split": split, "precision": precision}

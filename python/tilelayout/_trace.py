@@ -11,6 +11,7 @@ import contextlib
 import enum
 import functools
 import inspect
+import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NoReturn
@@ -20,7 +21,14 @@ from ._errors import CompileError
 from ._ir import Handle, Location, error, get_builder, locate_instruction
 from ._syntax import find_assigned, find_exits, find_named, walk
 from ._value import Value, maximum, minimum
-from ._variables import Snapshot, Unavailable, Variables, copy_variables, write_back
+from ._variables import (
+    Snapshot,
+    Unavailable,
+    Variables,
+    copy_variables,
+    flatten,
+    write_back,
+)
 
 # No Python variable has these names.
 _RESULT, _HAS_BROKEN = "the result", "the break"
@@ -36,6 +44,12 @@ def _refuse_change(at: Location, what: str) -> NoReturn:
 @contextlib.contextmanager
 def _watch(scope: Variables, names: set[str], at: Location) -> Iterator[None]:
     """Refuses the changes that no assignment shows, such as a method's."""
+    for name in sorted(names & scope.keys()):
+        # A region is traced once for any number of trips, and nothing shows whether
+        # that advanced an iterator.
+        for leaf in flatten(scope[name]):
+            if isinstance(leaf, Iterator) and not isinstance(leaf, io.IOBase):
+                _refuse_change(at, f"the iterator in '{name}'")
     snapshots = {name: Snapshot(scope[name]) for name in sorted(names & scope.keys())}
     yield
     for name, snapshot in snapshots.items():

@@ -23,6 +23,9 @@ _FINITE_RANGES = {
     "f8E4M3FN": (-448.0, 448.0),
     "f8E8M0FNU": (2.0**-127, 2.0**127),
 }
+# Sizes and block indices are taken not to wrap by themselves, but with larger
+# constants they may, as in a hash.
+_MAX_CONSTANT_BITS = {"muli": 31, "addi": 61}
 
 
 def get_shape(shape: object, what: str = "a shape") -> tuple[int, ...]:
@@ -30,6 +33,11 @@ def get_shape(shape: object, what: str = "a shape") -> tuple[int, ...]:
     if not all(isinstance(n, numbers.Integral) and 0 < int(n) < 2**31 for n in extents):
         raise error(f"expected {what} of positive constants below 2**31, got {shape!r}")
     return tuple(map(int, extents))
+
+
+def _unwrap(items: Sequence[Any]) -> Sequence[Any]:
+    """As in NumPy, one sequence may stand for several arguments."""
+    return items[0] if len(items) == 1 and isinstance(items[0], tuple | list) else items
 
 
 def get_dtype(dtype: object) -> DType:
@@ -98,6 +106,7 @@ def _make_constant(number: Any, type: Type) -> Value:
     suffix = "" if str(type) == "i1" else f" : {type}"
     result = make(f"arith.constant {text}{suffix}", type)
     result._is_natural = dtype == index and number >= 0
+    result._constant_bits = int(number).bit_length() if result._is_natural else 0
     return result
 
 
@@ -231,6 +240,10 @@ def apply(names: str, a: object, b: object, is_bitwise: bool = False) -> Value:
     result._is_natural = (
         left._is_natural and right._is_natural and name not in ("subi", "shli")
     ) or (name == "maxsi" and (left._is_natural or right._is_natural))
+    bits = left._constant_bits, right._constant_bits
+    result._constant_bits = sum(bits) if name == "muli" else max(bits)
+    if result._constant_bits > _MAX_CONSTANT_BITS.get(name, math.inf):
+        result._is_natural = False
     return result
 
 
@@ -306,7 +319,7 @@ def _find_cast(source: DType, result: DType) -> str | DType:
 
 def transpose(source: Any, order: Sequence[int]) -> Any:
     rank = len(source.shape)
-    dims = [get_dim(dim, rank) for dim in order or range(rank)[::-1]]
+    dims = [get_dim(dim, rank) for dim in _unwrap(order) or range(rank)[::-1]]
     shape = tuple(source.shape[dim] for dim in dims)
     type = Type(source._type.kind, source.dtype, shape)
     syntax = attributes({"order": dims if order else None})
@@ -357,6 +370,8 @@ class Value(Handle, kind="value"):
 
     # Whether this is an index that cannot be negative, and so divides faster.
     _is_natural = False
+    # How many of its bits come from constants.
+    _constant_bits = 0
     # Keeps NumPy's scalars from taking a tile for an array of objects.
     __array_ufunc__ = None
 
@@ -423,7 +438,8 @@ class Value(Handle, kind="value"):
             "use tilelayout.where, or the operators &, | and ~"
             if self.shape
             else "branch on it with `if`, `while`, `and`, `or` or `not`, in a function "
-            "under @tilelayout.kernel whose source is in a file"
+            "under @tilelayout.kernel whose source is in a file; `in`, `assert` and "
+            "`match` take only constants"
         )
         raise error(f"{describe(self)} has no truth until the kernel runs; {remedy}")
 
@@ -522,12 +538,12 @@ class Value(Handle, kind="value"):
         return result
 
     def reshape(self, *shape: int) -> Value:
-        type = Type("value", self.dtype, get_shape(shape))
+        type = Type("value", self.dtype, get_shape(_unwrap(shape)))
         result: Value = reshape_with("tile.reshape", as_tile(self), type)
         return result
 
     def broadcast_to(self, *shape: int) -> Value:
-        return coerce(self, Type("value", self.dtype, get_shape(shape)))
+        return coerce(self, Type("value", self.dtype, get_shape(_unwrap(shape))))
 
     def _reduce(self, combine: Binary, dim: int | None, keepdims: bool) -> Value:
         from ._ops import reduce

@@ -44,6 +44,25 @@ def bad_python(a: Any) -> None:
     tl.load(a, 0, 8 // 0)  # ZeroDivisionError
 
 
+def swizzle_of_another_width(a: Any) -> None:
+    layout = "Sw<3,4,3> o smem_ptr[16b](unset) o (8,64):(64,1)"
+    tl.alloc((8, 64), tl.f32, layout)  # a pointer to elements of 32 bits
+
+
+def converting_copy(a: Any) -> None:
+    tl.async_copy(a, 0, tl.alloc(8, tl.i32))  # cannot convert between f32 and i32
+
+
+def no_shape(a: Any) -> None:
+    tl.load(a, 0, ())  # 1 dimension or more
+
+
+def advanced_iterator(a: Any) -> None:
+    numbers = iter([1, 2, 3])
+    for i in range(3):  # the iterator in 'numbers'
+        tl.store(a, i, next(numbers))
+
+
 def tile_as_condition(a: Any) -> None:
     if tl.load(a, 0, 8) > 0:  # use tilelayout.where
         pass

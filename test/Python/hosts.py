@@ -112,6 +112,48 @@ class HostTest(unittest.TestCase):
         steps = json.loads(kernel.report("json"))["steps"]
         self.assertEqual(steps[0]["file"], f"{text}.py")
 
+    def test_tunes_again_for_arrays_that_the_choice_cannot_take(self) -> None:
+        @tl.autotune([{"via": "tma"}, {"via": None}])
+        @tl.kernel
+        def copy(src: tl.Array, dst: tl.Array, *, via: Any) -> None:
+            buffer = tl.alloc((8, 8), tl.f32)
+            tl.async_wait(tl.async_copy(src, (0, 0), buffer, via=via))
+            tl.store(dst, (0, 0), tl.local_load(buffer))
+
+        for width, via in (12, "tma"), (11, None), (12, "tma"):
+            src, dst = make_matrix()[:8, :width].copy(), np.zeros((8, 8), "f4")
+            copy.launch(src, dst, num_warps=np.int64(2))
+            assert_array_equal(dst, src[:, :8])
+            self.assertEqual(copy.tune(src, dst)["via"], via)
+
+    def test_indices_that_wrap_round_as_in_numpy(self) -> None:
+        factor = 6364136223846793005
+
+        @tl.kernel
+        def divide(dst: tl.Array, most: Any) -> None:
+            block = tl.block_id()
+            chained = block * 1103515245 * 1103515245 * 1103515245
+            results = block * factor % 1000, chained // 1000, tl.cdiv(block, most)
+            for column, result in enumerate(results):
+                tl.store(dst, (block, column), result)
+
+        dst, blocks = np.zeros((4, 3), "i8"), np.arange(4)
+        divide.launch(dst, sys.maxsize, grid=4)
+        chained = blocks * 1103515245 * 1103515245 * 1103515245
+        assert_array_equal(dst.T, [blocks * factor % 1000, chained // 1000, blocks > 0])
+
+    def test_multiplies_i64_and_takes_shapes_as_tuples(self) -> None:
+        @tl.kernel
+        def square(a: tl.Array) -> None:
+            tile = tl.load(a, 0, 4).reshape((2, 2)).transpose((1, 0))
+            tl.store(a, 0, (tile @ tile).reshape(4))
+
+        a = np.array([2**31, 1, 2, 3])
+        tile = a.reshape(2, 2).T
+        expected = (tile @ tile).ravel()
+        square.launch(a)
+        assert_array_equal(a, expected)
+
     def test_threads_and_a_fork(self) -> None:
         def check(skip: int) -> None:
             check_increment(make_matrix()[skip:], make_matrix()[:, skip:])
