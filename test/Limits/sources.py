@@ -86,9 +86,9 @@ assert_refused(OPT, LONG, "custom op 'a.b'")
 assert_refused(OPT, LONG + "a.b", "at most 100000 ops")
 WIDE = f"a.b {'0' * 1021}\n" * 1024
 for head, count, message in [
-    ("", 5, "custom op 'a.b'"),
-    ("", 6, "at most 6 MiB"),
-    ("attributes {tile.manifest}", 6, "custom op 'a.b'"),
+    ("", 3, "custom op 'a.b'"),
+    ("", 4, "at most 4 MiB"),
+    ("attributes {tile.manifest}", 4, "custom op 'a.b'"),
 ]:
     assert_refused(OPT, f"gpu.func @k() {head} {{{WIDE * count}}}", message)
 

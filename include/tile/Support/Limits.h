@@ -43,7 +43,7 @@ constexpr uint64_t kMaxAliasedBytes = uint64_t(256) << 20;
 /// The most ops, and bytes other than spaces and comments, in all the kernels
 /// of a text that are not yet lowered. That much is parsed in under 2 s.
 constexpr uint64_t kMaxKernelOps = 100'000;
-constexpr uint64_t kMaxKernelBytes = uint64_t(6) << 20;
+constexpr uint64_t kMaxKernelBytes = uint64_t(4) << 20;
 
 // Kernels
 
