@@ -9,6 +9,7 @@
 #include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Plan/Candidates.h"
+#include "tile/Plan/Dot.h"
 
 using namespace mlir;
 using namespace tile;
