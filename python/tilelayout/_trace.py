@@ -44,13 +44,17 @@ def _refuse_change(at: Location, what: str) -> NoReturn:
 @contextlib.contextmanager
 def _watch(scope: Variables, names: set[str], at: Location) -> Iterator[None]:
     """Refuses the changes that no assignment shows, such as a method's."""
-    for name in sorted(names & scope.keys()):
+    watched = {name: scope[name] for name in sorted(names & scope.keys())}
+    for name, thing in watched.items():
         # A region is traced once for any number of trips, and nothing shows whether
         # that advanced an iterator.
-        for leaf in flatten(scope[name]):
+        for leaf in flatten(thing):
             if isinstance(leaf, Iterator) and not isinstance(leaf, io.IOBase):
-                _refuse_change(at, f"the iterator in '{name}'")
-    snapshots = {name: Snapshot(scope[name]) for name in sorted(names & scope.keys())}
+                raise at.make_error(
+                    f"the iterator in '{name}' might advance in a loop or branch that "
+                    "the kernel takes as it runs; make it a list"
+                )
+    snapshots = {name: Snapshot(thing) for name, thing in watched.items()}
     yield
     for name, snapshot in snapshots.items():
         if not snapshot.is_current():
