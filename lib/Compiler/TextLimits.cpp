@@ -112,9 +112,10 @@ Error TextChecker::measureKernels(StringRef token, StringRef next) {
   if (!kernelDepth)
     return Error::success();
   numKernelBytes += token.size();
-  numKernelOps += token.starts_with('"') ? next == "("
-                                         : !token.starts_with('%') &&
-                                               startsOp(token) && next != "=";
+  if (token.starts_with('"'))
+    numKernelOps += next == "(";
+  else if (!token.starts_with('%'))
+    numKernelOps += startsOp(token) && next != "=";
   if (numKernelOps > kMaxKernelOps)
     return makeError("expected at most {0} ops in the kernels of a file, got "
                      "more; write loops instead of repeating ops, or split the "

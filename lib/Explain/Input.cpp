@@ -9,6 +9,7 @@
 #include "tile/Layout/LayoutText.h"
 #include "tile/Layout/Pieces.h"
 #include "tile/Layout/PlainText.h"
+#include "tile/Layout/VerifiedSpecs.h"
 
 using namespace tile;
 
@@ -157,13 +158,9 @@ Expected<AnyLayout> tile::readLayout(StringRef text,
   Expected<LayoutSpec> spec = parseLayout(text, nullptr, context.elementBits);
   if (!spec)
     return spec.takeError();
-  if (const auto *nvmma = spec->getIf<NvmmaSpec>();
-      nvmma && context.elementBits &&
-      nvmma->elementBitWidth != *context.elementBits)
-    return errorAt(text.data(),
-                   "expected elementBitWidth = {0} as in the element type, got "
-                   "{1}; change one of them",
-                   *context.elementBits, nvmma->elementBitWidth);
+  if (context.elementBits)
+    if (Error error = checkElementWidth(*spec, *context.elementBits))
+      return errorAt(text.data(), "{0}", llvm::toString(std::move(error)));
   const auto *cute = spec->getIf<CuteSpec>();
   if (!cute)
     return context.shape ? applySpec(*spec, *context.shape) : askForShape();

@@ -98,16 +98,22 @@ SharedLayout tile::getRingLayout(const SharedLayout &stage, int64_t numStages,
   return stage.getRing(numStages, (isSwizzled ? 1024 : 128) * 8 / elementBits);
 }
 
-Expected<SharedLayout> tile::toBufferLayout(const LayoutSpec &spec,
-                                            const TileShape &shape,
-                                            unsigned elementBits) {
-  if (Error error = spec.verify())
-    return error;
+Error tile::checkElementWidth(const LayoutSpec &spec, unsigned elementBits) {
   const auto *nvmma = spec.getIf<NvmmaSpec>();
   if (nvmma && nvmma->elementBitWidth != elementBits)
     return makeError("expected elementBitWidth = {0} as in the buffer's type, "
                      "got {1}; change one of them",
                      elementBits, nvmma->elementBitWidth);
+  return Error::success();
+}
+
+Expected<SharedLayout> tile::toBufferLayout(const LayoutSpec &spec,
+                                            const TileShape &shape,
+                                            unsigned elementBits) {
+  if (Error error = spec.verify())
+    return error;
+  if (Error error = checkElementWidth(spec, elementBits))
+    return error;
   if (const auto *cute = spec.getIf<CuteSpec>())
     if (auto atom = parseCuteLayout(cute->text, elementBits); !atom)
       return makeError("{0}", llvm::toString(atom.takeError()));

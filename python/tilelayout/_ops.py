@@ -92,11 +92,10 @@ def cdiv(a: int, b: int) -> int: ...
 def cdiv(a: Value, b: Value | int) -> Value: ...
 def cdiv(a: Any, b: Any) -> Any:
     """`a / b` rounded up, for a positive `b`, within a kernel or on the host."""
-    if any(isinstance(x, Value) and x.dtype != index for x in (a, b)):
-        # A sum might not fit a narrow type.
-        return a // b + (a % b != 0)
-    if not isinstance(b, Value):
+    is_narrow = isinstance(a, Value) and a.dtype != index
+    if not is_narrow and not isinstance(b, Value):
         return (a + (b - 1)) // b
+    # That sum might not fit a narrow type, or hold a `b` of any size.
     quotient = a // b
     result = quotient + (a % b != 0)
     result._is_natural = quotient._is_natural
@@ -191,10 +190,10 @@ def dot(
     """`a @ b + accumulator`. Without one it sums in f32 or i32, or in 64 bits."""
     dtypes = [_as_tile_or_buffer(operand).dtype for operand in (a, b)]
     if accumulator is None:
-        is_float = any(dtype.kind == "float" for dtype in dtypes)
-        wide, usual = (f64, f32) if is_float else (i64, i32)
-        is_wide = any(t.bits == 64 and (t == f64) == is_float for t in dtypes)
-        dtype = wide if is_wide else usual
+        if any(dtype.kind == "float" for dtype in dtypes):
+            dtype = f64 if f64 in dtypes else f32
+        else:
+            dtype = i64 if any(dtype.bits == 64 for dtype in dtypes) else i32
         accumulator = zeros((*a.shape[:-1], b.shape[-1]), dtype)
     type = as_tile(accumulator)._type
     options: dict[str, object] = {"via": via, "split": split, "precision": precision}

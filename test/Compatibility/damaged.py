@@ -88,6 +88,7 @@ bundle = (frozen / "tma_copy.tile").read_bytes()
 expect([run, by_runtime], set_byte(bundle, 8, 99), "the bundle has version 99")
 expect([run, by_runtime], bundle + b"\n", "damaged")
 expect([run], bundle[:-1], "truncated")
+expect([run], bundle.replace(b"\r\n", b"\n"), "line ends were converted")
 expect([compilers[0]], bundle, "got a bundle")
 for position in [*range(8, 64), *range(64, len(bundle), 97)]:
     expect([by_runtime], bundle[:position], "truncated")

@@ -7,7 +7,6 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Interfaces/InferIntRangeInterface.h"
-#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace mlir;
 using namespace tile;
@@ -21,15 +20,13 @@ static ConstantIntRanges inferRange(Value value, unsigned depth = 8) {
         return type.isIntOrIndex();
       }))
     return range;
-  op.inferResultRanges(llvm::map_to_vector(op->getOperands(),
-                                           [&](Value operand) {
-                                             return inferRange(operand,
-                                                               depth - 1);
-                                           }),
-                       [&](Value result, const ConstantIntRanges &inferred) {
-                         if (result == value)
-                           range = inferred;
-                       });
+  SmallVector<ConstantIntRanges> operands;
+  for (Value operand : op->getOperands())
+    operands.push_back(inferRange(operand, depth - 1));
+  op.inferResultRanges(operands, [&](Value result, const auto &inferred) {
+    if (result == value)
+      range = inferred;
+  });
   return range;
 }
 

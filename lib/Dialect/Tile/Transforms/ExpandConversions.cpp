@@ -189,17 +189,13 @@ void Expansion::expandCombine(CombineOp op) {
   ThreadLayout layout =
       getSeparableLayout(getLayout(op.getSources()[0]), op.getDim());
   // Unlike the op itself, a conversion can take rounds through little scratch.
-  auto countScratch = [&](const ThreadLayout &candidate) {
-    auto plan = isa<ScanOp>(op) ? planScan : planReduce;
-    return plan(candidate, op.getDim(),
-                llvm::map_to_vector(op.getSources(), getElementBits))
-        .scratchBytes;
-  };
-  if (unsigned bytes = countScratch(layout); bytes > budget.getFreeBytes(op))
-    if (ThreadLayout thrifty =
-            raiseWarps(moveWarpsOff(layout, op.getDim()), op.getDim());
-        countScratch(thrifty) < bytes && !isTooLarge(thrifty))
+  int64_t bytes = countCombineBytes(op, layout);
+  if (bytes > budget.getFreeBytes(op)) {
+    ThreadLayout thrifty =
+        raiseWarps(moveWarpsOff(layout, op.getDim()), op.getDim());
+    if (countCombineBytes(op, thrifty) < bytes && !isTooLarge(thrifty))
       layout = thrifty;
+  }
   for (OpOperand &use : op.getSourcesMutable())
     convertOperand(use, layout);
   for (OpResult result : op->getResults())

@@ -15,10 +15,10 @@ static LogicalResult checkIsAcyclic(Operation *kernel) {
     if (!mayBeGraphRegion(*region))
       return success();
     Operation *op = region->getParentOp();
-    return emitError(op->getLoc()) << "'" << op->getName()
-                                   << "' is not supported in a kernel, since "
-                                      "its ops may have no order; "
-                                      "move it out";
+    return emitError(op->getLoc(), "'")
+           << op->getName()
+           << "' is not supported in a kernel, since its ops may have no "
+              "order; move it out";
   });
   return failure(result.wasInterrupted());
 }

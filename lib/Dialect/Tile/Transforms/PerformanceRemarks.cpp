@@ -10,6 +10,7 @@
 #include "tile/Dialect/Tile/Analysis/WgmmaPlans.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Plan/ArrayLimit.h"
+#include "tile/Plan/Dot.h"
 #include "tile/Plan/SharedAccess.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Format.h"
@@ -199,7 +200,7 @@ void Remarks::visitDot(DotOp op) {
         errorToBool(describeWgmmaOperand(use, analysis).takeError()))
       continue;
     unsigned index = use.getOperandNumber();
-    if (strided.isStrided(use.get(), op.getType().getRank() - 1 - index))
+    if (strided.isStrided(use.get(), getKDim(getTileShape(op), index)))
       emit(op, formatv("operand {0} takes a slower path, because it is not "
                        "contiguous along K and ldmatrix transposes only 16-bit "
                        "elements; store it with K as its contiguous dimension",

@@ -5,7 +5,6 @@
 #include "Queries.h"
 #include "tile/Dialect/Tile/IR/Kernel.h"
 #include "tile/Plan/Conversion.h"
-#include "tile/Plan/Reduction.h"
 #include "tile/Plan/Reshape.h"
 
 #include <numeric>
@@ -100,17 +99,10 @@ int64_t tile::detail::countScratchBytes(ScratchOp op, unsigned maxBytes,
                                         const Target &target) {
   Value source = op->getOperand(0);
   ThreadLayout layout = getThreadLayout(source.getType());
-  auto getWidths = [](ValueRange tiles) {
-    return llvm::map_to_vector(tiles, getElementBits);
-  };
   if (auto reduce = dyn_cast<ReduceOp>(*op))
-    return planReduce(getSeparableLayout(layout, reduce.getDim()),
-                      reduce.getDim(), getWidths(reduce.getSources()))
-        .scratchBytes;
+    return countCombineBytes(reduce, layout);
   if (auto scan = dyn_cast<ScanOp>(*op))
-    return planScan(getSeparableLayout(layout, scan.getDim()), scan.getDim(),
-                    getWidths(scan.getSources()))
-        .scratchBytes;
+    return countCombineBytes(scan, layout);
   if (auto reshape = dyn_cast<ReshapeOp>(*op))
     return getReshapedLayout(layout, getTileShape(reshape))
                ? 0

@@ -4,8 +4,10 @@
 #define TILE_LIB_DIALECT_TILE_TRANSFORMS_SHAREDBUDGET_H
 
 #include "ProgramOrder.h"
+#include "Queries.h"
 #include "tile/Dialect/Tile/Analysis/KernelAnalysis.h"
 #include "tile/Hardware/Target.h"
+#include "tile/Plan/Reduction.h"
 
 namespace tile::detail {
 
@@ -42,6 +44,15 @@ private:
   Positions positions;
   std::vector<int64_t> freeBytes;
 };
+
+/// The scratch of a reduction or a scan whose sources have `layout`.
+template <typename CombineOp>
+int64_t countCombineBytes(CombineOp op, const ThreadLayout &layout) {
+  auto plan = isa<ScanOp>(op) ? planScan : planReduce;
+  return plan(getSeparableLayout(layout, op.getDim()), op.getDim(),
+              llvm::map_to_vector(op.getSources(), getElementBits))
+      .scratchBytes;
+}
 
 /// The scratch that `op`, whose tiles have layouts, needs. A conversion takes
 /// rounds to stay within `maxBytes` if it can.

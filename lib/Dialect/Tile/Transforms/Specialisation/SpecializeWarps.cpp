@@ -347,7 +347,7 @@ static LogicalResult specializeWarps(FunctionOpInterface kernel,
   if (failed(channels))
     return failure();
   if (channels->empty()) {
-    if (!whyNot)
+    if (wish && !whyNot)
       whyNot = findPlainLoad(kernel);
     return giveUp(
         "no loop with stages has a TMA load that a producer can take");
